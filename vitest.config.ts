@@ -1,0 +1,32 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const packages = fileURLToPath(new URL('packages', import.meta.url));
+
+/** Suites with a command of their own: `npm run test:<name>`. */
+const SEPARATE = ['browser', 'package', 'live'];
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^turnloop$/, replacement: `${packages}/turnloop/src/index.ts` },
+      { find: /^turnloop\/internal$/, replacement: `${packages}/core/src/internal.ts` },
+      { find: /^turnloop\/(.+)$/, replacement: `${packages}/$1/src/index.ts` },
+    ],
+  },
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'main',
+          include: ['test/**/*.test.ts'],
+          exclude: ['**/node_modules/**', `test/{${SEPARATE.join()}}/**`],
+        },
+      },
+      ...SEPARATE.map((name) => ({ extends: true as const, test: { name, include: [`test/${name}/**/*.test.ts`] } })),
+    ],
+  },
+});
