@@ -1,0 +1,127 @@
+import { configError } from '../errors.ts';
+import { isObject } from '../json.ts';
+import type { ModelSettings, ToolChoice } from '../model/model.ts';
+import type { Frame } from '../run/frame.ts';
+import { Catalog, type CatalogTool } from '../tools/catalog.ts';
+import { inNamespace } from '../tools/namespace.ts';
+import { type LocalTool, qualifiedName, type ToolGroup } from '../tools/tool.ts';
+import type { AgentConfig } from './agent.ts';
+
+type Members = readonly LocalTool<never>[];
+
+const RECENT_CATALOGS = 16;
+
+/** Gives an agent's catalog for a turn. Catalogs are reused, so each tool list is converted and encoded once. */
+export class Toolbox {
+  /** The settings of the agent's first turn, with what its tools need. */
+  readonly firstSettings: ModelSettings;
+  /** The same without a forced tool choice, which would keep the agent from ever answering. */
+  readonly laterSettings: ModelSettings;
+  /** The catalog, when it cannot change between turns. */
+  readonly fixed: Catalog | undefined;
+  readonly #config: AgentConfig;
+  readonly #groups: ToolGroup[];
+  readonly #adopted = new WeakMap<Members, LocalTool[]>();
+  readonly #recent: { parts: unknown[]; catalog: Catalog }[] = [];
+
+  constructor(config: AgentConfig) {
+    this.#config = config;
+    this.#groups = config.tools.filter((tool) => tool.kind === 'group');
+    const known = config.tools.flatMap((tool) =>
+      tool.kind !== 'group' ? [tool] : Array.isArray(tool.tools) ? (tool.tools as LocalTool[]) : [],
+    );
+    const isEnabled = (tool: CatalogTool): unknown => (tool.kind === 'local' ? tool.options.isEnabled : true);
+    const catalog = new Catalog(
+      config.name,
+      known,
+      this.#groups,
+      new Set(known.filter((it) => isEnabled(it) === false)),
+    );
+    const listsLater = this.#groups.some((group) => typeof group.tools === 'function');
+    this.fixed = listsLater || known.some((tool) => typeof isEnabled(tool) === 'function') ? undefined : catalog;
+
+    const needs = known.flatMap((tool) => tool.settings ?? []);
+    const include = [...new Set([...needs, config.settings].flatMap((settings) => settings.include ?? []))];
+    const settings: ModelSettings = Object.assign({}, ...needs, config.settings, include.length > 0 && { include });
+    const choice =
+      settings.toolChoice && wireChoice(config.name, settings.toolChoice, catalog, this.#groups, listsLater);
+    this.firstSettings = choice ? { ...settings, toolChoice: choice } : settings;
+    this.laterSettings = choice ? { ...settings, toolChoice: relax(choice) } : settings;
+  }
+
+  /** Lists the dynamic groups and asks each tool whether it is enabled. */
+  async catalogFor(frame: Frame): Promise<Catalog> {
+    const lists = await Promise.all(this.#groups.map((group) => this.#membersOf(group, frame)));
+    const all = this.#config.tools.flatMap((tool): readonly CatalogTool[] =>
+      tool.kind === 'group' ? lists[this.#groups.indexOf(tool)]! : [tool],
+    );
+    const disabled: CatalogTool[] = [];
+    for (const tool of all) {
+      const test = tool.kind === 'local' ? (tool.options.isEnabled ?? true) : true;
+      const enabled =
+        typeof test === 'function' ? await frame.ask(`isEnabled of "${tool.name}"`, () => test(frame.ctx)) : test;
+      if (!enabled) disabled.push(tool);
+    }
+    const parts = [...lists, ...disabled];
+    const same = this.#recent.find(
+      (it) => it.parts.length === parts.length && it.parts.every((part, i) => part === parts[i]),
+    );
+    if (same) return same.catalog;
+    const catalog = new Catalog(this.#config.name, all, this.#groups, new Set(disabled));
+    if (this.#recent.unshift({ parts, catalog }) > RECENT_CATALOGS) this.#recent.pop();
+    return catalog;
+  }
+
+  async #membersOf({ tools, name, deferLoading }: ToolGroup, frame: Frame): Promise<readonly LocalTool[]> {
+    if (typeof tools !== 'function') return tools as readonly LocalTool[];
+    const members = await frame.ask(`Listing the tools of "${name ?? this.#config.name}"`, () => tools(frame.ctx));
+    if (name === undefined) return members as readonly LocalTool[];
+    if (!this.#adopted.has(members))
+      this.#adopted.set(
+        members,
+        members.map((tool) => inNamespace(tool, name, deferLoading)),
+      );
+    return this.#adopted.get(members)!;
+  }
+}
+
+function relax(choice: ToolChoice): ToolChoice {
+  if (isObject(choice) && choice.type === 'allowed_tools') return { ...choice, mode: 'auto' };
+  return choice === 'none' ? choice : 'auto';
+}
+
+/** Checks a tool choice and puts it in wire form. */
+function wireChoice(
+  agent: string,
+  choice: ToolChoice,
+  catalog: Catalog,
+  groups: ToolGroup[],
+  listsLater: boolean,
+): ToolChoice {
+  if (choice === 'auto' || choice === 'none' || choice === 'required') return choice;
+  const isByName = typeof choice === 'string' || ['function', 'custom', 'namespace', undefined].includes(choice.type);
+  if (!isByName && choice.type !== 'tool_search') return choice;
+  const name =
+    typeof choice === 'string'
+      ? choice
+      : qualifiedName({ name: choice.name ?? choice.type, namespace: choice.namespace as string });
+  const refuse = (what: string, remedy: string): never => {
+    throw configError(`Agent "${agent}": toolChoice "${name}" is ${what}. ${remedy}, or use "auto" or "required".`);
+  };
+
+  const exact = catalog.tools.filter((tool) => qualifiedName(tool) === name);
+  const [tool, ...others] = exact.length > 0 ? exact : catalog.tools.filter((it) => it.name === name);
+  if (!tool) {
+    const isNamespace = groups.some((it) => it.name === name) || catalog.names.some((it) => it.startsWith(`${name}.`));
+    if (isNamespace) refuse('a namespace', 'Name one of its tools');
+    if (name === 'tool_search' || !listsLater) refuse('not one of its tools', 'Name a tool that it has');
+    return { type: 'function', name };
+  }
+  if (tool === catalog.search) refuse('tool search, which cannot be forced', 'Say in the instructions when to search');
+  if ([tool, ...others].every((it) => it.deferLoading)) refuse('a deferred tool', 'Remove its deferLoading');
+  if (others.length > 0) refuse('the name of several tools', 'Write it as "namespace.name"');
+  if (tool.kind === 'hosted') return tool.approver ? { type: 'mcp', server_label: name } : { type: name };
+  if (tool.callType === 'function_call') return { type: 'function', name: tool.name };
+  if (tool.callType === 'custom_tool_call') return { type: 'custom', name: tool.name };
+  return { type: tool.settings?.truncation ? 'computer_use_preview' : tool.name };
+}

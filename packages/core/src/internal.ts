@@ -1,0 +1,18 @@
+// What turnloop's own packages share. It is not public API, and may change in any release.
+export { configError, messageOf } from './errors.ts';
+export { answerOf, assistantMessage, isFromModel, isMessage, textOf } from './items.ts';
+export type { EntryOf } from './journal/entries.ts';
+export { eventsOf } from './journal/events.ts';
+export { apply, fold, threadOf } from './journal/fold.ts';
+export { detach } from './journal/history.ts';
+export { summaryOf } from './journal/journal.ts';
+export type { Call, RunView, Thread } from './journal/view.ts';
+export { digest, isObject, type JsonObject, type MaybePromise } from './json.ts';
+export { LIMITS } from './limits.ts';
+export { FUNCTIONS_ONLY, NATIVE_FEATURES } from './model/model.ts';
+export { checkOptions, is, rule, type Rules } from './options.ts';
+export { argumentsOf } from './run/result.ts';
+export { packEntry, unpackEntry } from './stores/payloads.ts';
+export { isCall, isCallOutput, kindOf, pairId } from './tools/calls.ts';
+export { qualifiedName, TOOL_RULES } from './tools/tool.ts';
+export { importPeer } from './peer.ts';

@@ -1,0 +1,61 @@
+import { TurnloopError } from '../errors.ts';
+import { checkOptions, is } from '../options.ts';
+import { inStore } from '../stores/lease.ts';
+import type { RunStore, RunSummary } from '../stores/store.ts';
+import { eventsOf, type JournalEvent } from './events.ts';
+import { apply, fold } from './fold.ts';
+import { summaryOf } from './journal.ts';
+import { readRun } from './open.ts';
+
+export interface FollowOptions {
+  /** The `cursor` of the last event that was received. Default 0, the start. */
+  cursor?: number;
+  /** Keeps following through pauses and failures, until the run completes or is cancelled. */
+  wait?: boolean;
+  /** How often the store is read while nothing new has come. Default 200. */
+  pollMs?: number;
+  /** Ends the following, not the run. */
+  signal?: AbortSignal;
+}
+
+/** `cursor` counts a run's events from 1, the same for every reader. */
+export type FollowedEvent = JournalEvent & { cursor: number };
+
+function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', done);
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    signal?.addEventListener('abort', done);
+  });
+}
+
+export async function* follow(
+  store: RunStore,
+  runId: string,
+  options: FollowOptions,
+): AsyncGenerator<FollowedEvent, RunSummary> {
+  const rules = { cursor: is.integer(0), wait: is.boolean, pollMs: is.integer(1, 3_600_000), signal: is.object };
+  const { cursor: seen = 0, wait = false, pollMs = 200, signal } = checkOptions('runs.follow', options, rules);
+  const saved = await readRun(store, runId);
+  // Folding it whole first reports a corrupt journal as such.
+  fold(saved);
+  const view = fold(saved.slice(0, 1));
+  const endings = wait ? ['completed', 'cancelled'] : ['completed', 'cancelled', 'interrupted', 'failed'];
+  let entries = saved.slice(1);
+  for (let position = saved.length, cursor = 0; ; position += entries.length) {
+    for (const entry of entries) {
+      apply(view, entry);
+      for (const event of eventsOf(view, entry)) if (++cursor > seen && !signal?.aborted) yield { ...event, cursor };
+    }
+    if (endings.includes(view.status) || signal?.aborted) return summaryOf(view);
+    if (entries.length === 0) await pause(pollMs, signal);
+    // The last known entry is read again, which shows whether the run still exists.
+    const [known, ...fresh] = await inStore(() => store.read(runId, position - 1));
+    if (!known) throw new TurnloopError('run_not_found', `Run "${runId}" was deleted while it was being followed.`);
+    entries = fresh;
+  }
+}

@@ -1,0 +1,127 @@
+import { assistantMessage, isFromModel, isMessage, type Item, type ToolDefinition } from '../items.ts';
+import { isCall, isCallOutput, kindOf, pairId } from '../tools/calls.ts';
+import { qualifiedName } from '../tools/tool.ts';
+import type { HistoryEdit } from './entries.ts';
+import type { Call, Thread } from './view.ts';
+
+/** Notes the tools that an item loads. */
+export function noteLoaded(thread: Thread, item: Item): void {
+  if (item.type === 'tool_search_call') thread.lastSearch = item.arguments;
+  if (item.type !== 'tool_search_output' && item.type !== 'additional_tools') return;
+  const asked = thread.calls.find((call) => call.output?.[0] === item);
+  const search = asked?.item.arguments ?? thread.lastSearch;
+  for (const tool of (item.tools as ToolDefinition[] | undefined) ?? []) {
+    const namespace = tool.type === 'namespace' ? tool.name : undefined;
+    for (const definition of namespace ? (tool.tools ?? []) : [tool]) {
+      thread.loaded.set(qualifiedName({ name: definition.name, namespace }), { definition, namespace, search });
+    }
+  }
+}
+
+export function extend(thread: Thread, items: readonly Item[]): void {
+  for (const item of items) {
+    // What the server compacted away is out of the model's sight, search results included.
+    if (item.type === 'compaction') thread.loaded = new Map();
+    noteLoaded(thread, item);
+    thread.history.push(item);
+  }
+}
+
+export function replaceHistory(thread: Thread, items: readonly Item[]): void {
+  thread.history = [];
+  thread.loaded = new Map();
+  thread.seen = thread.contextTokens = 0;
+  extend(thread, items);
+}
+
+/** Outputs in call order, then notes: some servers refuse a message between a call and its output. */
+export function inWireOrder(outputs: readonly Item[][]): Item[] {
+  return [...outputs.map((items) => items[0]!), ...outputs.flatMap((items) => items.slice(1))];
+}
+
+function unfinished(call: Call): Item[] {
+  const problem =
+    call.attempts > 0 ? 'This call was interrupted. It may or may not have taken effect.' : 'This call was not run.';
+  return kindOf(call.item).answer(call.item, { problem });
+}
+
+/** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
+export function settledHistory(thread: Thread): Item[] {
+  if (thread.phase !== 'tools') return thread.history.slice(0, thread.uncheckedFrom);
+  return [...thread.history, ...inWireOrder(thread.calls.map((call) => call.output ?? unfinished(call)))];
+}
+
+const PORTABLE = /^(function_call|custom_tool_call|tool_search_(call|output)|shell_call(_output)?|apply_patch_call)$/;
+
+/** An item without the id and private data that tie it to its response, or nothing when it cannot do without them. */
+export function detach(item: Item): Item | undefined {
+  if (item.type === 'mcp_call') {
+    const result = JSON.stringify(item.output ?? item.error);
+    return assistantMessage(
+      `I called ${String(item.server_label)}.${item.name} with ${String(item.arguments)}: ${result}`,
+    );
+  }
+  if (!isMessage(item) && !PORTABLE.test(item.type!)) return undefined;
+  const { id: _id, provider_data: _data, caller: _caller, ...rest } = item;
+  return rest;
+}
+
+function withoutHalfPairs(items: readonly Item[]): Item[] {
+  const open = new Map<string, number[]>();
+  const orphans = new Set<number>();
+  for (const [index, item] of items.entries()) {
+    if (isCall(item)) {
+      const key = `${kindOf(item).outputType} ${pairId(item)}`;
+      if (!open.get(key)?.push(index)) open.set(key, [index]);
+    } else if (isCallOutput(item) && open.get(`${item.type} ${pairId(item)}`)?.pop() === undefined) orphans.add(index);
+  }
+  for (const unanswered of open.values()) for (const index of unanswered) orphans.add(index);
+  return items.filter((_, index) => !orphans.has(index));
+}
+
+/**
+ * Makes a cut-down history valid. A call goes with its output. Reasoning goes with the item that followed it in
+ * `original`, and what is left of that response then loses its ids, since the server would look for the reasoning.
+ */
+export function mend(kept: readonly Item[], original: readonly Item[] = kept): Item[] {
+  const followers = new Map<Item, Item | undefined>();
+  const owners = new Map<Item, Item>();
+  let reasoning: Item | undefined;
+  for (const [index, item] of original.entries()) {
+    if (item.type === 'reasoning') followers.set((reasoning = item), original[index + 1]);
+    else if (!isFromModel(item)) reasoning = undefined;
+    else if (reasoning && item.type !== 'compaction') owners.set(item, reasoning);
+  }
+
+  for (let items = kept; ;) {
+    const paired = withoutHalfPairs(items);
+    const present = new Set<Item>();
+    const backwards: Item[] = [];
+    for (const item of paired.reverse()) {
+      const next = backwards.at(-1);
+      if (item.type === 'reasoning' && !(next && isFromModel(next) && next === (followers.get(item) ?? next))) continue;
+      backwards.push(item);
+      present.add(item);
+    }
+    const isOrphan = (item: Item): boolean => owners.has(item) && !present.has(owners.get(item)!);
+    const mended = backwards.reverse().flatMap<Item>((item) => (isOrphan(item) ? (detach(item) ?? []) : [item]));
+    if (mended.length === items.length) return mended;
+    items = mended;
+  }
+}
+
+export function toEdit(before: readonly Item[], after: readonly Item[]): HistoryEdit {
+  const positions = new Map(before.map((item, index) => [item, index]));
+  const edit: HistoryEdit = [];
+  for (const item of after) {
+    const at = positions.get(item);
+    const last = edit.at(-1);
+    if (at === undefined) edit.push(item);
+    else if (Array.isArray(last) && last[1] === at) last[1]++;
+    else edit.push([at, at + 1]);
+  }
+  return edit;
+}
+
+export const applyEdit = (before: readonly Item[], edit: HistoryEdit): Item[] =>
+  edit.flatMap((part) => (Array.isArray(part) ? before.slice(...part) : [part]));

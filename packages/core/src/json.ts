@@ -1,0 +1,37 @@
+import { LIMITS } from './limits.ts';
+
+export type JsonObject = Record<string, unknown>;
+export type MaybePromise<T> = T | PromiseLike<T>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const isThenable = <T>(value: MaybePromise<T>): value is PromiseLike<T> =>
+  typeof (value as PromiseLike<T> | undefined)?.then === 'function';
+
+/** JSON text, with a BigInt as its digits. Throws on a cycle. */
+export function toJsonText(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? String(part) : part)) ?? 'null';
+}
+
+/** A copy that is the same before and after saving. */
+export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
+
+export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (room === 0) return true;
+  for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
+  return false;
+}
+
+/** A 64-bit digest that tells texts apart. It detects change; it does not resist a forger. */
+export function digest(text: string): string {
+  let a = 0x811c9dc5;
+  let b = 0x9e3779b9;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    a = Math.imul(a ^ code, 0x01000193);
+    b = Math.imul(((b << 13) | (b >>> 19)) ^ code, 0x5bd1e995) + a;
+  }
+  return [b, a].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}

@@ -1,0 +1,17 @@
+/** Every bound that the core puts on its inputs. Lengths are in characters. docs/limits.md explains them. */
+export const LIMITS = {
+  argumentsLength: 10_000_000,
+  jsonDepth: 100,
+  schemaDepth: 100,
+  schemaNodes: 100_000,
+  /** Just under the 10,485,760 that the Responses API accepts, which leaves room for our own notes. */
+  toolOutputLength: 10_000_000,
+  mediaLength: 70_000_000,
+  callsPerResponse: 1_000,
+  stateLength: 500_000_000,
+  idLength: 200,
+  agentDepth: 16,
+  unreadEvents: 100_000,
+  rememberedResumes: 10_000,
+  pageSize: 1_000,
+} as const;

@@ -1,0 +1,40 @@
+import { configError } from '../errors.ts';
+import { type Item, toItems } from '../items.ts';
+import { mend, toEdit } from '../journal/history.ts';
+import { usesServerState } from '../journal/view.ts';
+import { keyOfCall } from '../tools/calls.ts';
+import type { HandoffTool, HistoryFilter } from '../tools/handoff.ts';
+import type { Frame } from './frame.ts';
+
+async function filtered(frame: Frame, filter: HistoryFilter): Promise<Item[]> {
+  const { history } = frame.thread;
+  if (usesServerState(frame.run.view, frame.thread)) {
+    throw configError(
+      'A handoff filter cannot edit a history that the server holds. Use a session instead of previousResponseId or conversationId.',
+    );
+  }
+  const chosen = await frame.ask('The handoff filter', () => filter(structuredClone(history), frame.ctx));
+  if (!Array.isArray(chosen)) throw configError('A handoff filter must return an array of items.');
+  // The filter works on copies. Those that it left alone are traced back, to keep their origin and their pairing.
+  const originals = new Map<string, Item[]>();
+  for (const item of history.toReversed()) {
+    const text = JSON.stringify(item);
+    if (!originals.get(text)?.push(item)) originals.set(text, [item]);
+  }
+  return mend(
+    toItems(chosen).map((item) => originals.get(JSON.stringify(item))?.pop() ?? item),
+    history,
+  );
+}
+
+/** The step for the `handoff` phase. */
+export async function handOff(frame: Frame): Promise<void> {
+  const { thread } = frame;
+  const { to, call } = thread.handoff!;
+  const catalog = frame.catalog ?? (await frame.refreshCatalog());
+  const filter = (catalog.find(keyOfCall(call.item)) as HandoffTool | undefined)?.filter;
+  const history = filter && toEdit(thread.history, await filtered(frame, filter));
+  frame.notify('handoff', { from: frame.agent.name, to });
+  frame.takeOver(to);
+  frame.record({ type: 'handed_off', history });
+}

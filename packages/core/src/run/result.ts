@@ -1,0 +1,123 @@
+import type { AnyAgent } from '../agent/agent.ts';
+import type { Item } from '../items.ts';
+import type { CallStatus, Interruption } from '../journal/entries.ts';
+import { settledHistory } from '../journal/history.ts';
+import type { RunState } from '../journal/state.ts';
+import { type Call, pendingOf, type RunView } from '../journal/view.ts';
+import type { Usage } from '../model/model.ts';
+import { isCall, kindOf } from '../tools/calls.ts';
+import { jsonArguments } from '../tools/function.ts';
+import type { Frame } from './frame.ts';
+import { type HostedResults, hostedResults } from './hosted-results.ts';
+
+export interface ToolCall {
+  /** The type of the wire item, such as `function_call` or `web_search_call`. */
+  type: string;
+  name: string;
+  namespace: string | undefined;
+  /** Whether the provider ran it. */
+  hosted: boolean;
+  /** The runtime's id, or the provider's for a hosted call. */
+  callId: string | undefined;
+  /** What it ran with. `item` has what the model asked for. */
+  arguments: unknown;
+  status: CallStatus | 'pending';
+  /** What the model was given. */
+  output: unknown;
+  /** What the tool threw, in full, if that was in this process. For a hosted call, the provider's error. */
+  error?: unknown;
+  item: Item;
+}
+
+interface ResultFields extends HostedResults {
+  runId: string;
+  /** What the outermost agents and their tools added, over the whole run. */
+  newItems: Item[];
+  /** The conversation, ready to be the input of another run. */
+  history: Item[];
+  interruptions: Interruption[];
+  state: RunState;
+  /** Over the whole run, with resumes and nested agents. */
+  usage: Usage;
+  lastAgent: AnyAgent;
+  lastResponseId: string | undefined;
+  toolCalls: ToolCall[];
+}
+
+export type RunResult<Output = string> = ResultFields &
+  ({ status: 'completed'; finalOutput: Output } | { status: 'interrupted'; finalOutput: undefined });
+
+/** The arguments of a call of any type, or their raw form when they cannot be read. */
+export function argumentsOf(item: Item): unknown {
+  try {
+    if (isCall(item)) return kindOf(item).arguments(item);
+    return item.type === 'mcp_call' ? jsonArguments(item) : (item.action ?? item.queries ?? item.code);
+  } catch {
+    return item.arguments;
+  }
+}
+
+function localCall(call: Call, error: unknown): ToolCall {
+  const { item, id, status = 'pending' } = call;
+  const { name, namespace } = kindOf(item).target(item);
+  const answer = call.output?.[0];
+  const output = answer?.output ?? answer?.tools;
+  const described: ToolCall = {
+    type: item.type!,
+    name,
+    namespace,
+    hosted: false,
+    callId: id,
+    arguments: call.arguments ?? argumentsOf(item),
+    status,
+    output,
+    item,
+  };
+  if (error !== undefined) described.error = error;
+  return described;
+}
+
+function hostedCall(item: Item, next: Item | undefined): ToolCall {
+  const answer = isCall(item) && next?.type === kindOf(item).outputType ? next : item;
+  return {
+    type: item.type!,
+    name: item.name ?? item.type!.replace(/_call$/, ''),
+    namespace: item.server_label as string | undefined,
+    hosted: true,
+    callId: item.id,
+    arguments: argumentsOf(item),
+    status: item.error || item.status === 'failed' ? 'failed' : 'completed',
+    output: answer.output ?? answer.outputs ?? answer.results ?? answer.tools,
+    ...(item.error ? { error: item.error } : {}),
+    item,
+  };
+}
+
+function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolCall[] {
+  const local = new Map(Array.from(view.calls.values(), (call) => [call.item, call]));
+  return view.root.newItems.flatMap((item, index, items) => {
+    const call = local.get(item);
+    if (call) return localCall(call, errors.get(call.id));
+    return item.type?.endsWith('_call') || item.type === 'program' ? hostedCall(item, items[index + 1]) : [];
+  });
+}
+
+export function resultOf<Output>(frame: Frame, finalOutput: unknown): RunResult<Output> {
+  const { view, journal, toolErrors } = frame.run;
+  const { root } = view;
+  const partial = root.phase === 'tools' ? root.calls.flatMap((call) => call.output ?? []) : [];
+  return {
+    status: root.phase === 'done' ? 'completed' : 'interrupted',
+    runId: view.start.runId,
+    finalOutput,
+    newItems: root.newItems.concat(partial),
+    history: settledHistory(root),
+    interruptions: view.pending.size > 0 ? structuredClone(pendingOf(view)) : [],
+    state: journal.state(),
+    usage: view.usage,
+    lastAgent: frame.agent,
+    lastResponseId: root.lastResponseId,
+    toolCalls: toolCallsOf(view, toolErrors),
+    ...hostedResults(root.newItems),
+  } as RunResult<Output>;
+}

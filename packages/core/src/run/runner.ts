@@ -1,0 +1,147 @@
+import { type Agent, type AnyAgent, checkAgent } from '../agent/agent.ts';
+import { configError } from '../errors.ts';
+import type { RunInput } from '../items.ts';
+import type { Journal } from '../journal/journal.ts';
+import { openExisting, openNew, type Storage } from '../journal/open.ts';
+import { RunState } from '../journal/state.ts';
+import { checkOptions } from '../options.ts';
+import { DEFAULT_LEASE_MS } from '../stores/lease.ts';
+import type { Channel } from './channel.ts';
+import { drive } from './drive.ts';
+import { abortError, Execution, type Host } from './execution.ts';
+import { Lifecycle, LIFECYCLE_NAMES, type LifecycleEvent, type LifecycleName } from './lifecycle.ts';
+import {
+  type LiveOptions,
+  type OptionsFor,
+  RESUME_RULES,
+  type ResumeOptions,
+  RUN_RULES,
+  RUNNER_RULES,
+} from './options.ts';
+import type { RunnerOptions, RunOptions, SharedOptions } from './options.ts';
+import type { RunResult } from './result.ts';
+import { Runs, startFrom } from './runs.ts';
+import { StreamedRun } from './streamed-run.ts';
+
+type RunArguments<C, O> = [agent: Agent<C, O>, input: RunInput, ...OptionsFor<NoInfer<C>, RunOptions<NoInfer<C>>>];
+type ResumeArguments<C, O> = [
+  agent: Agent<C, O>,
+  run: RunState | string,
+  ...OptionsFor<NoInfer<C>, ResumeOptions<NoInfer<C>>>,
+];
+
+const sharedRunners = new WeakMap<typeof Runner, Runner>();
+
+function shared(kind: typeof Runner): Runner {
+  if (!sharedRunners.has(kind)) sharedRunners.set(kind, new kind());
+  return sharedRunners.get(kind)!;
+}
+
+/** Runs agents. The static methods use one runner with no store. */
+export class Runner {
+  /** Lists, decides, follows, cancels and deletes the runs in the store. */
+  readonly runs: Runs;
+  readonly #defaults: SharedOptions;
+  readonly #storage: Storage;
+  readonly #host: Host;
+
+  constructor(options: RunnerOptions = {}) {
+    const {
+      store,
+      leaseMs = DEFAULT_LEASE_MS,
+      provider,
+      ...defaults
+    } = checkOptions('new Runner', options, RUNNER_RULES);
+    this.#defaults = defaults;
+    this.#storage = { store, leaseMs };
+    this.#host = { lifecycle: new Lifecycle(), provider, resumedCalls: store ? undefined : new Set() };
+    this.runs = new Runs(this.#storage);
+  }
+
+  static run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O>> {
+    return shared(this).run<C, O>(...args);
+  }
+
+  static runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O> {
+    return shared(this).runStreamed<C, O>(...args);
+  }
+
+  static resume<C, O>(...args: ResumeArguments<C, O>): Promise<RunResult<O>> {
+    return shared(this).resume<C, O>(...args);
+  }
+
+  static resumeStreamed<C, O>(...args: ResumeArguments<C, O>): StreamedRun<O> {
+    return shared(this).resumeStreamed<C, O>(...args);
+  }
+
+  /** Runs until the agent answers or an interruption needs a decision. */
+  run<C, O>(...[agent, input, options]: RunArguments<C, O>): Promise<RunResult<O>> {
+    return this.#start(agent, input, options as RunOptions);
+  }
+
+  runStreamed<C, O>(...[agent, input, options]: RunArguments<C, O>): StreamedRun<O> {
+    return new StreamedRun((channel) => this.#start(agent, input, options as RunOptions, channel));
+  }
+
+  /** Continues a run that paused, failed, was aborted or crashed. Pass the agent that it started with. */
+  resume<C, O>(...[agent, run, options]: ResumeArguments<C, O>): Promise<RunResult<O>> {
+    return this.#resume(agent, run, options as ResumeOptions);
+  }
+
+  resumeStreamed<C, O>(...[agent, run, options]: ResumeArguments<C, O>): StreamedRun<O> {
+    return new StreamedRun((channel) => this.#resume(agent, run, options as ResumeOptions, channel));
+  }
+
+  /** Observes every run of this runner. Gives a function that stops the listening. */
+  on<Name extends LifecycleName>(name: Name, listener: (event: LifecycleEvent<Name>) => unknown): () => void {
+    if (!LIFECYCLE_NAMES.includes(name))
+      throw configError(`There is no event "${name}". Use one of: ${LIFECYCLE_NAMES.join(', ')}.`);
+    return this.#host.lifecycle.observe(name, listener);
+  }
+
+  async #start<O>(agent: AnyAgent, input: RunInput, given: RunOptions = {}, channel?: Channel): Promise<RunResult<O>> {
+    checkAgent(agent, 'run');
+    const options = this.#withDefaults(checkOptions('run', given, RUN_RULES));
+    const start = startFrom(agent.name, input, options);
+    return this.#execute(agent, () => openNew(this.#storage, start), options, undefined, channel);
+  }
+
+  async #resume<O>(
+    agent: AnyAgent,
+    run: RunState | string,
+    given: ResumeOptions = {},
+    channel?: Channel,
+  ): Promise<RunResult<O>> {
+    checkAgent(agent, 'resume');
+    if (typeof run !== 'string' && !(run instanceof RunState))
+      throw configError('resume needs a run id or a RunState, such as result.state.');
+    const options = this.#withDefaults(checkOptions('resume', given, RESUME_RULES));
+    const source = typeof run === 'string' && /^\s*\{/.test(run) ? RunState.fromString(run) : run;
+    return this.#execute(agent, () => openExisting(this.#storage, source), options, given, channel);
+  }
+
+  #withDefaults<Options extends LiveOptions>(given: Options): Options {
+    const options = { ...this.#defaults } as Options;
+    for (const key in given) if (given[key] !== undefined) options[key] = given[key];
+    if (this.#defaults.middleware && given.middleware)
+      options.middleware = [...this.#defaults.middleware, ...given.middleware];
+    return options;
+  }
+
+  async #execute<O>(
+    agent: AnyAgent,
+    open: () => Promise<Journal>,
+    options: LiveOptions,
+    resume: ResumeOptions | undefined,
+    channel: Channel | undefined,
+  ): Promise<RunResult<O>> {
+    if (options.signal?.aborted) throw abortError(options.signal.reason);
+    const opening = open().then((journal) => new Execution(journal, this.#host, options, channel));
+    const result = opening.then((run) => drive<O>(run, agent, resume ?? (run.journal.isNew ? undefined : {})));
+    if (channel) {
+      channel.onAbandoned = () =>
+        Promise.allSettled([opening.then((run) => run.stop(abortError('The stream was left.'))), result]);
+    }
+    return result;
+  }
+}

@@ -1,0 +1,170 @@
+import { TurnloopError } from '../errors.ts';
+import { type RunInput, toItems } from '../items.ts';
+import { newDecisions } from '../journal/decisions.ts';
+import type { Decision, Interruption } from '../journal/entries.ts';
+import { follow, type FollowedEvent, type FollowOptions } from '../journal/follow.ts';
+import { mend } from '../journal/history.ts';
+import { type Journal, summaryOf } from '../journal/journal.ts';
+import {
+  cancelledError,
+  needStore,
+  openExisting,
+  openNew,
+  readRun,
+  type Start,
+  startOf,
+  type Storage,
+} from '../journal/open.ts';
+import { fold } from '../journal/fold.ts';
+import { RunState } from '../journal/state.ts';
+import { digest, toJson } from '../json.ts';
+import { LIMITS } from '../limits.ts';
+import { checkOptions, is, type Rules } from '../options.ts';
+import { HeldLease, inStore } from '../stores/lease.ts';
+import type { RunQuery, RunStore, RunSummary } from '../stores/store.ts';
+import { checkOneHistory, finite, isId, START_RULES, type StartOptions } from './options.ts';
+
+const QUERY_RULES: Rules<RunQuery> = {
+  status: is.oneOf('running', 'interrupted', 'ready', 'completed', 'failed', 'cancelled'),
+  session: isId,
+  pending: is.boolean,
+  before: isId,
+  limit: is.integer(1, LIMITS.pageSize),
+};
+
+/** The first entry of a run, from the caller's arguments. */
+export function startFrom(agent: string, input: RunInput, options: StartOptions): Start {
+  checkOneHistory(options);
+  const { runId, session, previousResponseId, conversationId, maxTurns, budget, metadata } = options;
+  const items = toItems(input);
+  // With a history on the server, the input may rightly answer a call that is only there.
+  const isWhole = typeof input === 'string' || previousResponseId !== undefined || conversationId !== undefined;
+  return {
+    runId: runId ?? `run_${crypto.randomUUID()}`,
+    agent,
+    input: isWhole ? items : mend(items),
+    inputDigest: runId && digest(JSON.stringify(items)),
+    session,
+    previousResponseId,
+    conversationId,
+    maxTurns: finite(maxTurns),
+    budget: budget && toJson(budget),
+    metadata: metadata && { ...metadata },
+  };
+}
+
+async function editing(journal: Journal, edit: () => void): Promise<RunSummary> {
+  try {
+    edit();
+    await journal.commit();
+    return summaryOf(journal.view);
+  } finally {
+    await journal.close();
+  }
+}
+
+/** The runs in a store. Nothing here needs an agent's code, so any process can use it. */
+export class Runs {
+  readonly #storage: Storage;
+
+  constructor(storage: Storage) {
+    this.#storage = storage;
+  }
+
+  get #store(): RunStore {
+    return needStore(this.#storage, 'runner.runs');
+  }
+
+  /** Newest first, 100 at a time by default. Pass the last `runId` as `before` for the next page. */
+  async list(query: RunQuery = {}): Promise<RunSummary[]> {
+    checkOptions('runs.list', query, QUERY_RULES);
+    const store = this.#store;
+    return inStore(() => store.list({ ...query, limit: query.limit ?? 100 }));
+  }
+
+  /** The interruptions that await a decision. `limit` and `before` count runs. */
+  async pending(query: Omit<RunQuery, 'pending'> = {}): Promise<(Interruption & { runId: string })[]> {
+    const runs = await this.list({ ...query, pending: true });
+    return runs.flatMap(({ runId, interruptions }) =>
+      interruptions.map((interruption) => ({ ...interruption, runId })),
+    );
+  }
+
+  async get(runId: string): Promise<RunSummary> {
+    return summaryOf(fold(await readRun(this.#store, runId)));
+  }
+
+  /** The whole journal. Its `entries` are the audit log. */
+  async state(runId: string): Promise<RunState> {
+    return new RunState(await readRun(this.#store, runId));
+  }
+
+  /** A run's item events from a cursor on, as they are saved, from any process. It ends when the run pauses or ends. */
+  follow(runId: string, options: FollowOptions = {}): AsyncGenerator<FollowedEvent, RunSummary> {
+    return follow(this.#store, runId, options);
+  }
+
+  /** Saves a run as `ready` without starting it. `resume` then starts it, in any process. */
+  async create(agent: string, input: RunInput, options: StartOptions = {}): Promise<RunSummary> {
+    needStore(this.#storage, 'runner.runs');
+    checkOptions('runs.create', { ...options, agent }, { ...START_RULES, agent: is.text }, ['agent']);
+    return editing(await openNew(this.#storage, { ...startFrom(agent, input, options), queued: true }), () => {});
+  }
+
+  /** Records decisions. The run becomes `ready`, and goes on when it is next resumed. */
+  async decide(runId: string, decisions: readonly Decision[]): Promise<RunSummary> {
+    checkOptions('runs.decide', { runId, decisions }, { runId: isId, decisions: is.list }, ['runId', 'decisions']);
+    const journal = await openExisting(this.#storage, runId);
+    return editing(journal, () => {
+      if (journal.view.status === 'cancelled') throw cancelledError(journal.view);
+      for (const decision of newDecisions(journal.view, decisions, Date.now()))
+        journal.record({ type: 'decided', decision });
+    });
+  }
+
+  /** Ends a run for good. A process that is working on it stops within about a second, and starts no further tool. */
+  async cancel(runId: string, options: { by?: string; reason?: string } = {}): Promise<RunSummary> {
+    const { by, reason } = checkOptions('runs.cancel', options, { by: is.string, reason: is.string });
+    const store = this.#store;
+    await inStore(() => store.requestCancel(runId));
+    try {
+      const journal = await openExisting(this.#storage, runId);
+      const hasEnded = journal.view.status === 'completed' || journal.view.status === 'cancelled';
+      return await editing(journal, () => hasEnded || journal.record({ type: 'run_cancelled', by, reason }));
+    } catch (error) {
+      if (error instanceof TurnloopError && error.code === 'run_busy') return this.get(runId);
+      throw error;
+    }
+  }
+
+  /** Later runs of a session rest on the earlier ones, so only its latest run can be deleted alone. */
+  async delete(runId: string): Promise<void> {
+    const store = this.#store;
+    const { session } = startOf(await readRun(store, runId));
+    await this.#holding(runId, session, async () => {
+      if (session !== undefined && (await this.list({ session, limit: 1 }))[0]?.runId !== runId) {
+        throw new TurnloopError(
+          'session_moved_on',
+          `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
+        );
+      }
+      await inStore(() => store.delete(runId));
+    });
+  }
+
+  async deleteSession(session: string): Promise<void> {
+    checkOptions('runs.deleteSession', { session }, { session: isId }, ['session']);
+    const store = this.#store;
+    await this.#holding(session, session, async () => {
+      // Newest first, so that a session is still whole if this is interrupted.
+      for (let page = await this.list({ session }); page.length > 0; page = await this.list({ session })) {
+        for (const { runId } of page) await inStore(() => store.delete(runId));
+      }
+    });
+  }
+
+  async #holding(runId: string, session: string | undefined, work: () => Promise<void>): Promise<void> {
+    const lease = await HeldLease.take(this.#store, runId, session, this.#storage.leaseMs);
+    await work().finally(() => lease.release());
+  }
+}

@@ -1,0 +1,132 @@
+import { configError } from '../errors.ts';
+import type { Item } from '../items.ts';
+import type { SafetyCheck } from '../journal/entries.ts';
+import { isObject, type MaybePromise } from '../json.ts';
+import { checkOptions, is, rule } from '../options.ts';
+import { type CallKind, notes } from './call-kind.ts';
+import { dataUrl, toText } from './output.ts';
+import { type LocalTool, TOOL_RULES, type ToolContext, type ToolOptions, toolOptions } from './tool.ts';
+
+interface Point {
+  x: number;
+  y: number;
+}
+/** Modifier keys to hold during a pointer action. */
+interface Held {
+  keys?: string[] | null;
+}
+
+export type ComputerAction =
+  | ({ type: 'click'; button: 'left' | 'right' | 'wheel' | 'back' | 'forward' } & Point & Held)
+  | ({ type: 'double_click' | 'move' } & Point & Held)
+  | ({ type: 'drag'; path: Point[] } & Held)
+  | ({ type: 'scroll'; scroll_x: number; scroll_y: number } & Point & Held)
+  | { type: 'keypress'; keys: string[] }
+  | { type: 'type'; text: string }
+  | { type: 'wait' | 'screenshot' };
+
+export interface Computer<Context = unknown> {
+  act(action: ComputerAction, ctx: ToolContext<Context>): MaybePromise<void>;
+  /** The screen as a PNG, in bytes or base64. */
+  screenshot(ctx: ToolContext<Context>): MaybePromise<Uint8Array | string>;
+}
+
+export interface ComputerToolOptions<Context = unknown> extends ToolOptions<ComputerAction[], Context> {
+  computer: Computer<Context>;
+  /** Uses the preview form of the tool, for the `computer-use-preview` model. */
+  preview?: { width: number; height: number; environment: 'browser' | 'linux' | 'ubuntu' | 'mac' | 'windows' };
+}
+
+const RULES = {
+  ...TOOL_RULES,
+  preview: is.object,
+  computer: rule(
+    'an object with act(action, ctx) and screenshot(ctx) methods',
+    (it) => isObject(it) && typeof it.act === 'function' && typeof it.screenshot === 'function',
+  ),
+};
+const PREVIEW_RULES = {
+  width: is.integer(1),
+  height: is.integer(1),
+  environment: is.oneOf('browser', 'linux', 'ubuntu', 'mac', 'windows'),
+};
+
+const isPoint = (it: unknown): boolean => isObject(it) && Number.isFinite(it.x) && Number.isFinite(it.y);
+
+function isAction(action: unknown): boolean {
+  if (!isObject(action) || (action.keys != null && is.strings(action.keys))) return false;
+  switch (action.type) {
+    case 'click':
+    case 'double_click':
+    case 'move':
+      return isPoint(action);
+    case 'scroll':
+      return isPoint(action) && isPoint({ x: action.scroll_x, y: action.scroll_y });
+    case 'drag':
+      return Array.isArray(action.path) && action.path.length > 0 && action.path.every(isPoint);
+    case 'keypress':
+      return action.keys != null;
+    case 'type':
+      return typeof action.text === 'string';
+    default:
+      return action.type === 'wait' || action.type === 'screenshot';
+  }
+}
+
+/** Lets the model use a screen, keyboard and mouse. It asks for approval unless told otherwise. */
+export function computerTool<Context = unknown>(config: ComputerToolOptions<Context>): LocalTool<Context> {
+  const options = toolOptions('computerTool', config, RULES, ['computer']);
+  const { computer, preview } = config as ComputerToolOptions;
+  if (preview) checkOptions('The preview of computerTool', preview, PREVIEW_RULES, Object.keys(PREVIEW_RULES));
+  if (options.maxOutputLength) throw configError('computerTool gives screenshots, not text. Remove "maxOutputLength".');
+  options.needsApproval ??= true;
+  const definition = preview
+    ? {
+        type: 'computer_use_preview',
+        environment: preview.environment,
+        display_width: preview.width,
+        display_height: preview.height,
+      }
+    : { type: 'computer' };
+  return {
+    kind: 'local',
+    callType: 'computer_call',
+    name: 'computer',
+    description: 'Uses a screen, keyboard and mouse.',
+    options,
+    settings: preview && { truncation: 'auto' },
+    definition: () => definition,
+    parse: (json) =>
+      Array.isArray(json) && json.every(isAction)
+        ? { json, value: json }
+        : { problem: 'expected a list of known actions' },
+    async run(actions, ctx) {
+      for (const action of actions as ComputerAction[]) {
+        ctx.signal.throwIfAborted();
+        await computer.act(action, ctx);
+      }
+      return dataUrl(await computer.screenshot(ctx), 'image/png');
+    },
+  };
+}
+
+export const safetyChecksOf = (call: Item): SafetyCheck[] => (call.pending_safety_checks as SafetyCheck[] | null) ?? [];
+
+/** One transparent pixel. The wire wants a screenshot even for a call that did not run. */
+const NO_SCREENSHOT =
+  'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=';
+
+export const computerCalls: CallKind = {
+  outputType: 'computer_call_output',
+  ordered: true,
+  target: () => ({ name: 'computer' }),
+  arguments: (call) =>
+    structuredClone(Array.isArray(call.actions) && call.actions.length > 0 ? call.actions : [call.action]),
+  answer(call, outcome): Item[] {
+    const text = outcome.problem ?? toText(outcome.value);
+    const isScreenshot = outcome.problem === undefined && text.startsWith('data:image/');
+    const output = { type: 'computer_screenshot', image_url: isScreenshot ? text : NO_SCREENSHOT };
+    const explanation = isScreenshot ? undefined : `The last screenshot is blank because none was taken. ${text}`;
+    return [{ type: 'computer_call_output', call_id: call.call_id, output }, ...notes(outcome.note, explanation)];
+  },
+};
