@@ -1,0 +1,3 @@
+export type { OpenAIClient } from './http/client-transport.ts';
+export type { ConnectionOptions } from './http/endpoint.ts';
+export { openaiResponses, type ResponsesOptions } from './responses/model.ts';

@@ -1,0 +1,28 @@
+import { type Item, ProviderError } from 'turnloop/core';
+import { isCallOutput, kindOf, pairId } from 'turnloop/internal';
+
+const CALL_TYPES: [RegExp, string][] = [
+  [/custom/i, 'custom_tool_call'],
+  [/shell/i, 'shell_call'],
+  [/patch/i, 'apply_patch_call'],
+  [/computer/i, 'computer_call'],
+  [/search/i, 'tool_search_call'],
+];
+
+/**
+ * After an abort, a history on the server may hold a call that we never saw, or lack one that we did. Only its refusal
+ * tells which. This gives the input that mends the difference, if that is what the refusal is about.
+ */
+export function repairedInput(input: readonly Item[], error: unknown): Item[] | undefined {
+  if (!(error instanceof ProviderError) || error.status !== 400) return undefined;
+  const [, missing, words = '', id] =
+    /No tool (output|call) found for ([a-z_ ]*?)(?: with call_id)? '?([\w-]+)'?\.?$/i.exec(error.message) ?? [];
+  const isItsOutput = (item: Item): boolean => isCallOutput(item) && pairId(item) === id;
+  if (missing === 'call' && input.some(isItsOutput)) return input.filter((item) => !isItsOutput(item));
+  if (missing !== 'output' || input.some(isItsOutput)) return undefined;
+  const call = { type: CALL_TYPES.find(([pattern]) => pattern.test(words))?.[1] ?? 'function_call', call_id: id };
+  const [output] = kindOf(call).answer(call, {
+    problem: 'This call was interrupted. It may or may not have taken effect.',
+  });
+  return [output!, ...input];
+}
