@@ -1,0 +1,12 @@
+export { type MockRequest, mockServer, type MockServer, type MockServerOptions } from './mock/server.ts';
+export {
+  customToolCall,
+  type Reply,
+  type Script,
+  type ScriptRequest,
+  toolCall,
+  toolSearch,
+  type Turn,
+} from './script.ts';
+export { scriptedModel, type ScriptedModel, type ScriptedModelOptions } from './scripted-model.ts';
+export { type ConformanceCase, storeConformance } from './store-conformance.ts';

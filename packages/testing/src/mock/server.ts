@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import type { Item, ToolDefinition } from 'turnloop/core';
+import { type JsonObject, messageOf } from 'turnloop/internal';
+import { createPlayer, type Played, type Script } from '../script.ts';
+import type { Accepted, MockApi } from './api.ts';
+import { Refusal, refuse } from './refusal.ts';
+import { ResponsesApi } from './responses-api.ts';
+
+export interface MockServerOptions {
+  /** A further check on each request. Return a message to refuse it. */
+  check?: (body: JsonObject, path: string) => string | undefined;
+  /** Splits replies into writes of this many bytes, or of as many as a function says each time. */
+  chunkSize?: number | (() => number);
+}
+
+export interface MockRequest {
+  path: string;
+  headers: IncomingHttpHeaders;
+  body: JsonObject & { input: Item[]; tools?: ToolDefinition[] };
+  /** The body as it was sent. */
+  text: string;
+}
+
+export interface MockServer {
+  /** The `baseURL` for a model. */
+  url: string;
+  requests: MockRequest[];
+  /** Why each invalid request was refused. A test will usually expect none. */
+  refusals: string[];
+  /** Drops the stored responses, so that `previous_response_id` finds none. */
+  forget(): void;
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+async function write(response: ServerResponse, content: string, { chunkSize }: MockServerOptions): Promise<void> {
+  const bytes = Buffer.from(content);
+  for (let at = 0; at < bytes.length && !response.destroyed;) {
+    const size = (typeof chunkSize === 'function' ? chunkSize() : chunkSize) ?? bytes.length;
+    await new Promise((resolve) => response.write(bytes.subarray(at, (at += Math.max(1, size))), resolve));
+    if (chunkSize) await setImmediate();
+  }
+}
+
+function sendError(
+  response: ServerResponse,
+  status: number,
+  message: string,
+  code: string | null,
+  headers?: Record<string, string>,
+): void {
+  const error = { message, type: status >= 500 ? 'server_error' : 'invalid_request_error', param: null, code };
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify({ error }));
+}
+
+async function send(
+  response: ServerResponse,
+  accepted: Accepted,
+  reply: Played,
+  streamed: boolean,
+  options: MockServerOptions,
+): Promise<void> {
+  const { status, error, headers, raw, fault, gapMs } = reply;
+  if (reply.delayMs) await sleep(reply.delayMs, undefined, { ref: false });
+  if (status && !raw)
+    return sendError(response, status, error?.message ?? 'Scripted error.', error?.code ?? null, headers);
+  if (!fault || reply.keep) accepted.commit?.(reply);
+  const isStream = raw ? raw.sse !== undefined : streamed;
+  response.writeHead(status ?? 200, {
+    'content-type': isStream ? 'text/event-stream' : 'application/json',
+    ...headers,
+  });
+  const whole = raw?.sse ?? (isStream ? '' : JSON.stringify(raw ? raw.body : accepted.json(reply)));
+  const groups = whole
+    ? [[whole.slice(0, whole.length >> 1)], [whole.slice(whole.length >> 1)]]
+    : accepted.frames(reply);
+  for (const group of fault ? groups.slice(0, -1) : groups) {
+    await write(response, group.join(''), options);
+    if (gapMs) await sleep(gapMs, undefined, { ref: false });
+  }
+  if (fault === 'cut') await sleep(10).then(() => response.destroy());
+  else if (fault !== 'stall') response.end();
+}
+
+/** A model server on 127.0.0.1 that plays a script, refuses what the real API refuses, and can inject faults. */
+export async function mockServer(script: Script, options: MockServerOptions = {}): Promise<MockServer> {
+  const play = createPlayer(script);
+  const responses = new ResponsesApi();
+  const apis: Record<string, MockApi> = { '/v1/responses': responses };
+  const requests: MockRequest[] = [];
+  const refusals: string[] = [];
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const path = request.url!.split('?')[0]!;
+    const api = apis[path] ?? refuse(`Unknown path ${path}.`, 404);
+    const sent = await text(request);
+    const body = JSON.parse(sent) as MockRequest['body'];
+    response.setHeader('x-request-id', `req_${requests.push({ path, headers: request.headers, body, text: sent })}`);
+    const problem = options.check?.(body, path);
+    if (problem) refuse(problem);
+    const accepted = api.accept(body);
+    await send(response, accepted, await play(accepted.request), body.stream === true, options);
+  }
+
+  const server = createServer({ noDelay: true, keepAliveTimeout: 60_000 }, (request, response) => {
+    handle(request, response).catch((error: unknown) => {
+      if (response.headersSent || response.destroyed) return void response.destroy();
+      refusals.push(messageOf(error));
+      const { status, code } = error instanceof Refusal ? error : { status: 400, code: null };
+      sendError(response, status, messageOf(error), code);
+    });
+  });
+  await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
+  const close = async (): Promise<void> => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+  };
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return { url, requests, refusals, forget: () => responses.forget(), close, [Symbol.asyncDispose]: close };
+}
