@@ -51,6 +51,7 @@ export type {
 export type { Citation, CodeExecution, GeneratedImage, Source } from './run/hosted-results.ts';
 export type { LifecycleEvent, LifecycleName } from './run/lifecycle.ts';
 export type { Middleware, ResumeOptions, RunnerOptions, RunOptions, StartOptions } from './run/options.ts';
+export type { ResumedRun, ResumeReadyOptions } from './run/ready.ts';
 export type { RunResult, ToolCall } from './run/result.ts';
 export { Runner } from './run/runner.ts';
 export type { Runs } from './run/runs.ts';

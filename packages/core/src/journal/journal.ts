@@ -9,11 +9,11 @@ import { RunState } from './state.ts';
 import { pendingOf, type RunView } from './view.ts';
 
 export function summaryOf(view: RunView): RunSummary {
-  const { runId, session, metadata, at } = view.start;
-  const { status, updatedAt, root } = view;
+  const { runId, agent, session, metadata, at } = view.start;
+  const { status, updatedAt } = view;
   return {
     runId,
-    agent: root.agent,
+    agent,
     status,
     session,
     metadata,

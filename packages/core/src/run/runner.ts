@@ -4,11 +4,11 @@ import type { RunInput } from '../items.ts';
 import type { Journal } from '../journal/journal.ts';
 import { openExisting, openNew, type Storage } from '../journal/open.ts';
 import { RunState } from '../journal/state.ts';
-import { checkOptions } from '../options.ts';
+import { checkOptions, is } from '../options.ts';
 import { DEFAULT_LEASE_MS } from '../stores/lease.ts';
 import type { Channel } from './channel.ts';
 import { drive } from './drive.ts';
-import { abortError, Execution, type Host } from './execution.ts';
+import { abortError, Execution, type Host, Slots } from './execution.ts';
 import { Lifecycle, LIFECYCLE_NAMES, type LifecycleEvent, type LifecycleName } from './lifecycle.ts';
 import {
   type LiveOptions,
@@ -18,7 +18,8 @@ import {
   RUN_RULES,
   RUNNER_RULES,
 } from './options.ts';
-import type { RunnerOptions, RunOptions, SharedOptions } from './options.ts';
+import { isBusy, readyRuns, type ResumedRun, type ResumeReadyOptions } from './ready.ts';
+import type { Middleware, RunnerOptions, RunOptions, SharedOptions } from './options.ts';
 import type { RunResult } from './result.ts';
 import { Runs, startFrom } from './runs.ts';
 import { StreamedRun } from './streamed-run.ts';
@@ -90,6 +91,36 @@ export class Runner {
 
   resumeStreamed<C, O>(...[agent, run, options]: ResumeArguments<C, O>): StreamedRun<O> {
     return new StreamedRun((channel) => this.#resume(agent, run, options as ResumeOptions, channel));
+  }
+
+  /** Resumes every stored run of these agents whose decisions are in. Runs that another process has are left to it. */
+  async resumeReady(agents: readonly AnyAgent[], options: ResumeReadyOptions = {}): Promise<ResumedRun[]> {
+    checkOptions('resumeReady', { agents }, { agents: is.list }, ['agents']);
+    const rules = { context: is.function, concurrency: is.integer(1), signal: RESUME_RULES.signal };
+    const { context, concurrency = 8, signal } = checkOptions('resumeReady', options, rules);
+    const slots = new Slots(concurrency);
+    const ready = await readyRuns(
+      this.runs,
+      agents.map((agent) => checkAgent(agent, 'resumeReady')),
+    );
+    const resuming = ready.map(([run, agent]) =>
+      slots
+        .use(async () => this.#resume(agent, run.runId, { context: await context?.(run), signal }))
+        .then(
+          (result): ResumedRun[] => [{ runId: run.runId, result }],
+          (error: unknown): ResumedRun[] => (isBusy(error) ? [] : [{ runId: run.runId, error }]),
+        ),
+    );
+    return (await Promise.all(resuming)).flat();
+  }
+
+  /** Wraps the model requests and tool executions of every later run. Gives a function that removes the wrapping. */
+  use(middleware: Middleware): () => void {
+    const added = { ...checkOptions('use', middleware, { model: is.function, tool: is.function }) };
+    this.#defaults.middleware = [...(this.#defaults.middleware ?? []), added];
+    return () => {
+      this.#defaults.middleware = this.#defaults.middleware?.filter((other) => other !== added);
+    };
   }
 
   /** Observes every run of this runner. Gives a function that stops the listening. */

@@ -24,6 +24,8 @@ import { HeldLease, inStore } from '../stores/lease.ts';
 import type { RunQuery, RunStore, RunSummary } from '../stores/store.ts';
 import { checkOneHistory, finite, isId, START_RULES, type StartOptions } from './options.ts';
 
+import { isBusy } from './ready.ts';
+
 const QUERY_RULES: Rules<RunQuery> = {
   status: is.oneOf('running', 'interrupted', 'ready', 'completed', 'failed', 'cancelled'),
   session: isId,
@@ -132,7 +134,7 @@ export class Runs {
       const hasEnded = journal.view.status === 'completed' || journal.view.status === 'cancelled';
       return await editing(journal, () => hasEnded || journal.record({ type: 'run_cancelled', by, reason }));
     } catch (error) {
-      if (error instanceof TurnloopError && error.code === 'run_busy') return this.get(runId);
+      if (isBusy(error)) return this.get(runId);
       throw error;
     }
   }

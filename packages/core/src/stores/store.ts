@@ -4,6 +4,7 @@ import type { RunStatus } from '../journal/view.ts';
 /** What a store keeps beside a journal, so that runs can be listed without being read. */
 export interface RunSummary {
   runId: string;
+  /** The agent that the run began with, which is the one to resume it with. */
   agent: string;
   /** A run whose process died stays `running` until it is resumed. */
   status: RunStatus;
