@@ -2,10 +2,12 @@
 import type { ContentPart, Item } from '../items.ts';
 import type { JsonObject } from '../json.ts';
 
-export type Citation =
-  | { type: 'url'; url: string; title: string | undefined; startIndex: number; endIndex: number }
+/** The indices are positions in the text of the message that cites. They are equal where it cites at one point. */
+export type Citation = { startIndex: number; endIndex: number } & (
+  | { type: 'url'; url: string; title: string | undefined }
   /** `containerId` is present for a file that the code interpreter made. */
-  | { type: 'file'; fileId: string; filename: string | undefined; containerId?: string };
+  | { type: 'file'; fileId: string; filename: string | undefined; containerId?: string }
+);
 
 export type Source =
   | { type: 'url'; url: string }
@@ -45,8 +47,9 @@ interface Reference {
   type: string;
   url?: string;
   title?: string;
-  start_index: number;
-  end_index: number;
+  index?: number;
+  start_index?: number;
+  end_index?: number;
   file_id?: string;
   filename?: string;
   container_id?: string;
@@ -56,21 +59,16 @@ interface Reference {
   attributes?: JsonObject | null;
 }
 
-const listOf = (value: unknown): Reference[] => (Array.isArray(value) ? value : []);
+const listOf = (value: unknown): Reference[] => (Array.isArray(value) ? value.filter(Boolean) : []);
 
-function citationsOf(part: ContentPart): Citation[] {
-  return listOf(part.annotations).flatMap((it): Citation[] => {
-    if (it.url)
-      return [{ type: 'url', url: it.url, title: it.title, startIndex: it.start_index, endIndex: it.end_index }];
+function citationsOf(part: ContentPart | null): Citation[] {
+  return listOf(part?.annotations).flatMap((it): Citation[] => {
+    const startIndex = it.start_index ?? it.index ?? 0;
+    const span = { startIndex, endIndex: it.end_index ?? startIndex };
+    if (it.url) return [{ type: 'url', url: it.url, title: it.title, ...span }];
     if (!it.file_id) return [];
-    return [
-      {
-        type: 'file',
-        fileId: it.file_id,
-        filename: it.filename,
-        ...(it.container_id && { containerId: it.container_id }),
-      },
-    ];
+    const container = it.container_id ? { containerId: it.container_id } : undefined;
+    return [{ type: 'file', fileId: it.file_id, filename: it.filename, ...container, ...span }];
   });
 }
 
@@ -92,36 +90,52 @@ function sourcesOf(item: Item): Source[] {
     : [];
 }
 
+function fromBase64(text: string): Uint8Array {
+  const binary = atob(text.replace(/[^A-Za-z0-9+/]/g, ''));
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+/** An image is megabytes, so it is decoded only if someone reads it. */
 function imageOf(item: Item): GeneratedImage {
   let bytes: Uint8Array | undefined;
-  const decode = (): Uint8Array => Uint8Array.from(atob(item.result as string), (character) => character.charCodeAt(0));
   return {
     get data() {
-      return (bytes ??= decode());
+      return (bytes ??= fromBase64(item.result as string));
     },
     mediaType: `image/${(item.output_format as string | undefined) ?? 'png'}`,
     revisedPrompt: (item.revised_prompt as string | null) ?? undefined,
   };
 }
 
-function executionOf(item: Item, citations: readonly Citation[]): CodeExecution {
+function filesByContainer(citations: readonly Citation[]): Map<string, CodeExecution['files']> {
+  const containers = new Map<string, CodeExecution['files']>();
+  const seen = new Set<string>();
+  for (const it of citations) {
+    if (it.type !== 'file' || !it.containerId || seen.has(it.fileId)) continue;
+    seen.add(it.fileId);
+    const file = { fileId: it.fileId, filename: it.filename };
+    if (!containers.get(it.containerId)?.push(file)) containers.set(it.containerId, [file]);
+  }
+  return containers;
+}
+
+function executionOf(item: Item, files: ReadonlyMap<string, CodeExecution['files']>): CodeExecution {
   const outputs = listOf(item.outputs);
   const containerId = item.container_id as string;
-  const files = citations.flatMap((it) =>
-    it.type === 'file' && it.containerId === containerId ? [{ fileId: it.fileId, filename: it.filename }] : [],
-  );
-  const logs = outputs.flatMap((output) => output.logs ?? []).join('\n');
   return {
     code: (item.code as string | null) ?? '',
     containerId,
-    logs,
+    logs: outputs.flatMap((output) => output.logs ?? []).join('\n'),
     imageUrls: outputs.flatMap((output) => output.url ?? []),
-    files,
+    files: files.get(containerId) ?? [],
   };
 }
 
 export function hostedResults(items: readonly Item[]): HostedResults {
   const citations = items.flatMap((item) => (Array.isArray(item.content) ? item.content.flatMap(citationsOf) : []));
+  const files = filesByContainer(citations);
   const urls = new Set<string>();
   return {
     citations,
@@ -129,8 +143,30 @@ export function hostedResults(items: readonly Item[]): HostedResults {
       .flatMap(sourcesOf)
       .filter((source) => source.type !== 'url' || (!urls.has(source.url) && urls.add(source.url))),
     images: items.filter((item) => item.type === 'image_generation_call' && item.result).map(imageOf),
-    codeExecutions: items
-      .filter((item) => item.type === 'code_interpreter_call')
-      .map((item) => executionOf(item, citations)),
+    codeExecutions: items.filter((item) => item.type === 'code_interpreter_call').map((it) => executionOf(it, files)),
   };
+}
+
+/** The hosted calls whose result comes in an item of its own, by the type of that item. */
+const ANSWERED_BY = new Map<unknown, string>([
+  ['shell_call', 'shell_call_output'],
+  ['tool_search_call', 'tool_search_output'],
+  ['program', 'program_output'],
+]);
+
+/** Pairs such calls with their results. Hosted searches have no `call_id`, and are answered in order. */
+export function hostedAnswers(items: readonly Item[]): Map<Item, Item> {
+  const answers = new Map<Item, Item>();
+  const waiting = new Map<string, Item[]>();
+  for (const item of items) {
+    const answerType = ANSWERED_BY.get(item.type);
+    const key = `${answerType ?? item.type} ${item.call_id ?? ''}`;
+    if (answerType) {
+      if (!waiting.get(key)?.push(item)) waiting.set(key, [item]);
+      continue;
+    }
+    const call = waiting.get(key)?.shift();
+    if (call) answers.set(call, item);
+  }
+  return answers;
 }

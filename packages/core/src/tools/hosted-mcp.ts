@@ -1,6 +1,6 @@
 import { configError } from '../errors.ts';
 import type { Item } from '../items.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import { isObject, type JsonObject, toJson } from '../json.ts';
 import { checkOptions, is, rule, type Rules } from '../options.ts';
 import type { CallKind } from './call-kind.ts';
 import { jsonArguments } from './function.ts';
@@ -20,9 +20,11 @@ export const Connector = {
 } as const;
 export type Connector = (typeof Connector)[keyof typeof Connector];
 
+/** Some of a server's tools: those with these names, or those that the server marks read-only. */
 export type McpToolFilter = readonly string[] | { toolNames?: readonly string[]; readOnly?: boolean };
 
 export interface HostedMcpOptions<Context = unknown> {
+  /** The server's name for the model, and the `namespace` of its interruptions. */
   label: string;
   url?: string;
   connector?: Connector;
@@ -38,13 +40,20 @@ export interface HostedMcpOptions<Context = unknown> {
   approvalTtlMs?: number;
 }
 
+interface WireFilter {
+  tool_names: readonly string[] | undefined;
+  read_only: boolean | undefined;
+}
+
+const isLine = (value: unknown): boolean => typeof value === 'string' && !/[\r\n]/.test(value.trim());
+
 const RULES: Rules<HostedMcpOptions> = {
   label: is.text,
-  url: rule('an http or https URL', (url) => typeof url === 'string' && /^https?:/.test(url) && URL.canParse(url)),
+  url: rule('an http or https URL', (url) => typeof url === 'string' && /^https?:\/\//i.test(url) && URL.canParse(url)),
   connector: is.oneOf(...Object.values(Connector)),
   description: is.string,
-  authorization: is.text,
-  headers: is.object,
+  authorization: rule('one line of text', (token) => isLine(token) && (token as string).trim() !== ''),
+  headers: rule('an object of single-line strings', (it) => isObject(it) && Object.values(it).every(isLine)),
   allowedTools: is.anything,
   deferLoading: is.boolean,
   requireApproval: rule(
@@ -55,35 +64,69 @@ const RULES: Rules<HostedMcpOptions> = {
   approvalTtlMs: is.positive,
 };
 
-function wireFilter(filter: McpToolFilter | undefined): JsonObject | undefined {
+/** Nothing, for a filter that names no tool: the provider might take an empty one to mean them all. */
+function wireFilter(where: string, filter: McpToolFilter | undefined): WireFilter | undefined {
   if (filter === undefined) return undefined;
+  if (!Array.isArray(filter) && !isObject(filter)) {
+    throw configError(`hostedMcpTool: "${where}" must be an array of tool names, or {toolNames, readOnly}.`);
+  }
   const named = (Array.isArray(filter) ? { toolNames: filter } : filter) as Exclude<McpToolFilter, readonly string[]>;
-  checkOptions('A tool filter of hostedMcpTool', named, { toolNames: is.strings, readOnly: is.boolean });
-  return { tool_names: named.toolNames, read_only: named.readOnly };
+  const rules = { toolNames: is.strings, readOnly: is.boolean };
+  const { toolNames, readOnly } = checkOptions(`The ${where} of hostedMcpTool`, named, rules);
+  const isEmpty = toolNames ? toolNames.length === 0 : readOnly === undefined;
+  return isEmpty ? undefined : { tool_names: toolNames, read_only: readOnly };
 }
+
+function wireAllowed(filter: McpToolFilter | undefined): unknown {
+  const allowed = wireFilter('allowedTools', filter);
+  if (filter && !allowed) throw configError('hostedMcpTool: "allowedTools" allows no tool. Name one, or leave it out.');
+  return Array.isArray(filter) ? filter : allowed;
+}
+
+function wirePolicy(policy: HostedMcpOptions['requireApproval'] = 'always'): string | JsonObject {
+  if (typeof policy === 'string') return policy;
+  checkOptions('The requireApproval of hostedMcpTool', policy, { always: is.anything, never: is.anything });
+  const always = wireFilter('requireApproval.always', policy.always);
+  const never = wireFilter('requireApproval.never', policy.never);
+  const asked = new Set(always?.tool_names);
+  const both = never?.tool_names?.find((name) => asked.has(name));
+  if (both) throw configError(`hostedMcpTool: requireApproval has "${both}" under "always" and "never". Keep one.`);
+  return always || never ? { always, never } : 'always';
+}
+
+/** What the approver "returns". It is plain text, so that middleware can record it and play it back. */
+const GRANTED = '[Approved. The provider runs this call in the next request.]';
+
+const isGrant = (item: Item): boolean => item.type === 'mcp_approval_response' && item.approve === true;
+
+/** A grant runs its call each time that it is sent. One whose request has no known outcome must not be sent again. */
+export const withdrawGrant = (item: Item): Item =>
+  isGrant(item)
+    ? { ...item, approve: false, reason: 'This call was interrupted. It may or may not have taken effect.' }
+    : item;
 
 /** A remote MCP server, or a connector, that the provider calls. */
 export function hostedMcpTool<Context = unknown>(config: HostedMcpOptions<Context>): HostedTool<Context> {
   const options = checkOptions('hostedMcpTool', config as HostedMcpOptions, RULES, ['label']);
-  const { label, allowedTools, deferLoading, requireApproval: policy = 'always', onApproval, approvalTtlMs } = options;
+  const { label, headers, deferLoading, onApproval, approvalTtlMs } = options;
   checkName(label, 'MCP server', 64);
-  if (!options.url === !options.connector)
-    throw configError(`MCP server "${label}" needs either "url" or "connector".`);
-  if (typeof policy === 'object') checkOptions('requireApproval', policy, { always: is.anything, never: is.anything });
-  const allowed = wireFilter(allowedTools);
-  const definition = {
+  if (!options.url === !options.connector) {
+    throw configError(`MCP server "${label}" needs either "url" or "connector", and not both.`);
+  }
+  const policy = wirePolicy(options.requireApproval);
+  const definition = toJson({
     type: 'mcp',
     server_label: label,
-    server_url: options.url,
+    server_url: options.url?.trim(),
     connector_id: options.connector,
     server_description: options.description,
-    authorization: options.authorization,
-    headers: options.headers,
-    allowed_tools: Array.isArray(allowedTools) ? allowedTools : allowed,
+    authorization: options.authorization?.trim(),
+    headers: headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, value.trim()])),
+    allowed_tools: wireAllowed(options.allowedTools),
     defer_loading: deferLoading || undefined,
-    require_approval:
-      typeof policy === 'string' ? policy : { always: wireFilter(policy.always), never: wireFilter(policy.never) },
-  };
+    require_approval: policy,
+  });
+  const host = options.connector ?? new URL(options.url!).host;
   const approver: LocalTool = {
     kind: 'local',
     callType: 'mcp_approval_request',
@@ -92,7 +135,7 @@ export function hostedMcpTool<Context = unknown>(config: HostedMcpOptions<Contex
     description: '',
     // Granting has no effect by itself: the request that carries the grant does.
     options: { needsApproval: true, onApproval, approvalTtlMs, sideEffects: 'idempotent' },
-    definition: () => ({ type: 'mcp', host: options.connector ?? new URL(options.url!).host }),
+    definition: () => ({ type: 'mcp', host }),
     parse: (json) => ({ json, value: json }),
     run: () => GRANTED,
   };
@@ -101,13 +144,10 @@ export function hostedMcpTool<Context = unknown>(config: HostedMcpOptions<Contex
     name: label,
     deferLoading,
     approver,
-    mayAct: (newItems) =>
-      policy !== 'always' || newItems.some((it) => it.type === 'mcp_approval_response' && it.approve),
+    mayAct: (newItems) => policy !== 'always' || newItems.some(isGrant),
     definition: () => definition,
   };
 }
-
-const GRANTED = Symbol('granted');
 
 export const mcpApprovalCalls: CallKind = {
   outputType: 'mcp_approval_response',

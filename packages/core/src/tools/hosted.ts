@@ -1,13 +1,28 @@
 import { configError } from '../errors.ts';
 import type { ToolDefinition } from '../items.ts';
-import type { JsonObject } from '../json.ts';
-import { checkOptions, is, rule, type Rules } from '../options.ts';
+import { isObject, isTooDeep, type JsonObject, toJson } from '../json.ts';
+import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
 import type { HostedTool } from './tool.ts';
 
-function hosted(definition: ToolDefinition, include?: string): HostedTool {
+const MAX_CONTAINER_FILES = 50;
+/** Each `and` or `or` takes two levels: the object and its list. */
+const MAX_FILTER_DEPTH = 50;
+
+/** The definition is a copy, so that what was checked is what is sent. */
+function hosted(given: ToolDefinition, include?: string): HostedTool {
+  const definition = toJson(given);
   const settings = include ? { include: [include] } : undefined;
   return { kind: 'hosted', name: definition.type, settings, definition: () => definition };
 }
+
+const matches = (pattern: RegExp, value: unknown): boolean => typeof value === 'string' && pattern.test(value);
+
+const listOf = (expected: string, pattern: RegExp, min: number, max: number = Infinity): Rule =>
+  rule(
+    expected,
+    (list) =>
+      Array.isArray(list) && list.length >= min && list.length <= max && list.every((it) => matches(pattern, it)),
+  );
 
 export interface WebSearchOptions {
   /** `country` is a two-letter ISO code, and `timezone` an IANA name. */
@@ -19,27 +34,38 @@ export interface WebSearchOptions {
   externalWebAccess?: boolean;
 }
 
+function isTimeZone(timeZone: unknown): boolean {
+  try {
+    return typeof timeZone === 'string' && Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const WEB_SEARCH_RULES: Rules<WebSearchOptions> = {
+  userLocation: is.object,
+  // An empty list could be read as "no domain" or as "no filter".
+  allowedDomains: listOf('an array of at least one bare domain, without "https://"', /^[^\s:]+$/, 1),
+  searchContextSize: is.oneOf('low', 'medium', 'high'),
+  externalWebAccess: is.boolean,
+};
+
+const LOCATION_RULES = {
+  type: is.oneOf('approximate'),
+  country: rule('a two-letter code in capitals, such as "GB"', (code) => matches(/^[A-Z]{2}$/, code)),
+  city: is.text,
+  region: is.text,
+  timezone: rule('an IANA name such as "Europe/London"', isTimeZone),
+};
+
+/** Lets the model search the web. The result has `citations` and `sources`. */
 export function webSearchTool(options: WebSearchOptions = {}): HostedTool {
-  const rules: Rules<WebSearchOptions> = {
-    userLocation: is.object,
-    allowedDomains: rule(
-      'an array of bare domains, without "https://"',
-      (list) => !is.strings(list) && (list as string[]).every((domain) => /^[^\s:]+$/.test(domain)),
-    ),
-    searchContextSize: is.oneOf('low', 'medium', 'high'),
-    externalWebAccess: is.boolean,
-  };
-  const { userLocation, allowedDomains, searchContextSize, externalWebAccess } = checkOptions(
-    'webSearchTool',
-    options,
-    rules,
-  );
-  const country = rule('a two-letter code such as "GB"', (code) => typeof code === 'string' && /^[A-Z]{2}$/.test(code));
-  const locationRules = { type: is.oneOf('approximate'), country, city: is.text, region: is.text, timezone: is.text };
-  if (userLocation) checkOptions('The userLocation of webSearchTool', userLocation, locationRules);
+  checkOptions('webSearchTool', options, WEB_SEARCH_RULES);
+  const { userLocation, allowedDomains, searchContextSize, externalWebAccess } = options;
+  if (userLocation) checkOptions('The userLocation of webSearchTool', userLocation, LOCATION_RULES);
   const definition = {
     type: 'web_search',
-    user_location: userLocation && { type: 'approximate', ...userLocation },
+    user_location: userLocation && { ...userLocation, type: 'approximate' },
     filters: allowedDomains && { allowed_domains: allowedDomains },
     search_context_size: searchContextSize,
     external_web_access: externalWebAccess,
@@ -64,24 +90,31 @@ export interface FileSearchOptions {
   scoreThreshold?: number;
 }
 
+const isScalar = (value: unknown): boolean => typeof value === 'string' || Number.isFinite(value);
+const FILTER_TYPE = is.oneOf(...COMPARISONS, 'and', 'or');
+const FILTER_LIST = rule('an array of at least one filter', (list) => Array.isArray(list) && list.length > 0);
+const ONE_VALUE = rule('a string, a number or a boolean', (value) => isScalar(value) || typeof value === 'boolean');
+const VALUE_LIST = rule('an array of strings or numbers', (list) => Array.isArray(list) && list.every(isScalar));
+
 function checkFilter(filter: AttributeFilter): void {
   const where = 'A filter of fileSearchTool';
   if (filter?.type === 'and' || filter?.type === 'or') {
-    checkOptions(where, filter, { type: is.text, filters: is.list }, ['filters']).filters.forEach(checkFilter);
+    checkOptions(where, filter, { type: FILTER_TYPE, filters: FILTER_LIST }, ['filters']).filters.forEach(checkFilter);
   } else {
-    checkOptions(where, filter, { type: is.oneOf(...COMPARISONS), key: is.text, value: is.anything }, [
-      'type',
-      'key',
-      'value',
-    ]);
+    const value = filter?.type === 'in' || filter?.type === 'nin' ? VALUE_LIST : ONE_VALUE;
+    checkOptions(where, filter, { type: FILTER_TYPE, key: is.text, value }, ['type', 'key', 'value']);
   }
 }
 
+/** Lets the model search files in the provider's vector stores. The result has `citations` and `sources`. */
 export function fileSearchTool(options: FileSearchOptions): HostedTool {
   const rules: Rules<FileSearchOptions> = {
-    vectorStoreIds: rule('an array of at least one id', (ids) => !is.strings(ids) && (ids as string[]).length > 0),
+    vectorStoreIds: listOf('an array of at least one id', /./, 1),
     maxNumResults: is.integer(1, 50),
-    filters: is.object,
+    filters: rule(
+      `an object, nested at most ${MAX_FILTER_DEPTH} levels deep`,
+      (filter) => isObject(filter) && !isTooDeep(filter, MAX_FILTER_DEPTH * 2),
+    ),
     includeResults: is.boolean,
     scoreThreshold: rule('a number from 0 to 1', (score) => typeof score === 'number' && score >= 0 && score <= 1),
   };
@@ -105,7 +138,11 @@ export interface ContainerOptions {
 }
 
 function newContainer(where: string, options: ContainerOptions): JsonObject {
-  const rules = { memoryLimit: is.oneOf('1g', '4g', '16g', '64g'), fileIds: is.strings, container: is.text };
+  const rules: Rules<ContainerOptions> = {
+    memoryLimit: is.oneOf('1g', '4g', '16g', '64g'),
+    fileIds: listOf(`an array of at most ${MAX_CONTAINER_FILES} ids`, /./, 0, MAX_CONTAINER_FILES),
+    container: rule('the id of a container', (id) => matches(/./, id)),
+  };
   const { memoryLimit, fileIds, container } = checkOptions(where, options, rules);
   if (container && (memoryLimit || fileIds)) {
     throw configError(`${where}: an existing container has its memory and files already. Pass "container" alone.`);
@@ -113,6 +150,7 @@ function newContainer(where: string, options: ContainerOptions): JsonObject {
   return { memory_limit: memoryLimit, file_ids: fileIds };
 }
 
+/** Lets the model run Python in the provider's container. The result has `codeExecutions`. */
 export function codeInterpreterTool(options: ContainerOptions = {}): HostedTool {
   const fresh = newContainer('codeInterpreterTool', options);
   const container = options.container ?? { type: 'auto', ...fresh };
@@ -138,10 +176,11 @@ export interface ImageGenerationOptions {
   partialImages?: number;
 }
 
+/** Lets the model make images. The result has `images`. */
 export function imageGenerationTool(options: ImageGenerationOptions = {}): HostedTool {
   const rules: Rules<ImageGenerationOptions> = {
     model: is.text,
-    size: rule('"auto" or a size such as "1024x1024"', (size) => /^(auto|\d+x\d+)$/.test(size as string)),
+    size: rule('"auto" or a size such as "1024x1024"', (size) => matches(/^(auto|[1-9]\d*x[1-9]\d*)$/, size)),
     quality: is.oneOf('auto', 'low', 'medium', 'high'),
     outputFormat: is.oneOf('png', 'webp', 'jpeg'),
     background: is.oneOf('auto', 'transparent', 'opaque'),

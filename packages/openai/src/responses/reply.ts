@@ -1,4 +1,4 @@
-import type { Item, ModelEvent, ModelResponse, ModelStream } from 'turnloop/core';
+import type { Item, ModelEvent, ModelResponse, ModelStream, ToolDefinition } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
 import { Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/post.ts';
@@ -20,7 +20,38 @@ interface WireResponse {
 /** A count of tokens, whatever the server put there. */
 export const tokens = (count: unknown): number => (Number.isFinite(count) ? (count as number) : 0);
 
-function readResponse(body: unknown, streamed: Item[]): ModelResponse {
+/** Every credential that these tools carry, in each form in which a server might quote it. */
+export function secretsOf(tools: readonly ToolDefinition[]): string[] {
+  return tools.flatMap(({ type, authorization = '', headers, server_url: address }) => {
+    if (type !== 'mcp') return [];
+    const values = [authorization, ...Object.values(headers ?? {})] as string[];
+    const secrets = values.flatMap((value) => [value, value.split(' ').at(-1)!]);
+    if (typeof address !== 'string') return secrets;
+    const { username, password, pathname, search } = new URL(address);
+    // Some services put the key in the path. Short segments, such as "mcp", are not keys.
+    const segments = pathname.split('/').filter((segment) => segment.length >= 12);
+    const query = search.split('&').map((pair) => pair.slice(pair.indexOf('=') + 1));
+    const parts = [username, password, ...segments, ...query];
+    return [...secrets, ...parts, ...parts.map((part) => new URLSearchParams(`v=${part}`).get('v')!)];
+  });
+}
+
+/** Very short values are left, since they would match ordinary words. */
+export const redact = (text: string, secrets: readonly string[]): string =>
+  secrets
+    .filter((secret) => secret.length >= 6)
+    .sort((a, b) => b.length - a.length)
+    .reduce((safe, secret) => safe.replaceAll(secret, '[redacted]'), text);
+
+/** An MCP server's error comes inside an item, which is saved, and it may quote the credentials that it refused. */
+function withSafeError(item: Item, tools: readonly ToolDefinition[]): Item {
+  if (!item.error) return item;
+  const secrets = secretsOf(tools);
+  const clean = (_key: string, value: unknown): unknown => (typeof value === 'string' ? redact(value, secrets) : value);
+  return { ...item, error: JSON.parse(JSON.stringify(item.error, clean)) };
+}
+
+function readResponse(body: unknown, streamed: Item[], tools: readonly ToolDefinition[]): ModelResponse {
   const {
     id,
     status,
@@ -36,7 +67,7 @@ function readResponse(body: unknown, streamed: Item[]): ModelResponse {
   return {
     id,
     // The final list is the truth. Only where a server leaves it empty do the streamed items stand in.
-    items: output.length > 0 ? output : streamed,
+    items: output.length > 0 ? output.map((item) => withSafeError(item, tools)) : streamed,
     usage: {
       inputTokens: tokens(usage?.input_tokens),
       outputTokens: tokens(usage?.output_tokens),
@@ -73,17 +104,20 @@ function toModelEvent(event: JsonObject): ModelEvent | undefined {
 
 export class ResponsesReader implements ReplyReader<ModelResponse> {
   readonly #stream: ModelStream | undefined;
+  readonly #tools: readonly ToolDefinition[];
   readonly #items: Item[] = [];
 
-  constructor(stream: ModelStream | undefined) {
+  constructor(stream: ModelStream | undefined, tools: readonly ToolDefinition[] = []) {
+    this.#tools = tools;
     this.#stream = stream;
   }
 
   json(body: JsonObject): ModelResponse {
-    return readResponse(body, []);
+    return readResponse(body, [], this.#tools);
   }
 
   event(event: JsonObject): ModelResponse | undefined {
+    if (isObject(event.item)) event.item = withSafeError(event.item, this.#tools);
     switch (event.type) {
       case 'response.completed':
       case 'response.incomplete':
@@ -91,6 +125,7 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
         return readResponse(
           isObject(event.response) && { status: event.type.slice(9), ...event.response },
           this.#items,
+          this.#tools,
         );
       case 'error':
       case undefined:

@@ -1,7 +1,24 @@
 import { isObject, type JsonObject } from 'turnloop/internal';
 import { refuse } from './refusal.ts';
 
-const REFUSED = ['allOf', 'not', 'if', 'then', 'else', 'dependentRequired', 'dependentSchemas', 'oneOf'];
+const REFUSED = [
+  'allOf',
+  'not',
+  'if',
+  'then',
+  'else',
+  'dependentRequired',
+  'dependentSchemas',
+  'dependencies',
+  'oneOf',
+];
+
+function resolves(root: JsonObject, reference: string): boolean {
+  const [start, ...steps] = reference.split('/');
+  const keyOf = (step: string): string => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~');
+  const target = steps.reduce<unknown>((node, step) => (node as JsonObject | undefined)?.[keyOf(step)], root);
+  return start === '#' && isObject(target);
+}
 
 /** What OpenAI asks of a schema for a function or an output, and the more that it asks in strict mode. */
 export function checkSchema(name: string, root: unknown, strict: boolean): void {
@@ -25,15 +42,17 @@ export function checkSchema(name: string, root: unknown, strict: boolean): void 
         invalid("'additionalProperties' must be false");
       if (keys.some((key) => !(node.required as string[] | undefined)?.includes(key)))
         invalid("'required' must list every key");
+      if (typeof node.$ref === 'string' && !resolves(root, node.$ref)) invalid(`'${node.$ref}' refers to nothing`);
       if (types.includes('object') && depth >= 10) invalid('it is nested more than 10 levels deep');
     }
     const values = (node.enum ?? []) as unknown[];
+    const definitions = { ...(node.definitions as JsonObject | undefined), ...(node.$defs as JsonObject | undefined) };
     used.properties += keys.length;
     used.enumValues += values.length;
-    used.characters += keys.join('').length + values.join('').length;
+    used.characters += [...keys, ...values, ...Object.keys(definitions), node.const].join('').length;
     for (const child of [...Object.values(properties), node.items]) visit(child, depth + 1);
     for (const branch of (node.anyOf ?? []) as unknown[]) visit(branch, depth);
-    for (const definition of Object.values(node.$defs ?? {})) visit(definition, 0);
+    for (const definition of Object.values(definitions)) visit(definition, 0);
   };
   visit(root, 0);
   if (strict && (used.properties > 5000 || used.enumValues > 1000 || used.characters > 120_000))
