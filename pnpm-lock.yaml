@@ -23,9 +23,6 @@ importers:
       p-timeout:
         specifier: ^8.1.0
         version: 8.1.0
-      shell-quote:
-        specifier: ^1.12.0
-        version: 1.12.0
       stemmer:
         specifier: ^2.0.1
         version: 2.0.1
@@ -66,9 +63,6 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
-      '@types/shell-quote':
-        specifier: ^1.7.5
-        version: 1.7.5
       '@types/ws':
         specifier: ^8.18.2
         version: 8.18.2
@@ -144,6 +138,9 @@ importers:
       '@turnloop/core':
         specifier: workspace:*
         version: link:../core
+      '@turnloop/main':
+        specifier: workspace:*
+        version: link:../turnloop
       '@turnloop/postgres':
         specifier: workspace:*
         version: link:../postgres
@@ -1344,9 +1341,6 @@ packages:
 
   '@types/react@19.3.4':
     resolution: {integrity: sha512-T+yZThgNTZ3fbdj82vUZZMO8JtHd6YiHXHhd65LkIyi8wrWmc3rMXgQsFM0M7AqNqkr+A0Yvvg9+Do6MlK5GbA==}
-
-  '@types/shell-quote@1.7.5':
-    resolution: {integrity: sha512-+UE8GAGRPbJVQDdxi16dgadcBfQ+KG2vgZhV1+3A1XmHbmwcdwhCUwIdy+d3pAGrbvgRoVSjeI9vOWyq376Yzw==}
 
   '@types/ws@8.18.2':
     resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
@@ -2577,10 +2571,6 @@ packages:
   shebang-regex@3.0.0:
     resolution: {integrity: sha512-7++dFhtcx3353uBaq8DDR4NuxBetBzC7ZQOhmTQInHEd6bSrXdiEyzCvG07Z44UYdLShWUyXt5M/yhz8ekcb1A==}
     engines: {node: '>=8'}
-
-  shell-quote@1.12.0:
-    resolution: {integrity: sha512-PcByqNyT/38F2kDNi006HAMRJaULuBzq/FOsw3qdZvX/GA9W/jamDaRskgHjubHiftXK5sIFxLNkvrXUwcof6Q==}
-    engines: {node: '>= 0.4'}
 
   side-channel-list@1.0.1:
     resolution: {integrity: sha512-mjn/0bi/oUURjc5Xl7IaWi/OJJJumuoJFQJfDDyO46+hBWsfaVM65TBHq2eoZBhzl9EchxOijpkbRC8SVBQU0w==}
@@ -3867,8 +3857,6 @@ snapshots:
     dependencies:
       csstype: 3.2.4
 
-  '@types/shell-quote@1.7.5': {}
-
   '@types/ws@8.18.2':
     dependencies:
       '@types/node': 24.19.5
@@ -4963,8 +4951,6 @@ snapshots:
       shebang-regex: 3.0.0
 
   shebang-regex@3.0.0: {}
-
-  shell-quote@1.12.0: {}
 
   side-channel-list@1.0.1:
     dependencies:

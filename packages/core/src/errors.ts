@@ -39,6 +39,7 @@ export type ErrorCode =
   | 'store_failed'
   | 'sandbox_unavailable'
   | 'mcp_failed'
+  | 'temporal_failed'
   | 'replay_diverged';
 
 export class TurnloopError extends Error {

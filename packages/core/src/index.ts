@@ -48,6 +48,8 @@ export type {
   Usage,
 } from './model/model.ts';
 
+export { FUNCTIONS_ONLY } from './model/model.ts';
+
 export type { Citation, CodeExecution, GeneratedImage, Source } from './run/hosted-results.ts';
 export type { LifecycleEvent, LifecycleName } from './run/lifecycle.ts';
 export type { Middleware, ResumeOptions, RunnerOptions, RunOptions, StartOptions } from './run/options.ts';

@@ -16,3 +16,18 @@ export { packEntry, unpackEntry } from './stores/payloads.ts';
 export { isCall, isCallOutput, kindOf, pairId } from './tools/calls.ts';
 export { qualifiedName, TOOL_RULES } from './tools/tool.ts';
 export { importPeer } from './peer.ts';
+export { checkAgent } from './agent/agent.ts';
+export { type OptionsFor, RUN_RULES } from './run/options.ts';
+export { SUMMARY_HEADING, SUMMARY_INSTRUCTIONS } from './run/compaction.ts';
+export { isContextOverflow, retryAfterMs } from './model/failures.ts';
+export {
+  type ChatTurn,
+  isMedia,
+  moveMedia,
+  readableArguments,
+  splitDataUrl,
+  textPart,
+  type ToolResult,
+  toTurns,
+  unreadableMedia,
+} from './model/turns.ts';

@@ -44,6 +44,8 @@ export const isMessage = (item: Item): boolean => item.type === 'message' || ite
 export function isFromModel(item: Item): boolean {
   if (isMessage(item)) return item.role === 'assistant';
   if (item.type === 'tool_search_output') return item.execution !== 'client';
+  // The outputs of a hosted shell have ids, and ours never do.
+  if (item.type === 'shell_call_output') return item.id !== undefined;
   return !/_call_output$|^mcp_approval_response$|^additional_tools$/.test(item.type!);
 }
 

@@ -20,7 +20,9 @@ export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
 export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (room === 0) return true;
-  for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
+  for (const part of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof part === 'object' && isTooDeep(part, room - 1)) return true;
+  }
   return false;
 }
 

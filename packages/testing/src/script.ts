@@ -15,6 +15,8 @@ export type Step = string | Item;
 export interface Reply {
   output?: Step | readonly Step[];
   usage?: TokenUsage;
+  /** The response's id. By default one is made up. */
+  id?: string;
   /** Ends the response as incomplete, for this reason. */
   incomplete?: string;
   /** Ends the response as failed, with this message. */
@@ -99,7 +101,8 @@ function itemsOf(step: Step, tools: readonly ToolDefinition[]): Item[] {
   if (step.type === 'tool_search_call' && !step.execution) return searchItems(step, tools);
   const { namespace, ...rest } = step;
   const flat = namespace ? `${namespace}__${step.name}` : step.name;
-  if (!tools.some((tool) => tool.type === 'function' && tool.name === flat)) return [step];
+  const offers = (name: unknown): boolean => tools.some((tool) => tool.type === 'function' && tool.name === name);
+  if (!offers(flat) && !(namespace && offers('tool_search'))) return [step];
   if (step.type !== 'custom_tool_call') return [{ ...rest, name: flat }];
   const { input, ...call } = rest;
   return [{ ...call, type: 'function_call', name: flat, arguments: JSON.stringify({ input }) }];
@@ -135,7 +138,12 @@ export function createPlayer(script: Script): (request: ScriptRequest) => Promis
           : /^(message|\w+_call)$/.test(item.type!) && { status: 'completed' }),
         ...structuredClone(item),
       }));
-    return { ...reply, id: `resp_${serial}`, items, usage: reply.usage ?? { inputTokens: 10, outputTokens: 5 } };
+    return {
+      ...reply,
+      id: reply.id ?? `resp_${serial}`,
+      items,
+      usage: reply.usage ?? { inputTokens: 10, outputTokens: 5 },
+    };
   };
 }
 

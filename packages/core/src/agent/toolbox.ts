@@ -40,6 +40,15 @@ export class Toolbox {
     const listsLater = this.#groups.some((group) => typeof group.tools === 'function');
     this.fixed = listsLater || known.some((tool) => typeof isEnabled(tool) === 'function') ? undefined : catalog;
 
+    const forPrograms = known.find(
+      (tool) => tool.kind === 'local' && tool.options.allowedCallers?.includes('programmatic'),
+    );
+    if (forPrograms && !known.some((tool) => tool.name === 'programmatic_tool_calling')) {
+      throw configError(
+        `Agent "${config.name}" has no programs to call "${forPrograms.name}". Add .tool(programmaticToolCalling()).`,
+      );
+    }
+
     const needs = known.flatMap((tool) => tool.settings ?? []);
     const include = [...new Set([...needs, config.settings].flatMap((settings) => settings.include ?? []))];
     const settings: ModelSettings = Object.assign({}, ...needs, config.settings, include.length > 0 && { include });
@@ -109,8 +118,10 @@ function wireChoice(
     throw configError(`Agent "${agent}": toolChoice "${name}" is ${what}. ${remedy}, or use "auto" or "required".`);
   };
 
-  const exact = catalog.tools.filter((tool) => qualifiedName(tool) === name);
-  const [tool, ...others] = exact.length > 0 ? exact : catalog.tools.filter((it) => it.name === name);
+  const tool =
+    catalog.tools.find((it) => qualifiedName(it) === name) ??
+    catalog.tools.find((it) => it.name === name && !it.deferLoading) ??
+    catalog.tools.find((it) => it.name === name);
   if (!tool) {
     const isNamespace = groups.some((it) => it.name === name) || catalog.names.some((it) => it.startsWith(`${name}.`));
     if (isNamespace) refuse('a namespace', 'Name one of its tools');
@@ -118,8 +129,10 @@ function wireChoice(
     return { type: 'function', name };
   }
   if (tool === catalog.search) refuse('tool search, which cannot be forced', 'Say in the instructions when to search');
-  if ([tool, ...others].every((it) => it.deferLoading)) refuse('a deferred tool', 'Remove its deferLoading');
-  if (others.length > 0) refuse('the name of several tools', 'Write it as "namespace.name"');
+  if (tool.deferLoading) refuse('a deferred tool', 'Remove its deferLoading');
+  // The wire forces a tool by its bare name.
+  const isShared = catalog.tools.some((it) => it !== tool && it.name === tool.name && !it.deferLoading);
+  if (isShared && qualifiedName(tool) !== tool.name) refuse('named like another tool', 'Rename one');
   if (tool.kind === 'hosted') return tool.approver ? { type: 'mcp', server_label: name } : { type: name };
   if (tool.callType === 'function_call') return { type: 'function', name: tool.name };
   if (tool.callType === 'custom_tool_call') return { type: 'custom', name: tool.name };

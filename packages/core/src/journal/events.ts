@@ -1,6 +1,6 @@
 import { isMessage, type Item } from '../items.ts';
 import type { ModelEvent } from '../model/model.ts';
-import type { Entry, Interruption } from './entries.ts';
+import type { CallStatus, Entry, Interruption } from './entries.ts';
 import { threadOf } from './fold.ts';
 import type { RunView } from './view.ts';
 
@@ -29,6 +29,8 @@ export interface RunItemStreamEvent extends EventSource {
   item: Item;
   /** The runtime's id, on the events of a call that runs here. */
   callId?: string;
+  /** How such a call ended, on the event of its output. */
+  status?: CallStatus;
   interruption?: Interruption;
 }
 
@@ -83,8 +85,10 @@ export function eventsOf(view: RunView, entry: Entry): JournalEvent[] {
       const call = view.calls.get(interruption.callId!);
       return call ? [{ ...event('tool_approval_requested', call.item, call.id), interruption }] : [];
     }
-    case 'call_finished':
-      return entry.handoff === undefined ? [event(nameOf(entry.items[0]!), entry.items[0]!, entry.call)] : [];
+    case 'call_finished': {
+      const { items, call, status = 'completed', handoff } = entry;
+      return handoff === undefined ? [{ ...event(nameOf(items[0]!), items[0]!, call), status }] : [];
+    }
     case 'handed_off': {
       const { call } = thread.handoff!;
       return [event('handoff_occurred', call.output![0]!, call.id), { type: 'agent_updated_stream_event', ...source }];

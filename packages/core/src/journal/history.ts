@@ -1,5 +1,6 @@
 import { assistantMessage, isFromModel, isMessage, type Item, type ToolDefinition } from '../items.ts';
 import { isCall, isCallOutput, kindOf, pairId } from '../tools/calls.ts';
+import { withdrawGrant } from '../tools/hosted-mcp.ts';
 import { qualifiedName } from '../tools/tool.ts';
 import type { HistoryEdit } from './entries.ts';
 import type { Call, Thread } from './view.ts';
@@ -47,8 +48,11 @@ function unfinished(call: Call): Item[] {
 
 /** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
 export function settledHistory(thread: Thread): Item[] {
-  if (thread.phase !== 'tools') return thread.history.slice(0, thread.uncheckedFrom);
-  return [...thread.history, ...inWireOrder(thread.calls.map((call) => call.output ?? unfinished(call)))];
+  const { history, seen, calls } = thread;
+  const owed = thread.phase === 'tools' ? inWireOrder(calls.map((call) => call.output ?? unfinished(call))) : [];
+  const items = history.slice(0, thread.uncheckedFrom).concat(owed);
+  // A grant that may have reached the provider must not be sent again, or the call could run twice.
+  return thread.requestOpen ? items.map((item, index) => (index < seen ? item : withdrawGrant(item))) : items;
 }
 
 const PORTABLE = /^(function_call|custom_tool_call|tool_search_(call|output)|shell_call(_output)?|apply_patch_call)$/;
@@ -108,6 +112,12 @@ export function mend(kept: readonly Item[], original: readonly Item[] = kept): I
     if (mended.length === items.length) return mended;
     items = mended;
   }
+}
+
+/** Mends an input that the caller may have cut. One that opens with the model's own items may have lost their reasoning. */
+export function mendInput(items: readonly Item[]): Item[] {
+  const start = items.findIndex((item) => item.role !== 'system' && item.role !== 'developer');
+  return mend(items, start < 0 ? items : items.toSpliced(start, 0, { type: 'reasoning' }));
 }
 
 export function toEdit(before: readonly Item[], after: readonly Item[]): HistoryEdit {

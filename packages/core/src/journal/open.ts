@@ -70,26 +70,31 @@ async function closeLatest(lease: HeldLease, session: string, nextRunId: string)
 
 export type Start = Omit<RunStarted, 'type' | 'version' | 'after'>;
 
+/** The journal of this same start, if it was made before. */
+export async function earlierStart(
+  store: RunStore,
+  { runId, session, inputDigest }: Start,
+): Promise<Entry[] | undefined> {
+  const entries = inputDigest === undefined ? [] : await inStore(() => store.read(runId));
+  if (entries.length === 0) return undefined;
+  if (startOf(entries).inputDigest === inputDigest && startOf(entries).session === session) return entries;
+  throw new TurnloopError(
+    'run_exists',
+    `Run "${runId}" already exists with another input or session. Resume it, or choose a new runId.`,
+  );
+}
+
 /** A new run's journal. If the caller chose an id that has already been started with this input, that run's. */
 export async function openNew(storage: Storage, start: Start): Promise<Journal> {
-  const { runId, session, inputDigest } = start;
+  const { runId, session } = start;
   const first: EntryOf<'run_started'> = { type: 'run_started', version: FORMAT_VERSION, ...start, at: Date.now() };
   if (!storage.store && session === undefined) return new Journal([first], begin(first), 0);
 
   const store = needStore(storage, 'A session');
   const lease = await HeldLease.take(store, runId, session, storage.leaseMs);
   return holding(lease, async () => {
-    const entries = inputDigest === undefined ? [] : await inStore(() => store.read(runId));
-    if (entries.length > 0) {
-      const earlier = startOf(entries);
-      if (earlier.inputDigest === inputDigest && earlier.session === session) {
-        return new Journal(entries, await foldWithSession(store, entries), entries.length, lease);
-      }
-      throw new TurnloopError(
-        'run_exists',
-        `Run "${runId}" already exists with another input or session. Resume it, or choose a new runId.`,
-      );
-    }
+    const entries = await earlierStart(store, start);
+    if (entries) return new Journal(entries, await foldWithSession(store, entries), entries.length, lease);
     const previous = session === undefined ? undefined : await closeLatest(lease, session, runId);
     if (previous) first.after = previous.start.runId;
     return new Journal([first], begin(first, previous), 0, lease);

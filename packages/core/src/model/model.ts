@@ -112,6 +112,8 @@ export interface Model extends Readonly<RetryOptions> {
   /** Models of one origin can read each other's private data, such as encrypted reasoning. Saved: no secrets. */
   readonly origin: string;
   readonly features: ModelFeatures;
+  /** The most tools that one request may declare. Past it, the tools loaded longest ago are left out. */
+  readonly maxTools?: number;
   /** Makes one attempt, and throws a `ProviderError` when it fails. The runner does the retrying. */
   respond(request: ModelRequest): Promise<ModelResponse>;
 }

@@ -65,7 +65,7 @@ export async function drive<Output>(
     const root = new Frame(run, view.root, agent, run.signal);
     if (resume) await pickUp(root, resume);
     frame = root;
-    frame.notify('run_start', { resumed: Boolean(resume) });
+    frame.notify('run_start', { resumed: Boolean(resume), session: view.start.session });
     const isDone = (await advance(frame)) === 'done';
     if (!isDone) {
       journal.record({ type: 'run_paused' });

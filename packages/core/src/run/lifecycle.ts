@@ -11,7 +11,7 @@ interface ToolEvent {
 
 interface Payloads {
   /** Once for each `run` or `resume`. */
-  run_start: { resumed: boolean };
+  run_start: { resumed: boolean; session: string | undefined };
   run_end: { status: 'completed' | 'interrupted' | 'failed'; usage: Usage; error?: TurnloopError };
   model_start: { model: string };
   model_end: { model: string; response: ModelResponse };

@@ -25,15 +25,16 @@ export const isSameCall = (a: Item, b: Item): boolean =>
 /** The items to keep. A call sent twice is kept once; different calls that share an id get ids of their own. */
 export function usableItems(items: readonly Item[], newId: () => string): Item[] {
   const kept: Item[] = [];
-  const calls = new Map<unknown, Item>();
+  const calls = new Map<unknown, Item[]>();
   for (let item of items) {
     if (item.type === 'tool_search_output' && Array.isArray(item.tools))
       item = { ...item, tools: item.tools.map(withoutCredentials) };
     if (isCall(item) && item.type !== 'mcp_approval_request' && !isServerCall(item, items)) {
-      const twin = calls.get(item.call_id);
-      if (twin && isSameCall(twin, item)) continue;
-      if (twin || !item.call_id || item.call_id.length > 64) item = { ...item, call_id: newId() };
-      calls.set(item.call_id, item);
+      const twins = calls.get(item.call_id) ?? [];
+      if (item.call_id && twins.some((twin) => isSameCall(twin, item))) continue;
+      // Past the limit the response is refused, so there is no need to compare further.
+      if (twins.length < LIMITS.callsPerResponse) calls.set(item.call_id, [...twins, item]);
+      if (twins.length > 0 || !item.call_id || item.call_id.length > 64) item = { ...item, call_id: newId() };
     }
     kept.push(item);
   }

@@ -8,7 +8,7 @@ import type { Usage } from '../model/model.ts';
 import { isCall, kindOf } from '../tools/calls.ts';
 import { jsonArguments } from '../tools/function.ts';
 import type { Frame } from './frame.ts';
-import { type HostedResults, hostedResults } from './hosted-results.ts';
+import { hostedAnswers, type HostedResults, hostedResults } from './hosted-results.ts';
 
 export interface ToolCall {
   /** The type of the wire item, such as `function_call` or `web_search_call`. */
@@ -77,8 +77,8 @@ function localCall(call: Call, error: unknown): ToolCall {
   return described;
 }
 
-function hostedCall(item: Item, next: Item | undefined): ToolCall {
-  const answer = isCall(item) && next?.type === kindOf(item).outputType ? next : item;
+function hostedCall(item: Item, answer: Item = item): ToolCall {
+  const hasFailed = item.error || item.status === 'failed' || answer.status === 'incomplete';
   return {
     type: item.type!,
     name: item.name ?? item.type!.replace(/_call$/, ''),
@@ -86,8 +86,12 @@ function hostedCall(item: Item, next: Item | undefined): ToolCall {
     hosted: true,
     callId: item.id,
     arguments: argumentsOf(item),
-    status: item.error || item.status === 'failed' ? 'failed' : 'completed',
-    output: answer.output ?? answer.outputs ?? answer.results ?? answer.tools,
+    status: hasFailed ? 'failed' : answer.type === 'program' ? 'pending' : 'completed',
+    output:
+      answer.output ??
+      answer.outputs ??
+      answer.results ??
+      (answer.type === 'program_output' ? answer.result : answer.tools),
     ...(item.error ? { error: item.error } : {}),
     item,
   };
@@ -95,10 +99,11 @@ function hostedCall(item: Item, next: Item | undefined): ToolCall {
 
 function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolCall[] {
   const local = new Map(Array.from(view.calls.values(), (call) => [call.item, call]));
-  return view.root.newItems.flatMap((item, index, items) => {
+  const answers = hostedAnswers(view.root.newItems);
+  return view.root.newItems.flatMap((item) => {
     const call = local.get(item);
     if (call) return localCall(call, errors.get(call.id));
-    return item.type?.endsWith('_call') || item.type === 'program' ? hostedCall(item, items[index + 1]) : [];
+    return item.type?.endsWith('_call') || item.type === 'program' ? hostedCall(item, answers.get(item)) : [];
   });
 }
 

@@ -3,10 +3,11 @@ import { type RunInput, toItems } from '../items.ts';
 import { newDecisions } from '../journal/decisions.ts';
 import type { Decision, Interruption } from '../journal/entries.ts';
 import { follow, type FollowedEvent, type FollowOptions } from '../journal/follow.ts';
-import { mend } from '../journal/history.ts';
+import { mendInput } from '../journal/history.ts';
 import { type Journal, summaryOf } from '../journal/journal.ts';
 import {
   cancelledError,
+  earlierStart,
   needStore,
   openExisting,
   openNew,
@@ -26,6 +27,9 @@ import { checkOneHistory, finite, isId, START_RULES, type StartOptions } from '.
 
 import { isBusy } from './ready.ts';
 
+const CANCEL_POLL_MS = 100;
+const CANCEL_PATIENCE_MS = 2_000;
+
 const QUERY_RULES: Rules<RunQuery> = {
   status: is.oneOf('running', 'interrupted', 'ready', 'completed', 'failed', 'cancelled'),
   session: isId,
@@ -44,7 +48,7 @@ export function startFrom(agent: string, input: RunInput, options: StartOptions)
   return {
     runId: runId ?? `run_${crypto.randomUUID()}`,
     agent,
-    input: isWhole ? items : mend(items),
+    input: isWhole ? items : mendInput(items),
     inputDigest: runId && digest(JSON.stringify(items)),
     session,
     previousResponseId,
@@ -108,9 +112,10 @@ export class Runs {
 
   /** Saves a run as `ready` without starting it. `resume` then starts it, in any process. */
   async create(agent: string, input: RunInput, options: StartOptions = {}): Promise<RunSummary> {
-    needStore(this.#storage, 'runner.runs');
     checkOptions('runs.create', { ...options, agent }, { ...START_RULES, agent: is.text }, ['agent']);
-    return editing(await openNew(this.#storage, { ...startFrom(agent, input, options), queued: true }), () => {});
+    const start: Start = { ...startFrom(agent, input, options), queued: true };
+    const earlier = await earlierStart(this.#store, start);
+    return earlier ? summaryOf(fold(earlier)) : editing(await openNew(this.#storage, start), () => {});
   }
 
   /** Records decisions. The run becomes `ready`, and goes on when it is next resumed. */
@@ -124,18 +129,25 @@ export class Runs {
     });
   }
 
-  /** Ends a run for good. A process that is working on it stops within about a second, and starts no further tool. */
+  /**
+   * Ends a run for good, and gives it as it ended. A process that is working on it starts no further tool and stops
+   * within about a second. If that process has died, this waits for its lease to expire.
+   */
   async cancel(runId: string, options: { by?: string; reason?: string } = {}): Promise<RunSummary> {
     const { by, reason } = checkOptions('runs.cancel', options, { by: is.string, reason: is.string });
     const store = this.#store;
     await inStore(() => store.requestCancel(runId));
-    try {
-      const journal = await openExisting(this.#storage, runId);
-      const hasEnded = journal.view.status === 'completed' || journal.view.status === 'cancelled';
-      return await editing(journal, () => hasEnded || journal.record({ type: 'run_cancelled', by, reason }));
-    } catch (error) {
-      if (isBusy(error)) return this.get(runId);
-      throw error;
+    for (const deadline = Date.now() + this.#storage.leaseMs + CANCEL_PATIENCE_MS; ;) {
+      try {
+        const journal = await openExisting(this.#storage, runId);
+        const hasEnded = journal.view.status === 'completed' || journal.view.status === 'cancelled';
+        return await editing(journal, () => hasEnded || journal.record({ type: 'run_cancelled', by, reason }));
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+        // The request stays in the store, so whoever takes the run up next ends it.
+        if (Date.now() > deadline) return this.get(runId);
+        await new Promise((resolve) => setTimeout(resolve, CANCEL_POLL_MS));
+      }
     }
   }
 

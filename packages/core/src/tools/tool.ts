@@ -5,7 +5,7 @@ import type { ApprovalAnswer, Interruption } from '../journal/entries.ts';
 import type { JsonObject, MaybePromise } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import type { ModelSettings } from '../model/model.ts';
-import { checkOptions, is, type Rule, type Rules } from '../options.ts';
+import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
 import type { CallSite } from '../run/frame.ts';
 import type { JsonSchema, Parsed } from '../schema/schema.ts';
 
@@ -155,7 +155,10 @@ export const NAMED_TOOL_RULES: Rules<NamedToolOptions<unknown>> = {
   namespace: is.string,
   deferLoading: is.boolean,
   formerNames: is.strings,
-  allowedCallers: is.strings,
+  allowedCallers: rule(
+    'an array of "direct", "programmatic" or both',
+    (list) => Array.isArray(list) && list.length > 0 && list.every((it) => it === 'direct' || it === 'programmatic'),
+  ),
   ...TOOL_RULES,
 };
 
