@@ -2,10 +2,16 @@ import { configError } from '../errors.ts';
 import type { ToolDefinition } from '../items.ts';
 import { isThenable } from '../json.ts';
 import { toolKey } from './calls.ts';
+import { searchTools } from './ranker.ts';
 import { SEARCH_PARAMETERS, type SearchTool } from './search.ts';
 import { checkName, type HostedTool, type LocalTool, qualifiedName, type RunContext, type ToolGroup } from './tool.ts';
 
 export type CatalogTool = LocalTool | HostedTool;
+
+interface DeferredGroup {
+  description: string | undefined;
+  tools: LocalTool[];
+}
 
 const isNamed = (tool: CatalogTool): tool is LocalTool =>
   tool.kind === 'local' && (tool.callType === 'function_call' || tool.callType === 'custom_tool_call');
@@ -23,6 +29,7 @@ export class Catalog {
   readonly #byFormerKey = new Map<string, LocalTool>();
   readonly #disabled: ReadonlySet<CatalogTool>;
   readonly #descriptions = new Map<string, string | undefined>();
+  #searchable: Promise<DeferredGroup[]> | undefined;
 
   constructor(
     agent: string,
@@ -78,17 +85,20 @@ export class Catalog {
     taken.add(key);
     if (local) this.#byKey.set(key, local);
     if (!isNamed(tool)) return;
-    checkName(tool.name, 'tool', 128);
+    this.#checkNames(tool);
     const { namespace } = tool;
-    if (namespace !== undefined) {
-      checkName(namespace, 'namespace', 64);
-      if (namespace === tool.name) this.#refuse(`has a tool named like its namespace, "${namespace}". Rename one`);
-      if (!this.#descriptions.has(namespace)) this.#descriptions.set(namespace, undefined);
-    }
+    if (namespace !== undefined && !this.#descriptions.has(namespace)) this.#descriptions.set(namespace, undefined);
     for (const former of tool.options.formerNames ?? []) {
       this.#byFormerKey.set(former, tool);
       if (!former.includes('.')) this.#byFormerKey.set(qualifiedName({ name: former, namespace }), tool);
     }
+  }
+
+  #checkNames({ name, namespace }: LocalTool): void {
+    checkName(name, 'tool', 128);
+    if (namespace === undefined) return;
+    checkName(namespace, 'namespace', 64);
+    if (namespace === name) this.#refuse(`has a tool named like its namespace, "${namespace}". Rename one`);
   }
 
   /** The tool with this key, now or formerly, whether it is enabled or not. */
@@ -153,22 +163,61 @@ export class Catalog {
 
   /** Runs a search. Tools that the agent does not list are kept in `discovered`. */
   async load(query: string, ctx: RunContext, discovered: Map<string, LocalTool>): Promise<ToolDefinition[]> {
-    // Schemas are converted first, so that the ranker can read every tool's parameters.
-    for (const tool of this.deferred)
-      if (tool.callType === 'function_call' && !tool.parameters) await tool.definition();
+    const { ownSearch, limit } = this.search!;
+    const searchable = await (this.#searchable ??= this.#gatherDeferred());
+    if (!ownSearch) return this.define(searchTools(searchable, query, { limit }), () => true);
+
+    const results = await ownSearch(query, { ...ctx, tools: this.deferred, limit });
     const found = new Map<string, LocalTool>();
-    for (const candidate of await this.search!.find(query, this.deferred, ctx)) {
-      const key = qualifiedName(candidate);
-      const tool = this.#byKey.get(key) ?? candidate;
-      if (tool === candidate && !this.#byKey.has(key)) {
-        if (!isNamed(tool)) throw configError('The "search" of toolSearchTool must return function or custom tools.');
-        checkName(tool.name, 'tool', 128);
-        const { isEnabled = true } = tool.options;
-        if (!(typeof isEnabled === 'function' ? await isEnabled(ctx) : isEnabled)) continue;
+    for (const tool of toolsOfResults(results).flatMap((result) => this.#listedFormsOf(result))) {
+      const key = qualifiedName(tool);
+      if (found.has(key)) continue;
+      if (this.#byKey.has(key)) {
+        if (tool.deferLoading && this.isEnabled(tool)) found.set(key, tool);
+      } else if (await this.#admits(tool, ctx)) {
+        // Kept even beyond the limit: a registry that ranks otherwise after a resume must still supply a loaded tool.
         discovered.set(key, tool);
-      } else if (!tool.deferLoading || !this.isEnabled(tool)) continue;
-      found.set(key, tool);
+        found.set(key, tool);
+      }
     }
-    return this.define([...found.values()], () => true);
+    const described = new Map(results.flatMap((it) => (it.kind === 'group' ? [[it.name, it.description]] : [])));
+    const definitions = await this.define([...found.values()].slice(0, limit), () => true);
+    return definitions.map((it) =>
+      it.type === 'namespace' && described.get(it.name) ? { ...it, description: described.get(it.name) } : it,
+    );
   }
+
+  /** The deferred tools under their namespaces, with schemas converted, so that the ranker can read all of them. */
+  async #gatherDeferred(): Promise<DeferredGroup[]> {
+    for (const tool of this.deferred) {
+      if (tool.callType === 'function_call' && !tool.parameters) await tool.definition();
+    }
+    return Array.from(
+      Map.groupBy(this.deferred, (tool) => tool.namespace ?? ''),
+      ([name, tools]) => ({ description: this.#descriptions.get(name), tools }),
+    );
+  }
+
+  /** The agent's own tool wins over a result of the same name. A namespace holds copies, which share their options. */
+  #listedFormsOf(result: LocalTool): LocalTool[] {
+    const listed = this.#byKey.get(qualifiedName(result));
+    if (listed) return [listed];
+    const copies = result.namespace ? [] : [...this.#byKey.values()].filter((it) => it.options === result.options);
+    return copies.length > 0 ? copies : [result];
+  }
+
+  /** A registry's tool follows the rules for names that the agent's own do, and may be disabled like them. */
+  async #admits(tool: LocalTool, ctx: RunContext): Promise<boolean> {
+    this.#checkNames(tool);
+    const { isEnabled = true } = tool.options;
+    return typeof isEnabled === 'function' ? isEnabled(ctx) : isEnabled;
+  }
+}
+
+function toolsOfResults(results: readonly (LocalTool | ToolGroup)[]): LocalTool[] {
+  const tools = [results].flat().flatMap<unknown>((it) => (it?.kind === 'group' ? it.tools : it)) as LocalTool[];
+  if (Array.isArray(results) && tools.every((tool) => tool && isNamed(tool))) return tools;
+  throw configError(
+    'The "search" of toolSearchTool must return an array of function tools, custom tools or namespaces.',
+  );
 }

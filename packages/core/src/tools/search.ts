@@ -2,9 +2,10 @@ import { configError } from '../errors.ts';
 import type { Item, ToolDefinition } from '../items.ts';
 import type { MaybePromise } from '../json.ts';
 import { checkOptions, is } from '../options.ts';
+import type { Parsed } from '../schema/schema.ts';
 import { type CallKind, notes, reply } from './call-kind.ts';
-import { searchTools } from './ranker.ts';
-import type { LocalTool, RunContext } from './tool.ts';
+import { DEFAULT_SEARCH_LIMIT, QUERY_LENGTH } from './ranker.ts';
+import type { LocalTool, RunContext, ToolGroup } from './tool.ts';
 
 export interface SearchContext<Context = unknown> extends RunContext<Context> {
   /** The agent's deferred tools that are enabled now. */
@@ -18,16 +19,20 @@ export interface ToolSearchOptions<Context = unknown> {
   /** How many tools one search loads when it runs here. Default 5. */
   limit?: number;
   /**
-   * Your own ranking, or a registry: it may return tools that the agent does not list. After a resume, such tools
-   * are found again by repeating the query that loaded them.
+   * Your own ranking, or a registry: it may return tools and namespaces that the agent does not list. After a resume,
+   * they are found again by repeating the query that loaded them.
    */
-  search?: (query: string, ctx: SearchContext<Context>) => MaybePromise<readonly LocalTool<Context>[]>;
+  search?: (
+    query: string,
+    ctx: SearchContext<Context>,
+  ) => MaybePromise<readonly (LocalTool<Context> | ToolGroup<Context>)[]>;
 }
 
 export interface SearchTool extends LocalTool {
   readonly execution: 'auto' | 'server' | 'client';
   readonly hasOwnSearch: boolean;
-  find(query: string, tools: readonly LocalTool[], ctx: RunContext): Promise<readonly LocalTool[]>;
+  readonly ownSearch: ToolSearchOptions['search'];
+  readonly limit: number;
 }
 
 export const SEARCH_PARAMETERS = {
@@ -43,10 +48,20 @@ export function queryOf(args: unknown): string {
   return typeof args === 'object' && args !== null ? Object.values(args).map(queryOf).join(' ').trim() : '';
 }
 
+function parseQuery(json: unknown): Parsed {
+  const query = queryOf(json);
+  if (query.length > QUERY_LENGTH) return { problem: `keep the "query" under ${QUERY_LENGTH} characters` };
+  return query ? { json, value: query } : { problem: 'give a "query" in words' };
+}
+
 /** Lets the model load deferred tools when it needs them. */
 export function toolSearchTool<Context = unknown>(options: ToolSearchOptions<Context> = {}): LocalTool<Context> {
   const rules = { execution: is.oneOf('auto', 'server', 'client'), limit: is.integer(1, 100), search: is.function };
-  const { execution = 'auto', limit = 5, search } = checkOptions('toolSearchTool', options as ToolSearchOptions, rules);
+  const {
+    execution = 'auto',
+    limit = DEFAULT_SEARCH_LIMIT,
+    search,
+  } = checkOptions('toolSearchTool', options as ToolSearchOptions, rules);
   if (search && execution === 'server') {
     throw configError('toolSearchTool: "search" runs in your process. Remove it, or remove execution: "server".');
   }
@@ -58,10 +73,10 @@ export function toolSearchTool<Context = unknown>(options: ToolSearchOptions<Con
     options: { sideEffects: 'none' },
     execution: search ? 'client' : execution,
     hasOwnSearch: Boolean(search),
+    ownSearch: search,
+    limit,
     definition: () => ({ type: 'tool_search' }),
-    parse: (json) => (queryOf(json) ? { json, value: queryOf(json) } : { problem: 'give a "query" in words' }),
-    find: async (query, tools, ctx) =>
-      search ? (await search(query, { ...ctx, tools, limit })).slice(0, limit) : searchTools(tools, query, { limit }),
+    parse: parseQuery,
     run: (query, ctx, { frame }) => frame.catalog!.load(query as string, ctx, frame.discovered),
   };
   return tool;
