@@ -1,4 +1,5 @@
 // A support agent that searches deferred namespaces, streams its answer, and pauses for a refund's approval.
+import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import {
   Agent,
@@ -110,6 +111,10 @@ try {
     result = await show(runner.resumeStreamed(agent, result.runId, { decisions }));
   }
   console.log(`\nThe run is ${result.status}, after ${result.usage.requests} requests. It is saved in ${database}.`);
+  // npm runs its scripts in the repository's root.
+  const path = relative(join(import.meta.dirname, '..'), database);
+  const word = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  console.log(`To see it in the inspector:\n\n  npm run turnloop -- inspect ${result.runId} --db ${word} --open\n`);
 } finally {
   await mock?.close();
 }

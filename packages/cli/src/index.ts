@@ -1,1 +1,1 @@
-export {};
+export { chat, type ChatOptions } from './chat.ts';

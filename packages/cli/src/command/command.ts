@@ -1,0 +1,45 @@
+import type { Runs, RunStore } from 'turnloop/core';
+import type { Printer } from '../terminal/printer.ts';
+
+/** Every option of every command. Those with a `value` take one; the others are switches. */
+export const OPTIONS = {
+  db: { value: '<file|url>', help: 'A SQLite file or a postgres:// URL. Default: $TURNLOOP_DB' },
+  json: { help: 'Print JSON, for scripts' },
+  help: { help: 'Show the help, for one command or for all' },
+  version: { help: 'Show the version' },
+  status: { value: '<status>', help: 'Only running, interrupted, ready, completed, failed or cancelled runs' },
+  session: { value: '<id>', help: 'Only the runs of this session' },
+  limit: { value: '<n>', help: 'How many runs, up to 1000. Default: 50' },
+  before: { value: '<run>', help: 'Only runs older than this one, for the next page' },
+  full: { help: 'Do not shorten long texts' },
+  arguments: { value: '<json|@file>', help: "Run the call with these instead of all the model's arguments" },
+  output: { value: '<text|@file>', help: 'The result to give the model' },
+  always: { help: 'Decide the same for later calls of this tool in this run' },
+  reason: { value: '<text>', help: 'Why. After a rejection, the model reads it' },
+  by: { value: '<name>', help: 'Who decides, for the journal. Default: $USER' },
+  port: { value: '<n>', help: 'The port on 127.0.0.1. Default: any free one' },
+  open: { help: 'Open the page in your browser' },
+} as const satisfies Record<string, { value?: string; help: string }>;
+
+export type OptionName = keyof typeof OPTIONS;
+export type Flags = { [Name in OptionName]?: (typeof OPTIONS)[Name] extends { value: string } ? string : boolean };
+
+export interface Invocation {
+  operands: string[];
+  flags: Flags;
+  store: RunStore;
+  /** What to call the store. It holds no password. */
+  storeName: string;
+  runs: Runs;
+  out: Printer;
+  err: Printer;
+}
+
+export interface Command {
+  /** `<required>` and `[optional]`, in order. */
+  operands: string[];
+  options: OptionName[];
+  summary: string;
+  example: string;
+  run(invocation: Invocation): Promise<void>;
+}

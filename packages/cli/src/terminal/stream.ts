@@ -1,0 +1,46 @@
+import type { RunResult, StreamedRun } from 'turnloop/core';
+import { textOf } from 'turnloop/internal';
+import { count } from '../text.ts';
+import { argumentFields, contentOf, nameOf } from '../timeline/content.ts';
+import { briefField } from '../timeline/step.ts';
+import type { Printer } from './printer.ts';
+
+/** Prints a run as it happens: the outermost agent's words, and every agent's calls. */
+export async function printStream(stream: StreamedRun<unknown>, out: Printer): Promise<RunResult<unknown>> {
+  const names = new Map<string | undefined, string>();
+  let hasStreamed = false;
+  for await (const event of stream) {
+    const isNested = event.parentCallId !== undefined;
+    const indent = isNested ? '    ' : '  ';
+    if (event.type === 'raw_model_stream_event' && !isNested) {
+      const { data } = event;
+      if (data.type === 'output_text_delta') out.write(data.delta);
+      if (data.type === 'response_discarded' && hasStreamed) out.line(['waiting', '(That reply is withdrawn.)']);
+      if (data.type === 'output_text_delta') hasStreamed = true;
+      if (data.type === 'response_started' || data.type === 'response_discarded') hasStreamed = false;
+    }
+    if (event.type !== 'run_item_stream_event') continue;
+    const { name, item, callId, agent } = event;
+    if (name === 'message_output_created' && !isNested) {
+      if (!hasStreamed) out.write(textOf(item.content));
+      out.endLine();
+    }
+    if (name === 'handoff_occurred') out.step({ kind: 'handoff', title: `to ${agent}`, fields: [] }, indent);
+    const isCall = name === 'tool_called' || name === 'tool_search_called';
+    if (isCall) {
+      names.set(callId, nameOf(item));
+      const kind = name === 'tool_called' ? 'call' : 'search';
+      out.step({ kind, title: nameOf(item), fields: argumentFields(item).map(briefField) }, indent);
+    }
+    if (isCall || name === 'tool_output' || name === 'tool_search_output_created') {
+      const { fields, images } = contentOf(item);
+      if (images.length > 0) fields.push({ label: 'result', text: count(images.length, 'image'), format: 'prose' });
+      // Calls run side by side, so a result says whose it is.
+      const whose = name === 'tool_output' && callId ? names.get(callId) : undefined;
+      const labelled = fields.map((field) => briefField(whose ? { ...field, label: `${whose} gave` } : field));
+      out.fields(labelled, indent + ' '.repeat(10));
+    }
+  }
+  out.endLine();
+  return stream.result;
+}
