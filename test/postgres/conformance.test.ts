@@ -1,19 +1,12 @@
 import pg from 'pg';
 import { postgresStore } from 'turnloop/postgres';
 import { storeConformance } from 'turnloop/testing';
-import { afterAll, beforeAll, describe, onTestFinished, test } from 'vitest';
-import { hasPostgres, startPostgres } from '../support/postgres.ts';
+import { describe, onTestFinished, test } from 'vitest';
+import { hasPostgres } from '../support/postgres.ts';
+import { open, usePostgres } from './setup.ts';
 
 describe.skipIf(!hasPostgres)('postgresStore', () => {
-  let server;
-  beforeAll(async () => void (server = await startPostgres()));
-  afterAll(() => server?.stop());
-
-  function onUrl() {
-    const store = postgresStore(server.url);
-    onTestFinished(() => store.close());
-    return store;
-  }
+  const server = usePostgres();
 
   function onPool(options) {
     const pool = new pg.Pool({ connectionString: server.url, ...options });
@@ -22,13 +15,13 @@ describe.skipIf(!hasPostgres)('postgresStore', () => {
   }
 
   describe.each([
-    ['on a URL', onUrl],
+    ['on a URL', () => open(server.url)],
     ['on a pool of one connection', () => onPool({ max: 1 })],
     [
       'on a pool that defaults to serializable',
       () => onPool({ options: '-c default_transaction_isolation=serializable' }),
     ],
-  ])('%s', (_name, open) => {
-    for (const { name, run } of storeConformance(open)) test(name, run);
+  ])('%s', (_name, store) => {
+    for (const { name, run } of storeConformance(store)) test(name, run);
   });
 });

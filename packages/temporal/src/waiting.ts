@@ -1,0 +1,87 @@
+// The store says what a run has done. Only Temporal can say that no further attempt will come.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import { type ErrorCode, type Runs, type RunState, type RunSummary, TurnloopError, type Usage } from 'turnloop/core';
+import { checkOptions, fold, is, messageOf, type RunView, summaryOf } from 'turnloop/internal';
+
+export interface TemporalResult extends RunSummary {
+  status: 'completed' | 'interrupted';
+  /** The answer's text or, with an output schema, its JSON. */
+  finalOutput: unknown;
+  usage: Usage;
+  state: RunState;
+}
+
+const FAILED_POLL_MS = 1_000;
+
+export const workflowIdOf = (runId: string): string => `turnloop:${runId}`;
+
+const rootCause = (error: unknown): unknown => (error instanceof Error && error.cause ? rootCause(error.cause) : error);
+
+export const temporalError = (error: unknown, remedy: string): TurnloopError =>
+  new TurnloopError('temporal_failed', `Temporal failed: ${messageOf(rootCause(error))}. ${remedy}`, {
+    cause: error,
+  });
+
+/** Why a run that has not completed has no workflow any more. */
+function failureOf({ start: { runId }, ending }: RunView, error: unknown): TurnloopError {
+  const { name = 'WorkflowNotFoundError' } = Object(error) as Partial<Error>;
+  if (name !== 'WorkflowFailedError' && name !== 'WorkflowNotFoundError')
+    return temporalError(error, 'The run is not affected, so wait for it again.');
+  const { type, message } = Object(rootCause(error)) as { type?: ErrorCode; message: string };
+  if (ending?.type === 'run_failed' && (type ?? ending.code) === ending.code)
+    return new TurnloopError(ending.code, ending.message);
+  if (type) return new TurnloopError(type, message);
+  return new TurnloopError(
+    'aborted',
+    `No workflow is advancing run "${runId}". Call resume() with its id to start one.`,
+  );
+}
+
+/** A failure in the journal is waited through, since Temporal may try again. */
+async function untilAtRest(runs: Runs, runId: string, signal: AbortSignal): Promise<undefined> {
+  for (; ; await sleep(FAILED_POLL_MS, undefined, { signal })) {
+    const { value } = await runs.follow(runId, { cursor: Number.MAX_SAFE_INTEGER, signal }).next();
+    if ((value as RunSummary).status !== 'failed') return undefined;
+  }
+}
+
+export async function awaitRun(
+  runs: Runs,
+  client: Client,
+  runId: string,
+  method: 'wait' | 'result',
+  options: { signal?: AbortSignal },
+): Promise<TemporalResult> {
+  const given = checkOptions(method, options, { signal: is.object }).signal;
+  for (let closed: { error?: unknown } | undefined; ;) {
+    if (given?.aborted)
+      throw new TurnloopError('aborted', 'The wait was aborted. The run goes on.', { cause: given.reason });
+    const state = await runs.state(runId);
+    const view = fold(state.entries);
+    const { status, root, usage } = view;
+    if (status === 'completed' || (status === 'interrupted' && method === 'wait')) {
+      const output = root.output === undefined ? (root.answer ?? '') : root.output;
+      return { ...summaryOf(view), status, finalOutput: status === 'completed' ? output : undefined, usage, state };
+    }
+    if (status === 'cancelled')
+      throw Object.assign(new TurnloopError('cancelled', `Run "${runId}" was cancelled.`), { state });
+    if (closed) throw Object.assign(failureOf(view, closed.error), { state });
+
+    const race = new AbortController();
+    const signal = given ? AbortSignal.any([given, race.signal]) : race.signal;
+    const closing = client
+      .withAbortSignal(signal, () => client.workflow.result(workflowIdOf(runId)))
+      .then(
+        () => ({}),
+        (error: unknown) => ({ error }),
+      );
+    try {
+      closed = await (method === 'wait' ? Promise.race([closing, untilAtRest(runs, runId, signal)]) : closing);
+    } catch (error) {
+      if (!given?.aborted) throw error;
+    } finally {
+      race.abort();
+    }
+  }
+}

@@ -1,0 +1,60 @@
+// Temporal bundles this file into its sandbox, and replays it. A change to the commands it issues needs `patched()`.
+import {
+  CancellationScope,
+  condition,
+  continueAsNew,
+  defineSignal,
+  isCancellation,
+  proxyActivities,
+  setHandler,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { type Activities, type Ending, WAKE_SIGNAL, type WorkflowInput } from './protocol.ts';
+
+/** A short history is quick to replay on another worker. */
+const MAX_HISTORY_EVENTS = 200;
+const FIRST_RECHECK_MS = 2_000;
+const RETRY = { initialInterval: '1s', maximumInterval: '5s' } as const;
+
+/** Ends at a signal, at an expiry, or when a decision that came with no signal is found in the store. */
+async function pause({ runId, recheckMs }: WorkflowInput, isWoken: () => boolean, expiresInMs?: number): Promise<void> {
+  const first = Math.min(FIRST_RECHECK_MS, recheckMs);
+  const { checkDecided } = proxyActivities<Activities>({
+    startToCloseTimeout: '30s',
+    retry: { initialInterval: first, maximumInterval: recheckMs },
+  });
+  const scope = new CancellationScope();
+  const waiting = scope.run(() =>
+    Promise.race([
+      condition(isWoken),
+      sleep(first).then(() => checkDecided(runId)),
+      ...(expiresInMs === undefined ? [] : [sleep(expiresInMs)]),
+    ]),
+  );
+  await waiting.finally(() => scope.cancel());
+}
+
+export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
+  const { runId, heartbeatTimeoutMs } = input;
+  // Heartbeats find a dead worker, so a live one may take as long as its run needs.
+  const { advance, cancel } = proxyActivities<Activities>({
+    startToCloseTimeout: '365 days',
+    heartbeatTimeout: heartbeatTimeoutMs,
+    retry: RETRY,
+  });
+  let isWoken = false;
+  setHandler(defineSignal(WAKE_SIGNAL), () => void (isWoken = true));
+  try {
+    while (workflowInfo().historyLength < MAX_HISTORY_EVENTS) {
+      isWoken = false;
+      const progress = await advance(runId);
+      if (progress.status !== 'interrupted') return progress.status;
+      if (!isWoken) await pause(input, () => isWoken, progress.expiresInMs);
+    }
+  } catch (error) {
+    if (isCancellation(error)) await CancellationScope.nonCancellable(() => cancel(runId));
+    throw error;
+  }
+  return continueAsNew<typeof turnloopRun>(input);
+}
