@@ -1,8 +1,9 @@
-import { configError } from '../errors.ts';
+import { configError, ToolError } from '../errors.ts';
 import type { Item } from '../items.ts';
 import type { SafetyCheck } from '../journal/entries.ts';
 import { isObject, type MaybePromise } from '../json.ts';
 import { checkOptions, is, rule } from '../options.ts';
+import type { Parsed } from '../schema/schema.ts';
 import { type CallKind, notes } from './call-kind.ts';
 import { dataUrl, toText } from './output.ts';
 import { type LocalTool, TOOL_RULES, type ToolContext, type ToolOptions, toolOptions } from './tool.ts';
@@ -27,7 +28,7 @@ export type ComputerAction =
 
 export interface Computer<Context = unknown> {
   act(action: ComputerAction, ctx: ToolContext<Context>): MaybePromise<void>;
-  /** The screen as a PNG, in bytes or base64. */
+  /** The screen as a PNG, in bytes, base64 or a data URL. */
   screenshot(ctx: ToolContext<Context>): MaybePromise<Uint8Array | string>;
 }
 
@@ -51,12 +52,16 @@ const PREVIEW_RULES = {
   environment: is.oneOf('browser', 'linux', 'ubuntu', 'mac', 'windows'),
 };
 
+const BUTTONS: unknown[] = ['left', 'right', 'wheel', 'back', 'forward'];
+const MAX_ACTIONS = 1000;
+
 const isPoint = (it: unknown): boolean => isObject(it) && Number.isFinite(it.x) && Number.isFinite(it.y);
 
 function isAction(action: unknown): boolean {
   if (!isObject(action) || (action.keys != null && is.strings(action.keys))) return false;
   switch (action.type) {
     case 'click':
+      return isPoint(action) && BUTTONS.includes(action.button);
     case 'double_click':
     case 'move':
       return isPoint(action);
@@ -71,6 +76,29 @@ function isAction(action: unknown): boolean {
     default:
       return action.type === 'wait' || action.type === 'screenshot';
   }
+}
+
+function parseActions(json: unknown): Parsed {
+  if (!Array.isArray(json) || json.length > MAX_ACTIONS)
+    return { problem: `expected a list of at most ${MAX_ACTIONS} actions` };
+  const bad = json.findIndex((action) => !isAction(action));
+  return bad < 0 ? { json, value: json } : { problem: `action ${bad + 1} is unknown or incomplete, so none ran` };
+}
+
+async function perform(computer: Computer, actions: ComputerAction[], ctx: ToolContext): Promise<string> {
+  for (const [index, action] of actions.entries()) {
+    ctx.signal.throwIfAborted();
+    try {
+      await computer.act(action, ctx);
+    } catch (error) {
+      if (!(error instanceof ToolError) || actions.length === 1) throw error;
+      // Without this, the model would repeat the actions that worked.
+      const where = `Action ${index + 1} of ${actions.length} failed, and only those before it ran.`;
+      throw new ToolError(`${where} ${error.message}`, { cause: error });
+    }
+  }
+  const image = await computer.screenshot(ctx);
+  return typeof image === 'string' && image.startsWith('data:') ? image : dataUrl(image, 'image/png');
 }
 
 /** Lets the model use a screen, keyboard and mouse. It asks for approval unless told otherwise. */
@@ -96,17 +124,8 @@ export function computerTool<Context = unknown>(config: ComputerToolOptions<Cont
     options,
     settings: preview && { truncation: 'auto' },
     definition: () => definition,
-    parse: (json) =>
-      Array.isArray(json) && json.every(isAction)
-        ? { json, value: json }
-        : { problem: 'expected a list of known actions' },
-    async run(actions, ctx) {
-      for (const action of actions as ComputerAction[]) {
-        ctx.signal.throwIfAborted();
-        await computer.act(action, ctx);
-      }
-      return dataUrl(await computer.screenshot(ctx), 'image/png');
-    },
+    parse: parseActions,
+    run: (actions, ctx) => perform(computer, actions as ComputerAction[], ctx),
   };
 }
 

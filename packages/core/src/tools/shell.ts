@@ -23,8 +23,11 @@ export interface ShellResult {
 export interface Shell<Context = unknown> {
   /** Gives one result for each command. */
   run(action: ShellAction, ctx: ToolContext<Context>): MaybePromise<ShellResult[]>;
-  /** The shell's own policy. A refusal always holds; `needsApproval`, if it is set, overrides the other two. */
-  review?(action: ShellAction): 'allow' | 'ask' | { refuse: string };
+  /**
+   * The shell's own policy. A refusal and `'ask'` hold whatever `needsApproval` says. `'allow'` lifts the default of
+   * asking, and nothing leaves the matter to `needsApproval`.
+   */
+  review?(action: ShellAction): 'allow' | 'ask' | { refuse: string } | undefined;
 }
 
 export interface ShellToolOptions<Context = unknown> extends ToolOptions<ShellAction, Context> {
@@ -54,7 +57,12 @@ export function shellTool<Context = unknown>(config: ShellToolOptions<Context>):
   const options = toolOptions('shellTool', config, RULES, ['shell']);
   const shell = config.shell as Shell;
   const schema = new CompiledSchema(SHELL_PARAMETERS, 'shellTool');
-  options.needsApproval ??= (action) => shell.review?.(action as ShellAction) !== 'allow';
+  const { needsApproval } = options;
+  options.needsApproval = (action, ctx) => {
+    const verdict = shell.review?.(action as ShellAction);
+    if (verdict === 'ask') return true;
+    return typeof needsApproval === 'function' ? needsApproval(action, ctx) : (needsApproval ?? verdict !== 'allow');
+  };
   return {
     kind: 'local',
     callType: 'shell_call',

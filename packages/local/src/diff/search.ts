@@ -1,0 +1,117 @@
+// Finds runs of lines in a file. All the searches of one diff together take linear time, however repetitive the file
+// is: a scan that succeeds moves the cursor past what it read, and only one scan is ever allowed to fail.
+
+type Lines = readonly string[];
+
+/** A state of an Aho-Corasick automaton whose symbols are lines. */
+interface State {
+  next: Map<string, State> | undefined;
+  /** The state for the longest proper suffix of this one. The root has none. */
+  fallback: State | undefined;
+  depth: number;
+  /** The index of the last line at which the file was in this state. */
+  lastEnd: number;
+}
+
+const newState = (depth: number): State => ({ next: undefined, fallback: undefined, depth, lastEnd: -1 });
+
+function step(from: State, line: string): State {
+  for (let state = from; ; state = state.fallback) {
+    const next = state.next?.get(line);
+    if (next || !state.fallback) return next ?? state;
+  }
+}
+
+/** Gives the states, shallowest first, and the state in which each pattern ends. */
+function automaton(patterns: readonly Lines[]): { states: State[]; ends: State[] } {
+  const root = newState(0);
+  const ends = patterns.map((pattern) =>
+    pattern.reduce((state, line) => {
+      const next = state.next?.get(line) ?? newState(state.depth + 1);
+      (state.next ??= new Map()).set(line, next);
+      return next;
+    }, root),
+  );
+  const states = [root];
+  for (const state of states) {
+    for (const [line, next] of state.next ?? []) {
+      next.fallback = state.fallback ? step(state.fallback, line) : root;
+      states.push(next);
+    }
+  }
+  return { states, ends };
+}
+
+/** Searches one file for the given patterns, comparing lines by `keyOf`. */
+export class LineSearch {
+  readonly #file: Lines;
+  readonly #patterns: readonly Lines[];
+  readonly #keyOf: (line: string) => string;
+  #cachedKeys: Lines | undefined;
+  #lastStarts: Map<Lines, number> | undefined;
+  #positions: Map<string, number[]> | undefined;
+
+  constructor(file: Lines, patterns: readonly Lines[], keyOf: (line: string) => string) {
+    this.#file = file;
+    this.#patterns = patterns;
+    this.#keyOf = keyOf;
+  }
+
+  get #keys(): Lines {
+    return (this.#cachedKeys ??= this.#file.map(this.#keyOf));
+  }
+
+  matchesAt(pattern: Lines, at: number): boolean {
+    return pattern.every((line, index) => this.#keyOf(line) === this.#keys[at + index]);
+  }
+
+  /** Where the longest beginning of the pattern first occurs, at or after `from`. */
+  closest(pattern: Lines, from: number): { at: number; length: number } {
+    const keys = this.#keys;
+    let state = automaton([pattern.map(this.#keyOf)]).states[0]!;
+    const best = { at: from, length: 0 };
+    for (let index = from; index < keys.length && best.length < pattern.length; index++) {
+      state = step(state, keys[index]!);
+      if (state.depth <= best.length) continue;
+      best.length = state.depth;
+      best.at = index + 1 - state.depth;
+    }
+    return best;
+  }
+
+  /** Where one of the constructor's patterns first occurs, at or after `from`. */
+  find(pattern: Lines, from: number): number | undefined {
+    if (this.#lastStarts && this.#lastStarts.get(pattern)! < from) return undefined;
+    const { at, length } = this.closest(pattern, from);
+    if (length === pattern.length) return at;
+    this.#lastStarts ??= this.#findLastStarts();
+    return undefined;
+  }
+
+  /** One pass tells where every pattern occurs last, so that later misses need no scan. */
+  #findLastStarts(): Map<Lines, number> {
+    const { states, ends } = automaton(this.#patterns.map((pattern) => pattern.map(this.#keyOf)));
+    let state = states[0]!;
+    for (const [index, key] of this.#keys.entries()) (state = step(state, key)).lastEnd = index;
+    for (const { fallback, lastEnd } of states.reverse()) {
+      if (fallback) fallback.lastEnd = Math.max(fallback.lastEnd, lastEnd);
+    }
+    return new Map(
+      ends.map(({ lastEnd, depth }, index) => [this.#patterns[index]!, depth === 0 ? Infinity : lastEnd + 1 - depth]),
+    );
+  }
+
+  /** Where any single line first occurs, at or after `from`. */
+  findLine(line: string, from: number): number | undefined {
+    const keys = this.#keys;
+    this.#positions ??= Map.groupBy(keys.keys(), (index) => keys[index]!);
+    const positions = this.#positions.get(this.#keyOf(line)) ?? [];
+    let [low, high] = [0, positions.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (positions[middle]! < from) low = middle + 1;
+      else high = middle;
+    }
+    return positions[low];
+  }
+}

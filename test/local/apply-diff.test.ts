@@ -1,0 +1,183 @@
+import * as fc from 'fast-check';
+import { ToolError } from 'turnloop';
+import { applyDiff } from 'turnloop/local';
+import { describe, expect, test } from 'vitest';
+
+describe('bytes that a diff does not touch stay as they were', () => {
+  test.each([
+    ['LF', 'a\nb\nc\n', 'a\nB\nc\n'],
+    ['CRLF', 'a\r\nb\r\nc\r\n', 'a\r\nB\r\nc\r\n'],
+    ['CR', 'a\rb\rc\r', 'a\rB\rc\r'],
+    ['mixed endings', 'a\nb\r\nc\n', 'a\nB\r\nc\n'],
+    ['a byte-order mark', '\ufeffa\nb\nc\n', '\ufeffa\nB\nc\n'],
+    ['no final newline', 'a\nb\nc', 'a\nB\nc'],
+    ['trailing spaces in the context', 'a  \nb\nc\t\n', 'a  \nB\nc\t\n'],
+    ['other indentation in the context', '\ta\nb\n  c\n', '\ta\nB\n  c\n'],
+  ])('%s', (_name, before, after) => {
+    expect(applyDiff(before, '@@\n a\n-b\n+B\n c\n')).toBe(after);
+  });
+
+  test.each([
+    ['the first line, behind a mark', '\ufeffa\r\nb\r\n', '-a\n+A', '\ufeffA\r\nb\r\n'],
+    ['a mark copied into the diff', '\ufeffa\nb\n', '-\ufeffa\n+\ufeffA', '\ufeffA\nb\n'],
+    ['a CRLF diff for an LF file', 'a\nb\n', '@@\r\n-a\r\n+A\r\n', 'A\nb\n'],
+    ['the last line, without a newline', 'a\r\nb', '-b\n+B\n+C\n', 'a\r\nB\r\nC'],
+    ['after the last line', 'a\r\nb', ' b\n+c\n', 'a\r\nb\r\nc'],
+    ['removing the last line', 'a\nb', '-b\n', 'a'],
+    ['removing every line', 'a\nb\n', '-a\n-b\n', ''],
+    ['an empty file', '', '@@\n+a\n', 'a\n'],
+    ['decomposed accents', 'cafe\u0301\nb\n', ' café\n-b\n+$&', 'cafe\u0301\n$&\n'],
+  ])('%s', (_name, before, diff, after) => {
+    expect(applyDiff(before, diff)).toBe(after);
+  });
+});
+
+describe('where a hunk lands', () => {
+  const method = (name, value = 1) => `    def ${name}(self):\n        return ${value}\n`;
+  const classes = (a = 1, b = 1, stop = 1) =>
+    `class A:\n${method('run', a)}${method('stop', stop)}class B:\n${method('run', b)}${method('stop')}`;
+  const change = '-        return 1\n+        return 2\n';
+
+  test('stacked anchors narrow to one of two identical methods', () => {
+    expect(applyDiff(classes(), `@@ class B:\n@@     def run(self):\n${change}`)).toBe(classes(1, 2));
+    expect(applyDiff(classes(), `@@ class A:\n@@ def run(self):\n${change}`)).toBe(classes(2, 1));
+  });
+
+  test('two hunks can name the same outer anchor', () => {
+    const diff = `@@ class A:\n@@ def run(self):\n${change}@@ class A:\n@@ def stop(self):\n${change}`;
+    expect(applyDiff(classes(), diff)).toBe(classes(2, 1, 2));
+  });
+
+  test('a hunk that repeats its anchor as context stays at that anchor', () => {
+    const diff = `@@ class A:\n@@     def run(self):\n     def run(self):\n${change}`;
+    expect(applyDiff(classes(), diff)).toBe(classes(2, 1));
+  });
+
+  test.each([
+    ['@@ class B:\n@@ def walk(self):', '"def walk(self):" is not a line after line 6'],
+    ['@@ class C:\n@@ def run(self):', '"class C:" is not a line in the file'],
+    ['@@ class B:\n@@ class A:', '"class A:" is not a line after line 6'],
+  ])('a half-matched stack fails: %j', (anchors, message) => {
+    expect(() => applyDiff(classes(), `${anchors}\n${change}`)).toThrow(message);
+  });
+
+  test.each([
+    ['a lone missing anchor is only a hint', 'a\nb\n', '@@ -2,1 +2,1 @@\n-b\n+B', 'a\nB\n'],
+    ['an exact match wins over an earlier loose one', ' a\na \na\n', '-a\n+A', ' a\na \nA\n'],
+    ['End of File prefers the end', 'a\nb\na\n', '-a\n+A\n*** End of File', 'a\nb\nA\n'],
+    ['End of File is only a preference', 'a\nb\n', '-a\n+A\n*** End of File', 'A\nb\n'],
+    ['bare lines go to the end with End of File', 'a\n', '+b\n*** End of File\n', 'a\nb\n'],
+    ['bare lines go after their anchor', 'a\nb\n', '@@ a\n+x\n', 'a\nx\nb\n'],
+    ['an empty line is blank context', 'a\nb\na\n\nb\n', ' a\n\n-b\n+B', 'a\nb\na\n\nB\n'],
+    ['the final newline given as a blank line', 'a\nb\n', '-b\n+B\n\n', 'a\nB\n'],
+    ['lines added after that blank line', 'a\n', ' a\n \n+b\n', 'a\n\nb\n'],
+    ['End Patch is ignored', 'a\n', '-a\n+A\n*** End Patch\n', 'A\n'],
+    ['a later hunk is exact after a loose one', 'a \nb \nb\n', '-a\n+A\n@@\n-b\n+B', 'A\nb \nB\n'],
+  ])('%s', (_name, before, diff, after) => {
+    expect(applyDiff(before, diff)).toBe(after);
+  });
+});
+
+test.each([
+  ['-x\n+y', 'Hunk 1 does not match. The file has no line "x".'],
+  [' a\n b\n-x', 'It fits from line 1 until it expects "x", but line 3 is "c".'],
+  [' c\n-d', 'expects "d", but the file ends there'],
+  ['-c\n@@\n-a', 'Hunk 2 does not match. Its lines are at line 1'],
+  ['-a\n b\n@@\n b\n-c', 'must not overlap'],
+  ['@@ z\n+x', 'its anchor "z" is not a line in the file'],
+  ['@@ a', 'Hunk 1 has no lines'],
+  ['@@\nb', 'Line 2 of the diff is "b"'],
+  ['-c\n*** End of File\n+d', 'follows "*** End of File"'],
+])('the diff %j fails and says why', (diff, message) => {
+  expect(() => applyDiff('a\nb\nc\n', diff)).toThrow(message);
+});
+
+test('a new file is its lines without the plus signs', () => {
+  expect(applyDiff('', '+a\n+\n++b\n', 'create')).toBe('a\n\n+b\n');
+  expect(applyDiff('', '+a', 'create')).toBe('a');
+  expect(applyDiff('', '', 'create')).toBe('');
+  expect(() => applyDiff('', '+a\nb\n', 'create')).toThrow('Line 2 of the diff is "b"');
+});
+
+test('input past the limits, or of the wrong type, is refused', () => {
+  expect(() => applyDiff('a', '\n'.repeat(500_001))).toThrow('at most 500000 lines');
+  expect(() => applyDiff('\n'.repeat(2_000_001), '+a')).toThrow('over 2000000 lines');
+  expect(() => applyDiff(Buffer.from('a'), '+a')).toThrow('both as strings');
+});
+
+test('generated edits round-trip, in every way of saving a file', async () => {
+  const line = fc.oneof(fc.constantFrom('', ' ', '}', '  }', '@@', '+x', '-x', 'é', '*** End of File'), fc.string());
+  const lines = fc.array(line, { maxLength: 4 });
+  const section = fc.record({ skipped: lines, lead: lines, removed: lines, added: lines, byAnchor: fc.boolean() });
+  const saving = fc.record({
+    eol: fc.constantFrom('\n', '\r\n'),
+    bom: fc.constantFrom('', '\ufeff'),
+    isClosed: fc.boolean(),
+  });
+  const roundTrip = (sections, { eol, bom, isClosed }) => {
+    const [before, after, diff] = [['first'], ['first'], []];
+    for (const [index, { skipped, lead, removed, added, byAnchor }] of sections.entries()) {
+      const landmark = `landmark number ${index}`;
+      before.push(...skipped, landmark, ...lead, ...removed);
+      after.push(...skipped, landmark, ...lead, ...added);
+      diff.push(byAnchor ? `@@ ${landmark}` : `@@\n ${landmark}`, ...lead.map((it) => ` ${it}`));
+      diff.push(...removed.map((it) => `-${it}`), ...added.map((it) => `+${it}`), '+end');
+      after.push('end');
+    }
+    fc.pre(isClosed || before.at(-1) !== '');
+    const save = (all) => bom + all.join(eol) + (isClosed ? eol : '');
+    expect(applyDiff(save(before), diff.join('\n'))).toBe(save(after));
+  };
+  await fc.assert(fc.property(fc.array(section, { minLength: 1 }), saving, roundTrip), { seed: 19, numRuns: 1000 });
+});
+
+test('in repetitive files, hunks land where a plain search would put them', async () => {
+  const lines = (minLength, maxLength) =>
+    fc.array(fc.constantFrom('a', 'a', 'a ', ' a', 'b'), { minLength, maxLength, size: 'max' });
+  const keys = [(it) => it, (it) => it.trimEnd(), (it) => it.trim()];
+  const agrees = (file, patterns) => {
+    const diff = patterns.map((pattern) => `@@\n${pattern.map((it) => `-${it}\n`).join('')}+X\n`).join('');
+    const apply = () => applyDiff(`${file.join('\n')}\n`, diff);
+    const done = [];
+    let rest = file;
+    for (const pattern of patterns) {
+      const at = keys
+        .map((key) => rest.findIndex((_, start) => pattern.every((it, i) => key(it) === key(rest[start + i] ?? '?'))))
+        .find((index) => index >= 0);
+      if (at === undefined) {
+        expect(apply).toThrow('does not match');
+        return;
+      }
+      done.push(...rest.slice(0, at), 'X');
+      rest = rest.slice(at + pattern.length);
+    }
+    expect(apply()).toBe(`${[...done, ...rest].join('\n')}\n`);
+  };
+  await fc.assert(fc.property(lines(10, 60), fc.array(lines(1, 4), { maxLength: 5 }), agrees), {
+    seed: 20,
+    numRuns: 2000,
+  });
+});
+
+test('random diffs apply or throw a ToolError, and those without removals lose no line', async () => {
+  const piece = fc.constantFrom(
+    ...'\n|\n|\n+|\n-|\n |\n@@|\n@@ |\r|a|b| |\ufeff|\n*** End of File|*** End Patch'.split('|'),
+  );
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '\n', '\n', '\r\n'), maxLength: 20 });
+  let applied = 0;
+  const survives = (file, diff, mode) => {
+    let result;
+    try {
+      result = applyDiff(file, diff, mode);
+    } catch (error) {
+      expect(error).toBeInstanceOf(ToolError);
+      return;
+    }
+    applied++;
+    expect(result).not.toContain('undefined');
+    if (mode === 'update' && !diff.includes('-')) expect(result.length).toBeGreaterThanOrEqual(file.length);
+  };
+  const diff = fc.string({ unit: piece, maxLength: 12 });
+  await fc.assert(fc.property(text, diff, fc.constantFrom('update', 'create'), survives), { seed: 21, numRuns: 5000 });
+  expect(applied).toBeGreaterThan(500);
+});

@@ -1,0 +1,147 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Runner } from 'turnloop';
+import { localShell } from 'turnloop/local';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { failureOf, serve } from '../support/serve.ts';
+import { folderWith, hasBubblewrap, processesWith, read, shellCall, uniqueSleep } from './support.ts';
+
+const exit = (exit_code) => ({ type: 'exit', exit_code });
+const eventually = (value) => expect.poll(value, { timeout: 30_000 });
+
+describe.for([true, false])('with sandbox: %s', (sandbox) => {
+  const it = test.skipIf(sandbox && !hasBubblewrap);
+  const open = (options = {}) => {
+    const cwd = folderWith();
+    const shell = localShell({ cwd, sandbox, ...options });
+    const run = async (command, action = {}, ctx = {}) => (await shell.run({ commands: [command], ...action }, ctx))[0];
+    return { cwd, shell, run };
+  };
+
+  it('each command gets its own result, in order, whatever the one before did', async () => {
+    const { cwd, shell } = open();
+    const commands = ['echo é > note; echo oops >&2; exit 3', 'cat note -', 'pwd', 'kill -TERM $$', '-x'];
+    expect(await shell.run({ commands })).toMatchObject([
+      { stdout: '', stderr: 'oops\n', outcome: exit(3) },
+      { stdout: 'é\n', stderr: '', outcome: exit(0) },
+      { stdout: `${cwd}\n` },
+      { outcome: exit(143) },
+      { outcome: exit(127) },
+    ]);
+  });
+
+  it('a timeout gives the output so far and ends a child that holds the pipe', async () => {
+    const { run } = open();
+    const sleep = uniqueSleep();
+    // On a busy machine, 200 ms may pass before the command has started.
+    await eventually(() => run(`trap '' TERM; ${sleep} & echo started; wait`, { timeout_ms: 200 })).toEqual({
+      stdout: 'started\n',
+      stderr: '',
+      outcome: { type: 'timeout' },
+    });
+    await eventually(() => processesWith(sleep)).toEqual([]);
+  });
+
+  it('a command that exits does not wait for its children, and leaves none', async () => {
+    const sleep = uniqueSleep();
+    expect(await open().run(`${sleep} & echo done`)).toMatchObject({ stdout: 'done\n', outcome: exit(0) });
+    await eventually(() => processesWith(sleep)).toEqual([]);
+  });
+
+  it('a child that leaves the group cannot hold the call open', async () => {
+    const { cwd, run } = open();
+    const result = await run(`setsid sh -c 'echo $$ > pid; exec sleep 300' & until [ -s pid ]; do :; done; echo done`);
+    if (!sandbox) process.kill(Number(read(cwd, 'pid')));
+    expect(result).toMatchObject({ stdout: 'done\n', outcome: exit(0) });
+  });
+
+  it("the application's timeout bounds the model's", async () => {
+    expect((await open({ timeoutMs: 50 }).run('sleep 300', { timeout_ms: 2 ** 40 })).outcome.type).toBe('timeout');
+  });
+
+  it('endless output is capped while it is read', async () => {
+    const { stdout, outcome } = await open().run('yes | head -c 600000000', { max_output_length: 100 });
+    expect(outcome).toEqual(exit(0));
+    expect(stdout).toMatch(/^[y\n]+\[truncated: 5999999\d\d characters\][y\n]+$/);
+    expect(stdout).toHaveLength(100);
+    expect((await open().run('yes', { timeout_ms: 200 })).stdout.length).toBeLessThanOrEqual(50_000);
+  });
+
+  it('the cap keeps the start, the end and the errors', async () => {
+    const { stdout, stderr } = await open({ maxOutputLength: 200 }).run('seq 100000; echo failed >&2', {
+      max_output_length: 9999,
+    });
+    expect(stdout).toMatch(/^1\n2\n.*truncated.*\n100000\n$/s);
+    expect(stderr).toBe('failed\n');
+    expect(stdout.length + stderr.length).toBe(200);
+  });
+
+  it('characters that span two reads stay whole', async () => {
+    expect((await open().run(String.raw`printf '\303'; sleep 0.05; printf '\251'`)).stdout).toBe('é');
+  });
+
+  it('an abort ends the command, and no other starts', async () => {
+    const { cwd, shell } = open();
+    const [sleep, controller] = [uniqueSleep(), new AbortController()];
+    const { agent } = await serve([shellCall(`touch started; ${sleep}`, 'touch second')]);
+    const coder = agent().shell({ shell, needsApproval: false }).build();
+    const failure = failureOf(Runner.run(coder, 'Go.', { signal: controller.signal }));
+    await eventually(() => existsSync(join(cwd, 'started'))).toBe(true);
+    expect(processesWith(sleep)).not.toEqual([]);
+    controller.abort();
+    expect((await failure).code).toBe('aborted');
+    await eventually(() => processesWith(sleep)).toEqual([]);
+    expect(existsSync(join(cwd, 'second'))).toBe(false);
+  });
+
+  it('commands get the variables that were given, and no keys', async () => {
+    vi.stubEnv('OPENAI_API_KEY', 'marker-key');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { stdout } = await open({ env: { STAGE: 'a b' } }).run(sandbox ? 'env; cat /proc/*/environ' : 'env');
+    expect(stdout).toContain('STAGE=a b\n');
+    expect(stdout).not.toContain('marker-key');
+  });
+
+  it('CPU time is limited', async () => {
+    const { outcome } = await open({ limits: { cpuSeconds: 1 } }).run('while :; do :; done');
+    expect([exit(137), exit(152)]).toContainEqual(outcome);
+  });
+
+  it('memory is limited, and Node.js still starts', async () => {
+    const { run } = open({ limits: { memoryBytes: 1e9 } });
+    expect((await run('node -p "Buffer.alloc(1e6).length"')).stdout).toContain('1000000');
+    expect((await run('node -p "Buffer.alloc(2e9).length"')).stderr).toMatch(/allocat/i);
+  });
+
+  it('file size is limited', async () => {
+    const { cwd, run } = open({ limits: { fileSizeBytes: 4096 } });
+    expect((await run('head -c 100000 /dev/zero > big')).outcome).toEqual(exit(153));
+    expect(statSync(join(cwd, 'big')).size).toBe(4096);
+  });
+});
+
+test.each([
+  [['touch ran', 'x'.repeat(130_001)], 'at most 130000 bytes'],
+  [['touch ran', 'a\0b'], 'NUL'],
+  [Array(101).fill('touch ran'), 'at most 100'],
+])('commands past a limit are refused before any runs (%#)', async (commands, message) => {
+  const cwd = folderWith();
+  await expect(localShell({ cwd, sandbox: false }).run({ commands })).rejects.toThrow(message);
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
+});
+
+test.each([
+  [{ cwd: undefined }, 'needs the option "cwd"'],
+  [{ cwd: import.meta.filename }, '"cwd" must be a folder'],
+  [{ sandbox: 'no' }, '"sandbox" must be true, false or an object'],
+  [{ sandbox: { net: true } }, 'unknown option "net"'],
+  [{ sandbox: { engine: 'podman' } }, 'needs the option "image"'],
+  [{ sandbox: { readable: [`${import.meta.dirname}/none`] } }, 'does not exist'],
+  [{ cwd: import.meta.dirname, sandbox: { readable: [import.meta.filename] } }, 'lies in a writable folder'],
+  [{ env: { PORT: 80 } }, '"env" must be'],
+  [{ limits: { cpuSeconds: '1; true' } }, '"cpuSeconds" must be a whole number'],
+  [{ policy: { allow: ['git *'] } }, 'without wildcards'],
+  [{ policy: { deny: [''] } }, 'not the first words of one command'],
+])('wrong options are refused at once (%#)', (options, message) => {
+  expect(() => localShell({ cwd: folderWith(), ...options })).toThrow(message);
+});
