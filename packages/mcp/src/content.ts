@@ -1,0 +1,69 @@
+// Puts what a server returns in the form that a tool returns to the pipeline.
+import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
+import { type ContentPart, filePart, imagePart } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
+
+type Piece = string | ContentPart;
+type Resource = ReadResourceResult['contents'][number];
+
+const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+const TEXT = /^text\/|[/+](json|xml|yaml)$/;
+
+/** A provider refuses the whole request for media that it cannot read, so such media is only described. */
+function fromBytes(data: string, mimeType: string = 'application/octet-stream', uri?: string): Piece {
+  const mediaType = mimeType.split(';')[0]!.trim().toLowerCase();
+  if (data && IMAGE.test(mediaType)) return imagePart({ data, mediaType });
+  if (data && mediaType === 'application/pdf') {
+    return filePart({ data, mediaType, filename: uri?.split('/').at(-1) || 'document.pdf' });
+  }
+  if (TEXT.test(mediaType)) return new TextDecoder().decode(Buffer.from(data, 'base64'));
+  return `[${Buffer.byteLength(data, 'base64')} bytes of ${mediaType}, which cannot be shown]`;
+}
+
+const fromResource = (resource: Resource): Piece[] => [
+  `[Resource ${resource.uri}]`,
+  'text' in resource ? resource.text : fromBytes(resource.blob, resource.mimeType, resource.uri),
+];
+
+function fromBlock(block: ContentBlock): Piece[] {
+  switch (block.type) {
+    case 'text':
+      return [block.text];
+    case 'image':
+    case 'audio':
+      return [fromBytes(block.data, block.mimeType)];
+    case 'resource':
+      return fromResource(block.resource);
+    case 'resource_link': {
+      const { uri, name, description, mimeType } = block;
+      return [`[Resource link] ${JSON.stringify({ uri, name, description, mimeType })}`];
+    }
+  }
+}
+
+/** Servers are asked to repeat structured content as JSON text. Some instead wrap their text or media in it. */
+function repeatsContent({ content, structuredContent }: CallToolResult): boolean {
+  const values = new Set(isObject(structuredContent) ? Object.values(structuredContent) : [structuredContent]);
+  const compact = (text: string): string => text.replace(/\s/g, '');
+  const json = JSON.stringify(structuredContent);
+  const bare = compact(json);
+  return content.some((block) =>
+    block.type === 'text'
+      ? values.has(block.text) || compact(block.text) === bare
+      : 'data' in block && json.includes(block.data),
+  );
+}
+
+/** Text where there is nothing else, so that guardrails and every model get the simplest form. */
+const join = (pieces: Piece[]): string | Piece[] =>
+  pieces.every((piece) => typeof piece === 'string') ? pieces.join('\n') : pieces;
+
+export function fromResult(result: CallToolResult): string | Piece[] {
+  const pieces = result.content.flatMap(fromBlock);
+  if (result.structuredContent != null && !repeatsContent(result))
+    pieces.push(JSON.stringify(result.structuredContent));
+  return join(pieces);
+}
+
+export const fromResources = ({ contents }: ReadResourceResult): string | Piece[] =>
+  join(contents.flatMap(fromResource));
