@@ -18,14 +18,15 @@ export interface ConnectionOptions extends RetryOptions {
   stallTimeoutMs?: number;
 }
 
+const isHeaderName = (name: string): boolean => /^(?!content-length$)[\w!#$%&'*+.^`|~-]+$/i.test(name);
 const isHeaderValue = (value: unknown): boolean => typeof value === 'string' && /^[\t\x20-\x7e]*$/.test(value);
 
 export const CONNECTION_RULES: Rules<ConnectionOptions> = {
   baseURL: is.text,
   apiKey: is.string,
   headers: rule(
-    'an object of single-line ASCII strings',
-    (it) => isObject(it) && Object.values(it).every(isHeaderValue),
+    'an object of header names, other than Content-Length, and single-line ASCII strings',
+    (it) => isObject(it) && Object.keys(it).every(isHeaderName) && Object.values(it).every(isHeaderValue),
   ),
   client: rule('a client from the openai package', (it) => isObject(it) && typeof it.post === 'function'),
   timeoutMs: is.integer(1, 2 ** 31 - 1),
@@ -36,15 +37,29 @@ export const CONNECTION_RULES: Rules<ConnectionOptions> = {
 
 export const fromEnv = (name: string): string | undefined => globalThis.process?.env?.[name]?.trim() || undefined;
 
+/** A `%` that starts no escape is common in passwords, and stands for itself. */
+const unescaped = (text: string): string =>
+  new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get('')!;
+
+/** Whatever in an address or in headers may be a credential, in each form that a server may quote. */
+function secretsIn(url: URL, headers: Record<string, string>): string[] {
+  const login = [url.username, url.password];
+  const query = url.search.match(/(?<==)[^&]+/g) ?? [];
+  const values = Object.values(headers).flatMap((value) => [value, value.split(' ').at(-1)!]);
+  return [...login, ...login.map(unescaped), ...query, ...url.searchParams.values(), ...values];
+}
+
+/** The `openai` client reads these too. */
+const ENV_HEADERS = { 'openai-organization': 'OPENAI_ORG_ID', 'openai-project': 'OPENAI_PROJECT_ID' };
+
 /** Where requests go and how they are signed. */
 export class Endpoint {
   /** Without credentials, so it can be shown. */
   readonly url: URL;
-  /** Strings that must never appear in an error. */
-  readonly secrets: string[];
   /** The credentials, and the caller's own headers. */
   readonly headers: Record<string, string> = {};
   readonly options: ConnectionOptions;
+  readonly #secrets: string[];
   #transport: Transport | undefined;
 
   constructor(options: ConnectionOptions) {
@@ -61,33 +76,41 @@ export class Endpoint {
     if (apiKey && !isHeaderValue(apiKey))
       throw configError('The API key has a line break or a character outside ASCII. Copy it again.');
     const url = new URL(address);
-    const login = [url.username, url.password].map(decodeURIComponent);
+    const login = [url.username, url.password].map(unescaped);
     if (url.username || url.password)
       this.headers.authorization = `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(login.join(':'))))}`;
     if (apiKey) this.headers.authorization = `Bearer ${apiKey}`;
+    for (const [name, variable] of client ? [] : Object.entries(ENV_HEADERS)) {
+      const value = fromEnv(variable);
+      if (value && !isHeaderValue(value))
+        throw configError(`${variable} has a line break or a character outside ASCII. Copy it again.`);
+      if (value) this.headers[name] = value;
+    }
     for (const [name, value] of Object.entries(options.headers ?? {})) this.headers[name.toLowerCase()] = value;
-    this.secrets = [
-      apiKey ?? client?.apiKey ?? '',
-      ...login,
-      url.password,
-      ...url.searchParams.values(),
-      ...Object.values(this.headers),
-    ];
+    this.#secrets = [apiKey ?? '', ...secretsIn(url, this.headers)];
     url.username = url.password = '';
     this.url = url;
     this.options = options;
   }
 
-  /** The missing key is reported here, at the first request, so that an agent can be built without one. */
+  /** Strings that must never appear in an error. A client may get a new key for each request. */
+  get secrets(): string[] {
+    return [...this.#secrets, this.options.client?.apiKey ?? ''];
+  }
+
+  /** A missing key is reported at the first request, so that an agent can be built without one. */
+  checkKey(): void {
+    if (this.headers.authorization || this.options.baseURL) return;
+    const message =
+      'There is no API key. Set OPENAI_API_KEY (to any value, if the server needs none), or pass apiKey to the model.';
+    throw new TurnloopError('missing_api_key', message);
+  }
+
   get transport(): Transport {
     if (this.#transport) return this.#transport;
-    const { client, baseURL } = this.options;
+    const { client } = this.options;
     if (client) return (this.#transport = clientTransport(() => client, this.headers));
-    if (!this.headers.authorization && !baseURL) {
-      const message =
-        'There is no API key. Set OPENAI_API_KEY (to any value, if the server needs none), or pass apiKey to the model.';
-      throw new TurnloopError('missing_api_key', message);
-    }
+    this.checkKey();
     if (isNode()) return (this.#transport = nodeTransport(this.url, this.headers));
     const { origin, pathname, searchParams } = this.url;
     const settings = {

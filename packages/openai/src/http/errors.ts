@@ -1,5 +1,5 @@
 import type { ProviderErrorDetails } from 'turnloop/core';
-import { isObject, messageOf } from 'turnloop/internal';
+import { isContextOverflow, isObject, messageOf, retryAfterMs } from 'turnloop/internal';
 import type { RawResponse } from './transport.ts';
 
 /** What went wrong, before secrets are taken out of its message. */
@@ -12,11 +12,9 @@ export class Failure extends Error {
   }
 }
 
-const OVERFLOW =
-  /context[ _](length|window|size)|maximum context|prompt is too long|too many (input )?tokens|exceeds the (maximum number of tokens|token limit)/i;
 /** Failures to connect at all. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$/;
-const PERMANENT = /CERT|^ERR_(TLS|SSL|INVALID)|UNABLE_TO_VERIFY/;
+const PERMANENT = /CERT|^ERR_(TLS|SSL|INVALID)|^EPROTO$|UNABLE_TO_VERIFY/;
 
 /** Reads an error body. Servers nest its fields under `error` or leave them flat. */
 export function describeError(body: unknown): {
@@ -30,32 +28,21 @@ export function describeError(body: unknown): {
   const text = typeof message === 'string' ? message : (JSON.stringify(error) ?? '');
   const given = code ?? (type === 'error' ? undefined : type);
   const providerCode = typeof given === 'string' || typeof given === 'number' ? String(given) : undefined;
-  return { message: text, providerCode, contextOverflow: OVERFLOW.test(`${providerCode} ${text}`) };
+  return { message: text, providerCode, contextOverflow: isContextOverflow(`${providerCode} ${text}`) };
 }
 
-function retryAfterMs(response: RawResponse): number | undefined {
-  const header = response.header('retry-after') ?? '';
-  const candidates = [
-    parseFloat(response.header('retry-after-ms') ?? ''),
-    header ? Number(header) * 1000 : NaN,
-    Date.parse(header) - Date.now(),
-  ];
-  const ms = candidates.find(Number.isFinite);
-  return ms === undefined ? undefined : Math.max(ms, 0);
-}
-
-export function statusFailure(response: RawResponse, body: unknown): Failure {
+export function statusFailure(response: Omit<RawResponse, 'read'>, body: unknown): Failure {
   const { status } = response;
   const { message, providerCode, contextOverflow } = describeError(body);
   const advice = response.header('x-should-retry');
   const mayPass = status >= 500 || [408, 409, 429].includes(status) || providerCode === 'conversation_locked';
   const hint = status >= 300 && status < 400 ? ' (a redirect: set baseURL to the final address)' : '';
-  return new Failure(`${status}${hint} ${message}`, {
+  return new Failure(`${status}${hint} ${message}`.trim(), {
     status,
     providerCode,
     contextOverflow: contextOverflow && status !== 429,
-    retryable: advice ? advice === 'true' : mayPass && providerCode !== 'insufficient_quota',
-    retryAfterMs: retryAfterMs(response),
+    retryable: advice === 'true' || (advice !== 'false' && mayPass && providerCode !== 'insufficient_quota'),
+    retryAfterMs: retryAfterMs((name) => response.header(name)),
     unprocessed: status < 500 && status !== 408 && status !== 424,
   });
 }
@@ -65,6 +52,9 @@ export function reportedFailure(body: unknown): Failure {
   const { message, ...details } = describeError(body);
   return new Failure(`The response failed: ${message}`, { ...details, failed: true });
 }
+
+export const unfinished = (): Failure =>
+  new Failure('The stream ended before the response was complete.', { retryable: true });
 
 export function connectionFailure(error: unknown): Failure {
   let root = error;

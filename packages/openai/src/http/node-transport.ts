@@ -1,21 +1,44 @@
 // node:http costs about half of what fetch does. The global agents bring keep-alive and Node's proxy settings.
 // Built-ins are fetched at run time, so that this file can be bundled for runtimes that lack them.
 import type { IncomingMessage } from 'node:http';
-import type { RawResponse, Transport } from './transport.ts';
+import type { Readable } from 'node:stream';
+import { type ChunkSink, lengthOf, type RawResponse, type Transport } from './transport.ts';
+
+/** Up to this size, copying a body into one piece costs less than writing its parts. */
+const SMALL_BODY = 32_768;
 
 export const isNode = (): boolean => globalThis.navigator?.userAgent?.startsWith('Node.js') ?? false;
 
-function decompressed(response: IncomingMessage): RawResponse['body'] {
-  const encoding = response.headers['content-encoding'];
-  if (!encoding || encoding === 'identity') return response;
+export const httpFor = (url: URL): typeof import('node:http') | typeof import('node:https') =>
+  process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
+
+function decompressed(reply: IncomingMessage): Readable {
+  const encoding = reply.headers['content-encoding']?.toLowerCase();
+  if (!encoding || encoding === 'identity') return reply;
   const zlib = process.getBuiltinModule('node:zlib');
   const decoder = encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip();
   // An error on either side reaches the reader through the decoder.
-  return process.getBuiltinModule('node:stream').pipeline(response, decoder, () => {});
+  return process.getBuiltinModule('node:stream').pipeline(reply, decoder, () => {});
+}
+
+function pump(body: Readable, sink: ChunkSink, end: () => void, fail: (error: unknown) => void): void {
+  body.on('end', end).on('error', fail);
+  body.on('data', (chunk: Uint8Array) => {
+    try {
+      const behind = sink(chunk);
+      if (!behind) return;
+      body.pause();
+      behind.then(() => body.resume(), fail);
+    } catch (error) {
+      fail(error);
+      body.destroy();
+    }
+  });
 }
 
 export function nodeTransport(base: URL, extraHeaders: Record<string, string>): Transport {
-  const http = process.getBuiltinModule(base.protocol === 'https:' ? 'node:https' : 'node:http');
+  const http = httpFor(base);
+  const { port, search } = base;
   const hostname = base.hostname.replace(/^\[|\]$/g, '');
   const prefix = base.pathname.replace(/\/$/, '');
   const fixed = {
@@ -26,25 +49,30 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
   };
 
   return (path, body) => {
-    const headers = { ...fixed, 'content-length': body.reduce((length, part) => length + part.length, 0) };
-    const request = http.request({
-      method: 'POST',
-      hostname,
-      port: base.port,
-      path: prefix + path + base.search,
-      headers,
-    });
+    const length = lengthOf(body);
+    const headers = { 'content-length': length, ...fixed };
+    const request = http.request({ method: 'POST', hostname, port, path: prefix + path + search, headers });
+    /** Fails whichever is awaited now: the response, or its body. */
+    let fail: (error: unknown) => void;
     const response = new Promise<RawResponse>((resolve, reject) => {
+      fail = reject;
       request.on('error', reject).on('response', (reply) => {
         resolve({
           status: reply.statusCode!,
           header: (name) => reply.headers[name]?.toString(),
-          body: decompressed(reply),
+          read: (sink) => new Promise((end, failBody) => pump(decompressed(reply), sink, end, (fail = failBody))),
         });
       });
     });
-    for (const part of body) request.write(part);
-    request.end();
-    return { response, cancel: () => void request.destroy(new Error('cancelled')) };
+    if (length <= SMALL_BODY) request.end(Buffer.concat(body, length));
+    else {
+      for (const part of body) request.write(part);
+      request.end();
+    }
+    const cancel = (): void => {
+      fail(new Error('The request was cancelled.'));
+      request.destroy();
+    };
+    return { response, cancel };
   };
 }

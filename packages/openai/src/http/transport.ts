@@ -1,22 +1,28 @@
-/** A reply as it comes off the wire, already decompressed. */
+/** Takes a piece of a body. While the promise that it may give is pending, nothing more is read. */
+export type ChunkSink = (chunk: Uint8Array) => Promise<void> | undefined;
+
+/** A reply as it comes off the wire. */
 export interface RawResponse {
   status: number;
   header(name: string): string | undefined;
-  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  /** Passes on the body, decompressed, and settles at its end. What `sink` throws fails it. */
+  read(sink: ChunkSink): Promise<void>;
 }
 
 export interface Exchange {
   response: Promise<RawResponse>;
-  /** Fails the response, or its body, and frees the connection. */
+  /** Fails the response, or its body, and drops the connection. */
   cancel(): void;
 }
 
 /** Posts a ready JSON body, given in parts, to a path under the base URL. It never retries. */
 export type Transport = (path: string, body: readonly Uint8Array[]) => Exchange;
 
+export const lengthOf = (parts: readonly Uint8Array[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+
 export function concat(parts: readonly Uint8Array[]): Uint8Array {
   if (parts.length === 1) return parts[0]!;
-  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  const whole = new Uint8Array(lengthOf(parts));
   let at = 0;
   for (const part of parts) {
     whole.set(part, at);

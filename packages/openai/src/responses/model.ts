@@ -1,15 +1,31 @@
-import type { Model, ModelFeatures, ModelRequest, ModelResponse } from 'turnloop/core';
-import { checkOptions, is, LIMITS, NATIVE_FEATURES } from 'turnloop/internal';
+import type { Item, Model, ModelFeatures, ModelRequest, ModelResponse } from 'turnloop/core';
+import { checkOptions, configError, is, LIMITS, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
 import { post } from '../http/post.ts';
+import { Chain } from './chain.ts';
 import { repairedInput } from './repair.ts';
 import { ResponsesReader } from './reply.ts';
 import { encodeRequest } from './request.ts';
+import { SocketPool } from './socket-pool.ts';
 
 export interface ResponsesOptions extends ConnectionOptions {
   /** Corrects what is assumed from the model's name, as for an Azure deployment: `{toolSearch: 'native'}`. */
   features?: Partial<ModelFeatures>;
+  /**
+   * Sends only a turn's new items, with `previous_response_id`, and the full history whenever the server cannot follow.
+   * Over HTTP it needs stored responses, so `store: false` turns it off. Default: on for a WebSocket, else off.
+   */
+  chain?: boolean;
+  /** `'websocket'` keeps a connection open for each run, and can chain with `store: false`. It needs `ws`. */
+  transport?: 'http' | 'websocket';
 }
+
+const RULES: Rules<ResponsesOptions> = {
+  ...CONNECTION_RULES,
+  features: is.object,
+  chain: is.boolean,
+  transport: is.oneOf('http', 'websocket'),
+};
 
 const WITHOUT_SEARCH: ModelFeatures = { ...NATIVE_FEATURES, toolSearch: 'emulated' };
 
@@ -23,11 +39,31 @@ function featuresOf(name: string): ModelFeatures {
 /** A model on OpenAI's Responses API, or on any server that speaks it. */
 export function openaiResponses(name: string, options: ResponsesOptions = {}): Model {
   checkOptions('openaiResponses', { name }, { name: is.text }, ['name']);
-  checkOptions('openaiResponses', options, { ...CONNECTION_RULES, features: is.object });
+  checkOptions('openaiResponses', options, RULES);
+  const isSocket = options.transport === 'websocket';
+  if (isSocket && options.client)
+    throw configError('A "client" sends over HTTP. For a WebSocket, pass baseURL, apiKey and headers instead.');
   const endpoint = new Endpoint(options);
   const features = options.features ? { ...featuresOf(name), ...options.features } : featuresOf(name);
-  const send = (request: ModelRequest): Promise<ModelResponse> =>
-    post(endpoint, '/responses', encodeRequest(name, request), request, new ResponsesReader(request.stream));
+  const sockets = isSocket ? new SocketPool(endpoint) : undefined;
+  const chains = (options.chain ?? isSocket) ? new WeakMap<readonly Item[], Chain>() : undefined;
+
+  const send = (request: ModelRequest): Promise<ModelResponse> => {
+    const body = encodeRequest(name, request, isSocket);
+    return (
+      sockets?.send(body, request) ??
+      post(endpoint, '/responses', body, request, new ResponsesReader(request.stream, request.tools))
+    );
+  };
+  const holds = (responseId: string, { settings }: ModelRequest): boolean =>
+    settings.store !== false || (sockets?.holds(responseId) ?? false);
+
+  async function respond(request: ModelRequest): Promise<ModelResponse> {
+    if (request.previousResponseId ?? request.conversationId) return sendOnServerState(request, 0);
+    if (!chains) return send(request);
+    if (!chains.has(request.input)) chains.set(request.input, new Chain({ send, holds }));
+    return chains.get(request.input)!.respond(request);
+  }
 
   async function sendOnServerState(request: ModelRequest, repairs: number): Promise<ModelResponse> {
     try {
@@ -47,7 +83,6 @@ export function openaiResponses(name: string, options: ResponsesOptions = {}): M
     features,
     maxRetries: options.maxRetries,
     retryDelayMs: options.retryDelayMs,
-    respond: async (request) =>
-      (request.previousResponseId ?? request.conversationId) ? sendOnServerState(request, 0) : send(request),
+    respond,
   };
 }

@@ -5,16 +5,18 @@ import { InputEncoder } from './input.ts';
 const encodeTools = toolsEncoder<ToolDefinition>((tool) => tool);
 const inputs = new WeakMap<readonly Item[], InputEncoder>();
 
-export function encodeRequest(model: string, request: ModelRequest): Uint8Array[] {
+/** On a WebSocket, the body is a `response.create` event, and its reply is always a stream. */
+export function encodeRequest(model: string, request: ModelRequest, isEvent: boolean = false): Uint8Array[] {
   const { settings, input, tools, output, compactAt } = request;
   const { verbosity, include } = settings;
   const stored = settings.store !== false;
   if (!inputs.has(input)) inputs.set(input, new InputEncoder(stored));
   const format = output && { type: 'json_schema', name: 'output', schema: output.schema, strict: output.strict };
   const head = {
+    type: isEvent ? 'response.create' : undefined,
     model,
     instructions: request.instructions,
-    stream: request.stream ? true : undefined,
+    stream: request.stream && !isEvent ? true : undefined,
     store: settings.store,
     include: stored ? include : [...new Set([...(include ?? []), 'reasoning.encrypted_content'])],
     temperature: settings.temperature,

@@ -1,7 +1,7 @@
 import type { Item, ToolDefinition } from 'turnloop/core';
 import { isMessage, type JsonObject, textOf } from 'turnloop/internal';
 import { deltasOf, type Played } from '../script.ts';
-import type { Accepted, MockApi } from './api.ts';
+import type { Accepted, MockApi, SocketMemory } from './api.ts';
 import { refuse } from './refusal.ts';
 import { checkResponsesRequest, type Issued } from './responses-rules.ts';
 
@@ -86,11 +86,12 @@ export class ResponsesApi implements MockApi {
     return parts.reverse().flat();
   }
 
-  accept(body: JsonObject): Accepted {
+  accept(body: JsonObject, memory?: SocketMemory): Accepted {
     const input =
       typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : ((body.input ?? []) as Item[]);
     const { conversation, previous_response_id: before } = body;
-    const earlier = conversation ? (this.#conversations.get(conversation) ?? []) : this.#chain(before);
+    const remembered = before && memory?.last?.id === before ? memory.last.history : undefined;
+    const earlier = conversation ? (this.#conversations.get(conversation) ?? []) : (remembered ?? this.#chain(before));
     checkResponsesRequest(body, input, earlier, this.#issued);
     return {
       request: {
@@ -109,6 +110,7 @@ export class ResponsesApi implements MockApi {
           });
         }
         if (body.store !== false) this.#responses.set(id, { before, items: [...input, ...items] });
+        if (memory) memory.last = { id, history: [...earlier, ...input, ...items] };
         if (conversation) this.#conversations.set(conversation, [...earlier, ...input, ...items]);
       },
       json: (reply) => envelope(body, reply),

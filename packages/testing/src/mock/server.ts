@@ -6,9 +6,11 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Item, ToolDefinition } from 'turnloop/core';
 import { type JsonObject, messageOf } from 'turnloop/internal';
 import { createPlayer, type Played, type Script } from '../script.ts';
-import type { Accepted, MockApi } from './api.ts';
+import { type Accepted, errorOf, type MockApi, type WireError } from './api.ts';
+import { ChatApi } from './chat-api.ts';
 import { Refusal, refuse } from './refusal.ts';
 import { ResponsesApi } from './responses-api.ts';
+import { MockSockets, type Peer } from './sockets.ts';
 
 export interface MockServerOptions {
   /** A further check on each request. Return a message to refuse it. */
@@ -23,6 +25,8 @@ export interface MockRequest {
   body: JsonObject & { input: Item[]; tools?: ToolDefinition[] };
   /** The body as it was sent. */
   text: string;
+  /** For a request on a WebSocket: which one, counted from 1. */
+  socket?: number | undefined;
 }
 
 export interface MockServer {
@@ -31,7 +35,7 @@ export interface MockServer {
   requests: MockRequest[];
   /** Why each invalid request was refused. A test will usually expect none. */
   refusals: string[];
-  /** Drops the stored responses, so that `previous_response_id` finds none. */
+  /** Drops the stored responses and what each WebSocket remembers, so that `previous_response_id` finds none. */
   forget(): void;
   close(): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;
@@ -46,14 +50,7 @@ async function write(response: ServerResponse, content: string, { chunkSize }: M
   }
 }
 
-function sendError(
-  response: ServerResponse,
-  status: number,
-  message: string,
-  code: string | null,
-  headers?: Record<string, string>,
-): void {
-  const error = { message, type: status >= 500 ? 'server_error' : 'invalid_request_error', param: null, code };
+function sendError(response: ServerResponse, { status, error }: WireError, headers?: Record<string, string>): void {
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify({ error }));
 }
 
@@ -66,8 +63,7 @@ async function send(
 ): Promise<void> {
   const { status, error, headers, raw, fault, gapMs } = reply;
   if (reply.delayMs) await sleep(reply.delayMs, undefined, { ref: false });
-  if (status && !raw)
-    return sendError(response, status, error?.message ?? 'Scripted error.', error?.code ?? null, headers);
+  if (status && !raw) return sendError(response, errorOf(status, error?.message, error?.code), headers);
   if (!fault || reply.keep) accepted.commit?.(reply);
   const isStream = raw ? raw.sse !== undefined : streamed;
   response.writeHead(status ?? 200, {
@@ -90,36 +86,57 @@ async function send(
 export async function mockServer(script: Script, options: MockServerOptions = {}): Promise<MockServer> {
   const play = createPlayer(script);
   const responses = new ResponsesApi();
-  const apis: Record<string, MockApi> = { '/v1/responses': responses };
+  const apis: Record<string, MockApi> = { '/v1/responses': responses, '/v1/chat/completions': new ChatApi() };
   const requests: MockRequest[] = [];
   const refusals: string[] = [];
 
-  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async function answer(
+    body: JsonObject,
+    sent: string,
+    peer: Pick<Peer, 'request'> & Partial<Peer>,
+  ): Promise<[Accepted, Played]> {
+    const { request, number: socket, memory } = peer;
     const path = request.url!.split('?')[0]!;
     const api = apis[path] ?? refuse(`Unknown path ${path}.`, 404);
-    const sent = await text(request);
-    const body = JSON.parse(sent) as MockRequest['body'];
-    response.setHeader('x-request-id', `req_${requests.push({ path, headers: request.headers, body, text: sent })}`);
+    requests.push({ path, headers: request.headers, body: body as MockRequest['body'], text: sent, socket });
     const problem = options.check?.(body, path);
     if (problem) refuse(problem);
-    const accepted = api.accept(body);
-    await send(response, accepted, await play(accepted.request), body.stream === true, options);
+    const accepted = api.accept(body, memory);
+    return [accepted, await play(accepted.request)];
   }
 
+  function refused(error: unknown): WireError {
+    refusals.push(messageOf(error));
+    const { status, code } = error instanceof Refusal ? error : { status: 400, code: null };
+    return errorOf(status, messageOf(error), code);
+  }
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const sent = await text(request);
+    const body = JSON.parse(sent || '{}') as JsonObject;
+    response.setHeader('x-request-id', `req_${requests.length + 1}`);
+    const [accepted, reply] = await answer(body, sent, { request });
+    await send(response, accepted, reply, body.stream === true, options);
+  }
+
+  const sockets = new MockSockets({ answer, refused });
   const server = createServer({ noDelay: true, keepAliveTimeout: 60_000 }, (request, response) => {
     handle(request, response).catch((error: unknown) => {
-      if (response.headersSent || response.destroyed) return void response.destroy();
-      refusals.push(messageOf(error));
-      const { status, code } = error instanceof Refusal ? error : { status: 400, code: null };
-      sendError(response, status, messageOf(error), code);
+      if (response.headersSent || response.destroyed) response.destroy();
+      else sendError(response, refused(error));
     });
-  });
+  }).on('upgrade', (request, socket, head) => void sockets.upgrade(request, socket, head));
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
   const close = async (): Promise<void> => {
     const closed = new Promise((resolve) => server.close(resolve));
     server.closeAllConnections();
+    sockets.close();
     await closed;
   };
+  const forget = (): void => {
+    responses.forget();
+    sockets.forget();
+  };
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-  return { url, requests, refusals, forget: () => responses.forget(), close, [Symbol.asyncDispose]: close };
+  return { url, requests, refusals, forget, close, [Symbol.asyncDispose]: close };
 }
