@@ -1,0 +1,1 @@
+export { turnloop as create } from '../lib/turnloop.mjs';
