@@ -2,10 +2,8 @@ import { Runner, RunState } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { approve, failureOf, serve } from '../support/serve.ts';
+import { approve, failureOf, reload, serve } from '../support/serve.ts';
 import { spyTool, typesOf } from '../support/tools.ts';
-
-const reload = (result) => RunState.fromString(String(result.state));
 
 async function pausedOnPay(script = [toolCall('pay', { cents: 900 }), 'done'], options = {}) {
   const served = await serve(script);

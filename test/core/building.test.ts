@@ -1,4 +1,4 @@
-import { Agent, customTool, functionTool, Runner, toolNamespace, toolSearchTool } from 'turnloop';
+import { Agent, customTool, functionTool, memoryStore, Runner, toolNamespace, toolSearchTool } from 'turnloop';
 import { customToolCall, scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -89,6 +89,15 @@ describe('a wrong configuration is refused, with its remedy', () => {
     ],
     ['a session without a store', (agent) => Runner.run(agent, 'x', { session: 's' }), 'invalid_config'],
     ['a run id without a store', (agent) => Runner.resume(agent, 'run_1'), 'invalid_config'],
+    [
+      'saved text in place of a run id',
+      (agent) =>
+        new Runner({ store: memoryStore() }).resume(
+          agent,
+          JSON.stringify({ format: 'turnloop.run', entries: 'x'.repeat(300) }),
+        ),
+      'invalid_config',
+    ],
     ['a builder for an agent', () => Runner.run(base, 'x'), 'invalid_config'],
     ['a number for input', (agent) => Runner.run(agent, 5), 'invalid_input'],
     ['a message without a role', (agent) => Runner.run(agent, [{ content: 'x' }]), 'invalid_input'],

@@ -10,7 +10,7 @@ import {
 } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { approve, collect, failureOf, serve } from '../support/serve.ts';
+import { approve, collect, failureOf, reload, serve } from '../support/serve.ts';
 import { reasoning, spyTool, typesOf } from '../support/tools.ts';
 
 const MODES = [
@@ -155,7 +155,7 @@ describe('a history on the server', () => {
         [option]: option === 'conversationId' ? 'conv_1' : first.lastResponseId,
       });
       while (result.status === 'interrupted')
-        result = await Runner.resume(built, String(result.state), { decisions: [approve(result.interruptions[0])] });
+        result = await Runner.resume(built, reload(result), { decisions: [approve(result.interruptions[0])] });
       const bodies = server.requests.slice(1).map((request) => request.body);
       expect(bodies.map((body) => typesOf(body.input))).toEqual([
         ['user'],

@@ -163,6 +163,14 @@ describe('reading', () => {
     expect(await collect(reader)).toHaveLength(149_999);
   });
 
+  test('a stream that nobody has touched waits', async () => {
+    const [model, agent] = talker(5000);
+    const stream = Runner.runStreamed(agent, 'go');
+    await expect.poll(() => model.sent).toBeGreaterThan(0);
+    expect(model.sent).toBeLessThan(300);
+    expect(await collect(stream.textStream)).toHaveLength(5000);
+  });
+
   test('the result comes without a reader, and a late reader gets everything or an error', async () => {
     const short = Runner.runStreamed(talker(1000)[1], 'go');
     await short.result;

@@ -1,7 +1,7 @@
 import { Agent, memoryStore, Runner } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { approve, collect, failureOf, serve } from '../support/serve.ts';
+import { approve, collect, failureOf, reload, serve } from '../support/serve.ts';
 import { reasoning, spyTool, typesOf } from '../support/tools.ts';
 
 describe('a budget', () => {
@@ -20,7 +20,7 @@ describe('a budget', () => {
       const { built, server } = await looping();
       const paused = await Runner.run(built, 'go', { budget, onApproval: () => ({ decision: 'approve' }) });
       expect([paused.interruptions, server.requests.length]).toMatchObject([[{ kind: 'budget' }], 2]);
-      const still = await Runner.resume(built, String(paused.state));
+      const still = await Runner.resume(built, reload(paused));
       expect([still.interruptions, server.requests.length]).toEqual([paused.interruptions, 2]);
     },
   );

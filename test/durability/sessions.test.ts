@@ -1,7 +1,7 @@
 import { memoryStore, messagesOnly, Runner } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { expect, test } from 'vitest';
-import { approve, failureOf, serve } from '../support/serve.ts';
+import { approve, failureOf, reload, serve } from '../support/serve.ts';
 import { never, reasoning, spyTool, typesOf } from '../support/tools.ts';
 
 const session = 's';
@@ -43,7 +43,7 @@ test('a paused run holds its session until it is resumed or cancelled', async ()
     code: 'session_paused',
     message: expect.stringContaining(paused.runId),
   });
-  await runner.resume(built, String(paused.state), { decisions: [approve(paused.interruptions[0])] });
+  await runner.resume(built, reload(paused), { decisions: [approve(paused.interruptions[0])] });
   expect(typesOf(sent().input)).toEqual(['user', 'message', 'user', 'function_call', 'function_call_output']);
 
   await runner.runs.cancel((await runner.run(built, 'pay again', { session })).runId);

@@ -2,7 +2,7 @@ import { memoryStore, messagesOnly, Runner } from 'turnloop';
 import { customToolCall, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { approve, collect, failureOf, serve } from '../support/serve.ts';
+import { approve, collect, failureOf, reload, serve } from '../support/serve.ts';
 import { reasoning, spyTool, typesOf, untilAborted } from '../support/tools.ts';
 
 describe('a handoff', () => {
@@ -42,7 +42,7 @@ describe('a handoff', () => {
         .build();
     const paused = await Runner.run(build(), 'go');
     expect([paused.lastAgent.name, server.requests.length]).toEqual(['agent', 1]);
-    const done = await Runner.resume(build(), String(paused.state), { decisions: [approve(paused.interruptions[0])] });
+    const done = await Runner.resume(build(), reload(paused), { decisions: [approve(paused.interruptions[0])] });
     expect([done.lastAgent.name, outputs()]).toEqual([
       'b',
       ['Transferred to "b".', 'pay done', 'Ignored: the conversation is going to "b".'],
@@ -58,9 +58,9 @@ describe('a handoff', () => {
     const a = agent('a').handoff(b).build();
     const paused = await Runner.run(a, 'go');
     expect(paused.interruptions[0].agent).toBe('b');
-    expect(
-      (await Runner.resume(a, String(paused.state), { decisions: [approve(paused.interruptions[0])] })).lastAgent,
-    ).toBe(a);
+    expect((await Runner.resume(a, reload(paused), { decisions: [approve(paused.interruptions[0])] })).lastAgent).toBe(
+      a,
+    );
   });
 
   const shell = { type: 'shell_call', action: { commands: ['ls'] } };
@@ -123,7 +123,7 @@ describe('a nested agent', () => {
       [{ content: 'help' }],
     ]);
 
-    const stream = Runner.resumeStreamed(build(), String(paused.state), {
+    const stream = Runner.resumeStreamed(build(), reload(paused), {
       decisions: [approve(paused.interruptions[0])],
     });
     const [events, text] = await Promise.all([collect(stream), collect(stream.textStream)]);

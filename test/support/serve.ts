@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { Agent, openaiResponses } from 'turnloop';
+import { Agent, openaiResponses, RunState } from 'turnloop';
 import { mockServer } from 'turnloop/testing';
 import { expect, onTestFinished } from 'vitest';
 import { hasShared, readShared } from './shared.ts';
@@ -59,6 +59,9 @@ export const failureOf = (promise) =>
   );
 
 export const approve = (interruption, fields = {}) => ({ id: interruption.id, decision: 'approve', ...fields });
+
+/** A result's state, after a trip through text. */
+export const reload = (result) => RunState.fromString(String(result.state));
 
 export async function collect(iterable) {
   const all = [];

@@ -5,6 +5,7 @@ import type { TokenUsage } from '../model/model.ts';
 import { isCall, isServerCall, keyOfCall } from '../tools/calls.ts';
 import { type Entry, type EntryOf, FORMAT_VERSION } from './entries.ts';
 import { applyEdit, extend, inWireOrder, noteLoaded, replaceHistory, settledHistory } from './history.ts';
+import { checkShape } from './shapes.ts';
 import {
   type Call,
   newCall,
@@ -64,10 +65,13 @@ export function fold(entries: readonly Entry[], previous?: RunView): RunView {
     const [start] = entries;
     expect(start?.type === 'run_started', 'it does not begin with the start of a run');
     checkVersion(start.version);
-    expect(start.version === FORMAT_VERSION && Array.isArray(start.input), 'its start is incomplete');
-    expect(typeof start.runId === 'string' && typeof start.agent === 'string', 'its start is incomplete');
+    expect(start.version === FORMAT_VERSION, 'it has no version');
+    checkShape(start);
     const view = begin(start, previous);
-    while (++position < entries.length) apply(view, entries[position]!);
+    while (++position < entries.length) {
+      checkShape(entries[position]);
+      apply(view, entries[position]!);
+    }
     return view;
   } catch (error) {
     if (error instanceof TurnloopError) throw error;
@@ -170,8 +174,8 @@ export function apply(view: RunView, entry: Entry): void {
       thread.output = entry.output;
       if (thread === view.root) view.status = 'completed';
       break;
-    default:
-      expect(false, `its type ${JSON.stringify(entry.type)} is not known here`);
+    case 'run_started':
+      expect(false, 'the run starts twice');
   }
 }
 
@@ -233,7 +237,6 @@ function withdraw(view: RunView, question: Question | undefined): void {
 }
 
 function interrupted(view: RunView, thread: Thread, { interruption, fingerprint }: EntryOf<'interrupted'>): void {
-  expect(typeof interruption.id === 'string', 'an interruption has no id');
   const question: Question = { interruption, fingerprint, decision: undefined };
   if (interruption.kind === 'budget') view.budgetQuestion = question;
   else if (interruption.callId === undefined) thread.requestQuestion = question;
@@ -250,7 +253,7 @@ function interrupted(view: RunView, thread: Thread, { interruption, fingerprint 
 function decided(view: RunView, { decision }: EntryOf<'decided'>): void {
   const question = view.pending.get(decision.id);
   expect(question, 'a decision answers nothing');
-  expect(['approve', 'reject', 'respond'].includes(decision.decision), 'a decision is of no known kind');
+
   question.decision = decision;
   withdraw(view, question);
   const { interruption } = question;
@@ -281,7 +284,7 @@ function withdrawAll(view: RunView, call: Call): void {
 
 function finished(view: RunView, call: Call, entry: EntryOf<'call_finished'>): void {
   expect(call.phase !== 'finished', 'a call finishes twice');
-  expect(typeof entry.items[0]?.type === 'string', 'a call finishes without an output');
+
   const { thread } = call;
   call.phase = 'finished';
   call.status = entry.status ?? 'completed';

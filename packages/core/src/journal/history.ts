@@ -70,6 +70,17 @@ export function detach(item: Item): Item | undefined {
   return rest;
 }
 
+const grantsUsedBy = (items: readonly Item[]): Set<unknown> =>
+  new Set(items.filter((item) => item.type === 'mcp_call').map((item) => item.approval_request_id));
+
+/** A grant that has lost its hosted MCP call looks unused, and the provider would run the call again. */
+function withoutSpentGrants(items: readonly Item[], original: readonly Item[]): Item[] {
+  const [spent, shown] = [grantsUsedBy(original), grantsUsedBy(items)];
+  return items.filter(
+    (item) => item.type !== 'mcp_approval_response' || !spent.has(pairId(item)) || shown.has(pairId(item)),
+  );
+}
+
 function withoutHalfPairs(items: readonly Item[]): Item[] {
   const open = new Map<string, number[]>();
   const orphans = new Set<number>();
@@ -98,7 +109,7 @@ export function mend(kept: readonly Item[], original: readonly Item[] = kept): I
   }
 
   for (let items = kept; ;) {
-    const paired = withoutHalfPairs(items);
+    const paired = withoutHalfPairs(withoutSpentGrants(items, original));
     const present = new Set<Item>();
     const backwards: Item[] = [];
     for (const item of paired.reverse()) {
@@ -109,7 +120,7 @@ export function mend(kept: readonly Item[], original: readonly Item[] = kept): I
     }
     const isOrphan = (item: Item): boolean => owners.has(item) && !present.has(owners.get(item)!);
     const mended = backwards.reverse().flatMap<Item>((item) => (isOrphan(item) ? (detach(item) ?? []) : [item]));
-    if (mended.length === items.length) return mended;
+    if (mended.length === items.length && mended.every((item, index) => item === items[index])) return mended;
     items = mended;
   }
 }

@@ -4,11 +4,11 @@ import { hasExpired, newDecisions } from '../journal/decisions.ts';
 import type { ApprovalAnswer, Decision, Fingerprint, Interruption } from '../journal/entries.ts';
 import { type Call, type Question, standingKey } from '../journal/view.ts';
 import { digest, isObject } from '../json.ts';
-import { kindOf } from '../tools/calls.ts';
 import { safetyChecksOf } from '../tools/computer.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
 import type { Frame } from './frame.ts';
 import { finite } from './options.ts';
+import { identityOf } from './resolve.ts';
 import type { Arguments } from './screen.ts';
 
 /** Key order means nothing in a schema, so it must not count as a change. */
@@ -32,14 +32,6 @@ export async function whatChanged(tool: LocalTool, { fingerprint }: Question): P
   return parts.length > 0 ? `The tool's ${parts.join(' and ')} changed after approval was asked for.` : undefined;
 }
 
-export function subjectOf(
-  call: Call,
-  ctx: ToolContext,
-): Pick<Interruption, 'toolName' | 'namespace' | 'callId' | 'idempotencyKey'> {
-  const { name, namespace } = kindOf(call.item).target(call.item);
-  return { toolName: name, namespace, callId: call.id, idempotencyKey: ctx.idempotencyKey };
-}
-
 export async function askApproval(
   frame: Frame,
   tool: LocalTool,
@@ -52,7 +44,14 @@ export async function askApproval(
   const ttl = finite(tool.options.approvalTtlMs ?? frame.run.options.approvalTtlMs);
   const preview =
     tool.preview && (await frame.ask(`The preview of "${tool.name}"`, () => tool.preview!(args.value, ctx)));
-  const fields = { ...subjectOf(call, ctx), arguments: args.json, reason, preview, expiresAt: ttl && Date.now() + ttl };
+  const fields = {
+    ...identityOf(call),
+    idempotencyKey: ctx.idempotencyKey,
+    arguments: args.json,
+    reason,
+    preview,
+    expiresAt: ttl && Date.now() + ttl,
+  };
   const kind =
     safetyChecks.length > 0 ? ({ kind: 'safety_check', safetyChecks } as const) : ({ kind: 'approval' } as const);
   frame.interrupt({ ...kind, ...fields }, await fingerprintOf(tool));

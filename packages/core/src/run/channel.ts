@@ -84,9 +84,10 @@ export class Channel {
   /** Called when the last reader leaves early. */
   onAbandoned: (() => Promise<unknown>) | undefined;
   readonly #readers = new Set<Reader<unknown>>();
-  /** Events from before the first reader. A caller who only awaits the result must not be made to wait. */
+  /** Events from before the first reader. */
   #backlog: RunStreamEvent[] | 'taken' | 'overflowed' = [];
   #ending: Ending | undefined;
+  #mayGoUnread = false;
   #paused: { promise: Promise<void>; resume: () => void } | undefined;
 
   read<T>(select: Selector<T>): AsyncIterableIterator<T> {
@@ -107,7 +108,14 @@ export class Channel {
     if (backlog.length > 0) this.#backlog = 'taken';
     if (this.#ending) reader.end(this.#ending);
     this.#readers.add(reader);
+    this.caughtUp();
     return reader;
+  }
+
+  /** A caller who only awaits the result must not be kept waiting for a reader. */
+  allowUnread(): void {
+    this.#mayGoUnread = true;
+    this.caughtUp();
   }
 
   push(event: RunStreamEvent): void {
@@ -120,7 +128,7 @@ export class Channel {
 
   #isBehind(): boolean {
     for (const reader of this.#readers) if (reader.isBehind) return true;
-    return false;
+    return !this.#mayGoUnread && !this.#ending && Array.isArray(this.#backlog) && this.#backlog.length >= HIGH_WATER;
   }
 
   ready(): Promise<void> | undefined {

@@ -13,9 +13,12 @@ import { preflight } from './preflight.ts';
 import { resultOf, type RunResult } from './result.ts';
 
 /** Checks what a resume brings, and only then records it. */
-async function pickUp(frame: Frame, { decisions: given = [], maxTurns, budget }: ResumeOptions): Promise<void> {
-  const { view, journal } = frame.run;
-  const decisions = newDecisions(view, given, Date.now());
+async function pickUp(frame: Frame, given: ResumeOptions): Promise<void> {
+  const { view, journal, options } = frame.run;
+  // The runner's defaults apply only to a run that has no limits of its own, such as one that was queued.
+  const maxTurns = view.maxTurns === undefined ? options.maxTurns : given.maxTurns;
+  const budget = view.budget === undefined ? options.budget : given.budget;
+  const decisions = newDecisions(view, given.decisions ?? [], Date.now());
   if (view.status === 'completed') return;
   await preflight(frame, decisions);
   for (const decision of decisions) recordDecision(frame, decision);

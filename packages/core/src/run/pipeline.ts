@@ -9,11 +9,11 @@ import { kindOf } from '../tools/calls.ts';
 import { safetyChecksOf } from '../tools/computer.ts';
 import type { HandoffTool } from '../tools/handoff.ts';
 import type { LocalTool, SideEffects, ToolContext } from '../tools/tool.ts';
-import { askApproval, decideHere, subjectOf, whatChanged } from './approval.ts';
+import { askApproval, decideHere, whatChanged } from './approval.ts';
 import { type Frame, PAUSED } from './frame.ts';
 import { guard } from './guardrails.ts';
 import { type Attempt, invoke } from './invoke.ts';
-import { nameOfCall, resolve } from './resolve.ts';
+import { identityOf, nameOfCall, resolve } from './resolve.ts';
 import { type Arguments, guardArguments, needsApproval, parseArguments, type Screened } from './screen.ts';
 
 /** A call on its way through the pipeline. */
@@ -76,7 +76,8 @@ async function authorise(job: Job): Promise<Arguments | undefined> {
       'The call started but left no outcome. Find out whether it took effect: then respond with its result, approve to run it again, or reject.';
     frame.interrupt({
       kind: 'unknown_outcome',
-      ...subjectOf(call, ctx),
+      ...identityOf(call),
+      idempotencyKey: ctx.idempotencyKey,
       arguments: call.arguments ?? usableOnly(args)?.json,
       reason,
     });
@@ -171,12 +172,7 @@ async function execute(job: Job, args: Arguments): Promise<void> {
   }
   frame.signal.throwIfAborted();
 
-  frame.notify('tool_start', {
-    callId: call.id,
-    toolName: tool.name,
-    namespace: tool.namespace,
-    arguments: args.value,
-  });
+  frame.notify('tool_start', { ...identityOf(call), arguments: args.value });
   const headStart = frame.headStarts.get(call.id);
   frame.headStarts.delete(call.id);
   const attempt = (headStart && (await headStart.attempt)) ?? (await invoke(frame, tool, call.item, args.value, ctx));
@@ -251,14 +247,7 @@ export function finish(frame: Frame, call: Call, status: CallStatus, outcome: Ou
     items,
     handoff,
   });
-  const { name, namespace } = kind.target(call.item);
+
   const output = outcome.problem ?? outcome.value;
-  frame.notify('tool_end', {
-    callId: call.id,
-    toolName: name,
-    namespace,
-    status,
-    output,
-    error: toolErrors.get(call.id),
-  });
+  frame.notify('tool_end', { ...identityOf(call), status, output, error: toolErrors.get(call.id) });
 }

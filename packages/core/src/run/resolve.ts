@@ -8,6 +8,12 @@ import type { Frame } from './frame.ts';
 
 export const nameOfCall = (call: Call): string => qualifiedName(kindOf(call.item).target(call.item));
 
+/** A call as interruptions and lifecycle events name it. */
+export function identityOf({ id, item }: Call): { callId: string; toolName: string; namespace: string | undefined } {
+  const { name, namespace } = kindOf(item).target(item);
+  return { callId: id, toolName: name, namespace };
+}
+
 async function findTool(frame: Frame, call: Call, key: string): Promise<LocalTool | undefined> {
   const { discovered } = frame;
   const catalog = frame.catalog!;

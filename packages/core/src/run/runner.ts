@@ -11,6 +11,7 @@ import { drive } from './drive.ts';
 import { abortError, Execution, type Host, Slots } from './execution.ts';
 import { Lifecycle, LIFECYCLE_NAMES, type LifecycleEvent, type LifecycleName } from './lifecycle.ts';
 import {
+  isId,
   type LiveOptions,
   type OptionsFor,
   RESUME_RULES,
@@ -144,11 +145,12 @@ export class Runner {
     channel?: Channel,
   ): Promise<RunResult<O>> {
     checkAgent(agent, 'resume');
-    if (typeof run !== 'string' && !(run instanceof RunState))
-      throw configError('resume needs a run id or a RunState, such as result.state.');
+    // Text is only ever an id. Ids often come from a request, which must not be able to smuggle in a forged state.
+    if (!(run instanceof RunState) && isId(run)) {
+      throw configError('resume needs a run id or a RunState. Load saved text with RunState.fromString(text).');
+    }
     const options = this.#withDefaults(checkOptions('resume', given, RESUME_RULES));
-    const source = typeof run === 'string' && /^\s*\{/.test(run) ? RunState.fromString(run) : run;
-    return this.#execute(agent, () => openExisting(this.#storage, source), options, given, channel);
+    return this.#execute(agent, () => openExisting(this.#storage, run), options, given, channel);
   }
 
   #withDefaults<Options extends LiveOptions>(given: Options): Options {

@@ -39,16 +39,21 @@ function textSelector(): Selector<string> {
 
 /** A run in progress. Leaving the loop over its events or text aborts it. */
 export class StreamedRun<Output = string> implements AsyncIterable<RunStreamEvent> {
-  readonly result: Promise<RunResult<Output>>;
+  readonly #result: Promise<RunResult<Output>>;
   readonly #channel = new Channel();
 
   constructor(execute: (channel: Channel) => Promise<RunResult<Output>>) {
-    this.result = execute(this.#channel);
+    this.#result = execute(this.#channel);
     // This also marks the promise as handled: a caller who only iterates gets the error there, once.
-    this.result.then(
+    this.#result.then(
       () => this.#channel.end({}),
       (error: unknown) => this.#channel.end({ error }),
     );
+  }
+
+  get result(): Promise<RunResult<Output>> {
+    this.#channel.allowUnread();
+    return this.#result;
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<RunStreamEvent> {

@@ -78,7 +78,10 @@ interface Needs<Context> {
   readonly '~context'?: (context: Context) => void;
 }
 
-/** A tool whose calls pass through the pipeline. Make one with a factory such as `functionTool`. */
+/**
+ * A tool whose calls pass through the pipeline. Make one with a factory such as `functionTool`. Applications may read
+ * `name`, `namespace`, `description`, `parameters` and `definition()`; the rest is the runtime's, and may change.
+ */
 export interface LocalTool<Context = unknown> extends Needs<Context> {
   readonly kind: 'local';
   /** The type of the wire item that calls it. */
