@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { memoryStore, Runner, RunState, toolSearchTool } from 'turnloop';
-import { toolSearch } from 'turnloop/testing';
+import { toolCall, toolSearch } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { approve, collect, failureOf, serve } from '../support/serve.ts';
 
@@ -120,6 +120,16 @@ describe('approvals', () => {
     const middleware = [{ tool: async (_, next) => JSON.parse(JSON.stringify(await next())) }];
     await Runner.run(build({ onApproval: () => ({ decision: 'approve' }) }), 'Mail ops.', { middleware });
     expect(answers()).toMatchObject([{ approve: true }]);
+  });
+
+  test('a used grant goes with its call when a filter drops that, or the provider would run it again', async () => {
+    const { agent, build, answers, sent } = await setUp([asks(1), [ran(1), toolCall('transfer_to_agent')], 'Done.']);
+    const filter = (items) => items.filter((item) => item.type !== 'mcp_call');
+    const first = agent('first').mcp({ label: 'mail', url }).handoff(build(), { filter }).build();
+    const { lastAgent } = await Runner.run(first, 'Mail ops.', { onApproval: () => ({ decision: 'approve' }) });
+    expect(lastAgent.name).toBe('agent');
+    expect(sent(1).input.at(-1)).toMatchObject({ approve: true });
+    expect(answers()).toEqual([]);
   });
 
   test('requests that a conversation kept from a broken stream are denied', async () => {

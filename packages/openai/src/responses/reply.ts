@@ -107,7 +107,7 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
   readonly #tools: readonly ToolDefinition[];
   readonly #items: Item[] = [];
 
-  constructor(stream: ModelStream | undefined, tools: readonly ToolDefinition[] = []) {
+  constructor(stream: ModelStream | undefined, tools: readonly ToolDefinition[]) {
     this.#tools = tools;
     this.#stream = stream;
   }
