@@ -12,7 +12,8 @@ export function retryAfterMs(header: (name: string) => string | undefined): numb
   const candidates = [
     parseFloat(header('retry-after-ms') ?? ''),
     after ? Number(after) * 1000 : NaN,
-    Date.parse(after) - Date.now(),
+    // Every form of an HTTP date is in GMT, though one does not say so.
+    /\d\d:\d\d:\d\d/.test(after) ? Date.parse(after.replace(/( GMT)?$/, ' GMT')) - Date.now() : NaN,
   ];
   const ms = candidates.find(Number.isFinite);
   return ms === undefined ? undefined : Math.max(ms, 0);

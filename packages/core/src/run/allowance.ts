@@ -24,16 +24,14 @@ function spent(view: RunView, measure: Measure): number {
   return cost / 1e6;
 }
 
-/** A limit of no tool calls still lets the model answer. */
-const isReached = (view: RunView, measure: Measure, limit: number | undefined): boolean =>
-  limit !== undefined && spent(view, measure) >= (measure === 'toolCalls' ? Math.max(limit, 1) : limit);
-
 function withinBudget(frame: Frame): boolean {
   const { view } = frame.run;
   const { budget, budgetQuestion } = view;
   if (!budget) return true;
   if (budget.cost !== undefined) for (const model of frame.models) priceOf(budget, model.name);
-  const reached = MEASURES.filter((measure) => isReached(view, measure, budget[measure]));
+  const reached = MEASURES.filter(
+    (measure) => budget[measure] !== undefined && spent(view, measure) >= budget[measure],
+  );
   if (reached.length === 0) return true;
 
   const limits = (limitOf: (measure: Measure) => number): Budget =>

@@ -1,4 +1,5 @@
 import type { Item } from '../items.ts';
+import { LIMITS } from '../limits.ts';
 import type { Emulation } from '../model/emulation.ts';
 import { keyOfCall } from '../tools/calls.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
@@ -39,6 +40,8 @@ export class EarlyStarts {
       return;
     const isCallable = frame.catalog!.isEnabled(tool) && (!tool.deferLoading || frame.thread.loaded.has(key));
     if (!isCallable || frame.run.toolSlots || item.status === 'incomplete' || this.#begun.has(item.call_id)) return;
+
+    if (this.#begun.size >= LIMITS.callsPerResponse) return;
 
     const id = frame.run.newId('c');
     const controller = new AbortController();

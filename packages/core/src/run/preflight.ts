@@ -31,7 +31,7 @@ export async function preflight(frame: Frame, decisions: readonly Decision[]): P
     if (problem)
       throw new TurnloopError(
         'invalid_decision',
-        `${problem}. The approval is still pending: correct the edited arguments.`,
+        `The edited arguments were refused, and the approval is still pending. ${problem}`,
       );
   }
 }
