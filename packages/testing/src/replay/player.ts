@@ -1,0 +1,64 @@
+// Stands in for the model, the tools and the approvers, with what a recording says that they did.
+import { IncompleteResponseError, type LocalTool, type Middleware, type Model, ProviderError } from 'turnloop/core';
+import { type ApprovalCallback, type ModelResponse, type ResumeOptions, ToolError } from 'turnloop/core';
+import { assistantMessage, NATIVE_FEATURES, SUMMARY_INSTRUCTIONS } from 'turnloop/internal';
+import type { Outline } from './outline.ts';
+import { problemOf, returnedBy } from './results.ts';
+
+const END = 'end_of_recording';
+const NO_USAGE = { inputTokens: 0, outputTokens: 0 };
+
+/** The journal holds every call in native form, whichever model wrote it. */
+export const absentModel: Model = {
+  name: 'replay',
+  provider: 'replay',
+  origin: 'replay',
+  features: NATIVE_FEATURES,
+  respond: () => Promise.reject(new Error('A replay never asks a model.')),
+};
+
+export const isEndOfRecording = (error: unknown): boolean =>
+  error instanceof IncompleteResponseError && error.reason === END;
+
+/** These tools only decide something in this process, so today's code can decide it again. */
+const isPure = (tool: LocalTool): boolean =>
+  tool.callType === 'mcp_approval_request' || ('hasOwnSearch' in tool && !tool.hasOwnSearch);
+
+/** `played` follows the replay's own journal, and so says where in the recording each request and call belongs. */
+export function playerOptions(recorded: Outline, played: Outline): ResumeOptions {
+  const model: Middleware['model'] = async ({ request, parentCallId }): Promise<ModelResponse> => {
+    const turn = played.turnName(parentCallId);
+    const summary = recorded.summaries.get(turn)?.[played.summaries.get(turn)?.length ?? 0];
+    if (request.instructions === SUMMARY_INSTRUCTIONS)
+      return { items: [assistantMessage(summary ?? '(The recording has no summary here.)')], usage: NO_USAGE };
+    if (summary !== undefined) {
+      const details = { provider: 'replay', contextOverflow: true, unprocessed: true };
+      throw new ProviderError('The recording summarises the history here, and this agent does not.', details);
+    }
+    // An incomplete response, unlike an error, lets parallel guardrails finish first.
+    return structuredClone(recorded.responses.get(turn)) ?? { items: [], usage: NO_USAGE, incomplete: END };
+  };
+
+  const tool: Middleware['tool'] = async ({ tool, ctx }, next) => {
+    const call = recorded.calls.get(played.callName(ctx.callId));
+    const isSettled = call?.output && call.status !== 'completed';
+    if (tool.role === 'agent' || (isPure(tool) && !isSettled)) {
+      try {
+        const value = await next();
+        if (!isSettled) return value;
+      } catch (error) {
+        // The other calls may have more to play.
+        if (!isEndOfRecording(error)) throw error;
+      }
+    }
+    if (!call?.output || call.attempts === 0) throw new ToolError('The recording has no result for this call.');
+    if (call.status === 'completed' || call.status === 'responded') return returnedBy(call, tool, ctx);
+    throw new ToolError(problemOf(call));
+  };
+
+  // A tool's own callback may prompt or notify a person, so the mark keeps it from being called.
+  const answer: ApprovalCallback = (_interruption, { callId }) => recorded.answers.get(played.callName(callId));
+  const onApproval = Object.assign(answer, { decidesAlone: true });
+
+  return { model: absentModel, middleware: [{ model, tool }], onApproval };
+}

@@ -1,0 +1,121 @@
+import { type Agent, memoryStore, Runner, type RunState, type RunStore, TurnloopError } from 'turnloop/core';
+import { checkOptions, configError, fold, is, rule, type Rules, type RunView } from 'turnloop/internal';
+import { clip, diff, printable } from './diff.ts';
+import { inheritedBy } from './fork.ts';
+import { Outline, type Step } from './outline.ts';
+import { absentModel, isEndOfRecording, playerOptions } from './player.ts';
+import { earlierRuns, type Entries, isStore, load, type SavedRun, saveNew, startOf } from './saved.ts';
+
+export interface ReplayOptions<Context = unknown> {
+  /** For instructions, guardrails and predicates. A journal never holds it. */
+  context?: Context;
+  /** Where to find the run by its id, and the earlier runs of its session. It is only read. */
+  store?: RunStore;
+  /** The earlier runs of its session, in any order, when there is no store. */
+  earlier?: readonly SavedRun[];
+  /** What may differ from the recording: the text of the instructions, or the list of tools on offer. */
+  ignore?: readonly ('instructions' | 'tools')[];
+  signal?: AbortSignal;
+}
+
+export interface ReplayResult<Output = string> {
+  /** What today's code made of the recorded answer, if the run got that far. */
+  finalOutput: Output | undefined;
+  /** The replay's own journal. */
+  state: RunState;
+}
+
+const RULES: Rules<ReplayOptions> = {
+  context: is.anything,
+  store: isStore,
+  earlier: is.list,
+  ignore: rule(
+    'a list of "instructions" and "tools"',
+    (it) => Array.isArray(it) && it.every((topic) => topic === 'instructions' || topic === 'tools'),
+  ),
+  signal: is.object,
+};
+
+function matches({ lines, compare }: Step, now: Step | undefined): boolean {
+  if (!now || (compare === 'all' && now.lines.length !== lines.length)) return false;
+  return lines.every((line, index) => line === now.lines[index]);
+}
+
+function explain(name: string, step: Step, now: Step | undefined, failure: TurnloopError | undefined): string {
+  return [
+    `The replay diverged at ${printable(name)}.`,
+    '',
+    '--- recorded',
+    '+++ now',
+    ...diff(step.lines, now?.lines ?? ['(this does not happen)']),
+    ...(step.detail ? ['', `Recorded: ${clip(step.detail)}`] : []),
+    ...(now?.detail ? ['', `Now: ${clip(now.detail)}`] : []),
+    ...(failure ? ['', `The replay ended with: ${clip(failure.message)}`] : []),
+    '',
+    step.topic
+      ? `If this change is meant, record the run again, or pass ignore: ['${step.topic}'].`
+      : 'If this change is meant, record the run again.',
+  ].join('\n');
+}
+
+/** A store for the replay alone, which shows `played` each entry as it is saved. */
+async function scratchStore(journals: readonly Entries[], played: Outline): Promise<RunStore> {
+  const store = memoryStore();
+  for (const entries of journals) await saveNew(store, entries);
+  return {
+    ...store,
+    append(lease, batch) {
+      for (const entry of structuredClone(batch.entries)) played.add(entry);
+      return store.append(lease, batch);
+    },
+  };
+}
+
+/**
+ * Plays a saved run's model replies, tool results and decisions against today's agent. No model is asked and no tool
+ * is run. It fails with `replay_diverged` at the first step that the agent now takes differently.
+ */
+export async function replay<Context, Output>(
+  agent: Agent<Context, Output>,
+  run: SavedRun,
+  options: ReplayOptions<NoInfer<Context>> = {},
+): Promise<ReplayResult<Output>> {
+  const { context, store, earlier = [], ignore = [], signal } = checkOptions('replay', options, RULES);
+  if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
+  const entries = await load(run, store);
+  const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, store))), store);
+  const previous = before.reduce<RunView | undefined>((view, journal) => fold(journal, view), undefined);
+  // Folding it whole first reports a corrupt journal as such.
+  fold(entries);
+  const inherited = inheritedBy(entries);
+  const recorded = new Outline([entries[0]!, ...inherited], previous);
+  for (const entry of entries.slice(1 + inherited.length)) recorded.add(entry);
+
+  // Limits belong to the caller and not to the agent, and the recording ends by itself.
+  const start = { ...startOf(entries), agent: agent.name, budget: undefined, maxTurns: Number.MAX_SAFE_INTEGER };
+  const opening = [start, ...inherited];
+  const played = new Outline(opening, previous);
+  const runner = new Runner({ store: await scratchStore([...before, opening], played), provider: () => absentModel });
+  let finalOutput: Output | undefined;
+  let failure: TurnloopError | undefined;
+  try {
+    const live = { ...playerOptions(recorded, played), context, signal };
+    ({ finalOutput } = await runner.resume(agent as Agent<unknown, Output>, start.runId, live));
+  } catch (error) {
+    if (!(error instanceof TurnloopError) || !error.state || signal?.aborted) throw error;
+    if (!isEndOfRecording(error)) failure = error;
+  }
+
+  const state = await runner.runs.state(start.runId);
+  for (const [name, step] of recorded.steps) {
+    const now = played.steps.get(name);
+    if (step.compare === 'nothing' || ignore.includes(step.topic!) || matches(step, now)) continue;
+    throw new TurnloopError('replay_diverged', explain(name, step, now, failure), { cause: failure });
+  }
+  // An answer that a guardrail replaced is not compared, but there must still be one.
+  if (recorded.view.status === 'completed' && played.view.status !== 'completed') {
+    const message = explain('the end', { lines: ['the run completes'], compare: 'all' }, undefined, failure);
+    throw new TurnloopError('replay_diverged', message, { cause: failure });
+  }
+  return { finalOutput, state };
+}

@@ -1,0 +1,66 @@
+// Reads a tool's result back from the wire form in which the journal holds it.
+import type { ContentPart, LocalTool, ShellResult, ToolContext, ToolDefinition } from 'turnloop/core';
+import { type Call, digest, isObject, qualifiedName, textOf } from 'turnloop/internal';
+
+/** The output without the note about edited arguments, which the pipeline puts back. */
+function bareOutput({ output: items, edited }: Call): unknown {
+  const { type, output, tools } = items![0]!;
+  if (type === 'tool_search_output') return tools;
+  if (type === 'computer_call_output') return (output as ContentPart).image_url;
+  if (!edited || type === 'shell_call_output') return output;
+  return typeof output === 'string'
+    ? output.replace(/^An approver changed[^\n]*\n?/, '')
+    : (output as unknown[])?.slice(1);
+}
+
+/** What the model was told about a call that did not complete. */
+export function problemOf(call: Call): string {
+  const [first, ...notes] = call.output!;
+  if (first!.type === 'shell_call_output') return (first!.output as ShellResult[]).map((it) => it.stderr).join('');
+  if (notes.length > 0) return textOf(notes.at(-1)!.content);
+  return textOf(first!.reason ?? bareOutput(call));
+}
+
+function parsedExactly(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value !== 'string' && JSON.stringify(value) === text ? value : text;
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * What the tool returned. A value and its JSON text are saved alike, and only output guardrails can tell them apart:
+ * they get the value, unless they cannot take it.
+ */
+export async function returnedBy(call: Call, { options }: LocalTool, ctx: ToolContext): Promise<unknown> {
+  const output = bareOutput(call);
+  const value = typeof output === 'string' && options.outputGuardrails ? parsedExactly(output) : output;
+  if (value === output) return structuredClone(output);
+  try {
+    for (const guardrail of options.outputGuardrails!) await guardrail.check(structuredClone(value), ctx);
+    return value;
+  } catch {
+    return output;
+  }
+}
+
+const namesIn = (tools: ToolDefinition[]): string[] =>
+  tools.flatMap(({ name, tools: members }) =>
+    members ? members.map((member) => qualifiedName({ name: member.name, namespace: name })) : String(name),
+  );
+
+/** Media is named by a digest, which keeps a diff readable. */
+const withoutMedia = (_key: string, value: unknown): unknown =>
+  typeof value === 'string' && value.startsWith('data:') ? `(media ${digest(value)})` : value;
+
+export function describeResult(call: Call): string[] {
+  if (call.status !== 'completed' && call.status !== 'responded') return problemOf(call).split('\n');
+  const output = bareOutput(call);
+  if (call.item.type === 'tool_search_call') return namesIn(output as ToolDefinition[]).toSorted();
+  const shown = withoutMedia('', output);
+  const text = isObject(shown) || Array.isArray(shown) ? JSON.stringify(shown, withoutMedia, 2) : textOf(shown);
+  // How much was cut off is known only to the first run.
+  return text.replaceAll(/\[truncated: \d+ more characters\]/g, '[truncated]').split('\n');
+}

@@ -1,0 +1,51 @@
+// Where a replay or a fork finds its journals, and how it puts one in a store.
+import { type Entry, Runner, RunState, type RunStore, TurnloopError } from 'turnloop/core';
+import { configError, type EntryOf, fold, isObject, rule, summaryOf } from 'turnloop/internal';
+
+/** A state, the text of one, or the id of a run in `store`. */
+export type SavedRun = RunState | string;
+export type Entries = readonly Entry[];
+
+export const isStore = rule('a store', (it) => isObject(it) && typeof it.append === 'function');
+
+export const startOf = (entries: Entries): EntryOf<'run_started'> => entries[0] as EntryOf<'run_started'>;
+
+export async function load(run: SavedRun, store: RunStore | undefined): Promise<Entries> {
+  if (run instanceof RunState) return run.entries;
+  if (typeof run !== 'string')
+    throw configError('A saved run is a RunState, the text of one, or a run id together with "store".');
+  const isId = store && !run.trimStart().startsWith('{');
+  return (isId ? await new Runner({ store }).runs.state(run) : RunState.fromString(run)).entries;
+}
+
+/** The runs that this one continues, oldest first. */
+export async function earlierRuns(
+  entries: Entries,
+  given: readonly Entries[],
+  store: RunStore | undefined,
+): Promise<Entries[]> {
+  const byId = new Map(given.map((run) => [startOf(run).runId, run]));
+  const chain = new Map<string, Entries>();
+  for (let { after } = startOf(entries); after !== undefined && !chain.has(after);) {
+    const run = byId.get(after) ?? (store && (await load(after, store)));
+    if (!run) {
+      const message = `This run continues run "${after}" of its session. Pass the "store" that has it, or, to replay, the session's saved runs as "earlier".`;
+      throw new TurnloopError('run_not_found', message);
+    }
+    chain.set(after, run);
+    ({ after } = startOf(run));
+  }
+  return [...chain.values()].reverse();
+}
+
+export async function saveNew(store: RunStore, entries: Entries): Promise<void> {
+  const summary = summaryOf(fold(entries));
+  const lease = { key: `run:${summary.runId}`, owner: crypto.randomUUID(), ms: 60_000 };
+  try {
+    if ((await store.acquire(lease)) && (await store.append(lease, { position: 0, entries, summary })) !== 'lost')
+      return;
+    throw new TurnloopError('run_exists', `Run "${summary.runId}" already exists. Choose a new runId.`);
+  } finally {
+    await store.release(lease);
+  }
+}
