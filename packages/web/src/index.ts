@@ -1,1 +1,4 @@
-export {};
+export { chatHandler } from './chat-handler.ts';
+export type { Approval, WebEvent } from './events.ts';
+export type { Access, Grant, Handler, HandlerOptions } from './options.ts';
+export { sseHandler } from './sse-handler.ts';

@@ -1,0 +1,120 @@
+// What a browser may know of a run. Fields are copied by name, so whatever is not named here stays on the server.
+import type { CallStatus, ContentPart, Interruption, Item, RunItemStreamEvent, RunStreamEvent } from 'turnloop/core';
+import { argumentsOf, isCall, type JsonObject, kindOf, qualifiedName, textOf } from 'turnloop/internal';
+
+/** A question that this user may decide. */
+export interface Approval {
+  id: string;
+  kind: Interruption['kind'];
+  callId?: string | undefined;
+  tool?: string | undefined;
+  arguments?: unknown;
+  preview?: string | undefined;
+  safetyChecks?: Interruption['safetyChecks'];
+  expiresAt?: number | undefined;
+}
+
+export interface RunEnd {
+  type: 'end';
+  status: 'completed' | 'interrupted' | 'failed' | 'cancelled';
+  approvals: Approval[];
+  error?: { code: string; message: string };
+}
+
+/** `cursor` is on the events that are saved, which are those that a reconnection can get again. */
+export type WebEvent = { cursor?: number } & (
+  | { type: 'run'; runId: string }
+  | { type: 'text_delta'; delta: string }
+  | { type: 'text_discarded' }
+  | { type: 'message'; text: string; links: { url: string; title?: string }[] }
+  | { type: 'image'; url: string; mediaType: string }
+  | { type: 'agent'; name: string }
+  | { type: 'tool_called'; callId: string; tool: string; arguments?: unknown }
+  | { type: 'tool_progress'; callId: string; data: unknown }
+  | { type: 'tool_finished'; callId: string; tool: string; status: CallStatus; output?: unknown }
+  | RunEnd
+);
+
+export function approvalOf(interruption: Interruption): Approval {
+  const { id, kind, callId, toolName: name, namespace, preview, safetyChecks, expiresAt } = interruption;
+  const tool = name && qualifiedName({ name, namespace });
+  return { id, kind, callId, tool, arguments: interruption.arguments, preview, safetyChecks, expiresAt };
+}
+
+function linksOf({ content }: Item): { url: string; title?: string }[] {
+  const parts: ContentPart[] = Array.isArray(content) ? content : [];
+  return parts
+    .flatMap((part) => (Array.isArray(part.annotations) ? (part.annotations as JsonObject[]) : []))
+    .filter(({ type, url }) => type === 'url_citation' && /^https?:\/\//i.test(String(url)))
+    .map(({ url, title }) => ({ url: String(url), ...(typeof title === 'string' && { title }) }));
+}
+
+/** Turns a run's events into a browser's. It must see them from the start, which is how it counts the cursor. */
+export class Projection {
+  cursor: number = 0;
+  readonly #showTools: boolean | readonly string[];
+  readonly #tools = new Map<string, string>();
+
+  constructor(showTools: boolean | readonly string[] = false) {
+    this.#showTools = showTools;
+  }
+
+  #shows(tool: string | undefined): boolean {
+    return typeof this.#showTools === 'boolean' ? this.#showTools : this.#showTools.includes(tool!);
+  }
+
+  /** A nested agent's work is left out: it is addressed to its caller, whose output guardrails have not seen it. */
+  of(event: RunStreamEvent): WebEvent | undefined {
+    const isSaved = event.type === 'run_item_stream_event' || event.type === 'agent_updated_stream_event';
+    if (isSaved) this.cursor++;
+    const shown = event.parentCallId === undefined ? this.#show(event) : undefined;
+    return shown && isSaved ? { ...shown, cursor: this.cursor } : shown;
+  }
+
+  #show(event: RunStreamEvent): WebEvent | undefined {
+    switch (event.type) {
+      case 'raw_model_stream_event':
+        if (event.data.type === 'output_text_delta') return { type: 'text_delta', delta: event.data.delta };
+        return event.data.type === 'response_discarded' ? { type: 'text_discarded' } : undefined;
+      case 'tool_progress_event': {
+        const { callId, data } = event;
+        return this.#tools.has(callId) && this.#shows(this.#tools.get(callId))
+          ? { type: 'tool_progress', callId, data }
+          : undefined;
+      }
+      case 'agent_updated_stream_event':
+        return { type: 'agent', name: event.agent };
+      case 'run_item_stream_event':
+        return this.#item(event);
+    }
+  }
+
+  #item({ name, item, callId, status, interruption }: RunItemStreamEvent): WebEvent | undefined {
+    if (name === 'message_output_created') return { type: 'message', text: textOf(item.content), links: linksOf(item) };
+    // A callback may still decide it. What is really left to the user comes with the end.
+    if (interruption || item.type?.startsWith('tool_search')) return undefined;
+    if (callId === undefined) return this.#hosted(item);
+    if (isCall(item)) {
+      const tool = qualifiedName(kindOf(item).target(item));
+      this.#tools.set(callId, tool);
+      return { type: 'tool_called', callId, tool, ...(this.#shows(tool) && { arguments: argumentsOf(item) }) };
+    }
+    const tool = this.#tools.get(callId)!;
+    const ending = status ?? 'completed';
+    // The text of a failure is written for the model, and `formatError` may have put anything in it.
+    const isShown = this.#shows(tool) && (ending === 'completed' || ending === 'responded');
+    return { type: 'tool_finished', callId, tool, status: ending, ...(isShown && { output: item.output }) };
+  }
+
+  #hosted(item: Item): WebEvent | undefined {
+    if (item.type === 'image_generation_call' && typeof item.result === 'string') {
+      const mediaType = `image/${item.output_format === 'jpeg' || item.output_format === 'webp' ? item.output_format : 'png'}`;
+      return { type: 'image', url: `data:${mediaType};base64,${item.result}`, mediaType };
+    }
+    if (!item.type?.endsWith('_call')) return undefined;
+    const name = item.name ?? item.type.replace(/_call$/, '');
+    const tool = qualifiedName({ name, namespace: item.server_label as string | undefined });
+    const status = item.error || item.status === 'failed' ? 'failed' : 'completed';
+    return { type: 'tool_finished', callId: `hosted_${this.cursor}`, tool, status };
+  }
+}
