@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { Runner } from 'turnloop';
 import { localShell } from 'turnloop/local';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -92,6 +94,18 @@ describe.for([true, false])('with sandbox: %s', (sandbox) => {
     expect((await failure).code).toBe('aborted');
     await eventually(() => processesWith(sleep)).toEqual([]);
     expect(existsSync(join(cwd, 'second'))).toBe(false);
+  });
+
+  it('a command does not outlive an application that exits', async () => {
+    const [cwd, sleep] = [folderWith(), uniqueSleep()];
+    const application = `
+      import { existsSync } from 'node:fs';
+      import { localShell } from 'turnloop/local';
+      const [cwd, sleep] = process.argv.slice(1);
+      localShell({ cwd, sandbox: ${sandbox} }).run({ commands: [sleep + ' & touch started; wait'] });
+      setInterval(() => existsSync(cwd + '/started') && process.exit(), 10);`;
+    await promisify(execFile)(process.execPath, ['-e', application, cwd, sleep], { cwd: import.meta.dirname });
+    await eventually(() => processesWith(sleep)).toEqual([]);
   });
 
   it('commands get the variables that were given, and no keys', async () => {

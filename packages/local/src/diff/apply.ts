@@ -5,33 +5,29 @@ import { type PlacedHunk, placeHunks } from './place.ts';
 
 const BOM = '\ufeff';
 
-/** A file taken apart so that it can be put together byte for byte. Only the last ending can be empty. */
-interface Text {
-  bom: string;
+/** A file's lines without their endings, and where each starts in its text. One more start marks the end. */
+interface Lines {
   lines: string[];
-  endings: string[];
+  starts: number[];
 }
 
-function split(text: string): Text {
-  const bom = text.startsWith(BOM) ? BOM : '';
+function split(text: string): Lines {
   const newline = text.includes('\n') ? '\n' : '\r';
   const lines: string[] = [];
-  const endings: string[] = [];
-  for (let start = bom.length; start < text.length;) {
+  const starts = [text.startsWith(BOM) ? 1 : 0];
+  for (let start = starts[0]!; start < text.length; starts.push(start)) {
     const end = text.indexOf(newline, start);
-    const ending = end < 0 ? '' : end > start && text[end - 1] === '\r' ? '\r\n' : newline;
-    const next = end < 0 ? text.length : end + 1;
-    lines.push(text.slice(start, next - ending.length));
-    if (endings.push(ending) > LIMITS.fileLines) throw new ToolError(`The file has over ${LIMITS.fileLines} lines.`);
-    start = next;
+    const line = end < 0 ? text.slice(start) : text.slice(start, end > start && text[end - 1] === '\r' ? end - 1 : end);
+    if (lines.push(line) > LIMITS.fileLines) throw new ToolError(`The file has over ${LIMITS.fileLines} lines.`);
+    start = end < 0 ? text.length : end + 1;
   }
-  return { bom, lines, endings };
+  return { lines, starts };
 }
 
-function plan(text: string, diff: string): Text & { hunks: PlacedHunk[] } {
+function plan(text: string, diff: string): Lines & { hunks: PlacedHunk[] } {
   const file = split(text);
   // A model that has read the file may copy its byte-order mark into the diff.
-  const hunks = parseHunks(file.bom ? diff.replace(/(?<=(?:^|\n)[ +-])\ufeff/g, '') : diff);
+  const hunks = parseHunks(text.startsWith(BOM) ? diff.replace(/(?<=(?:^|\n)[ +-])\ufeff/g, '') : diff);
   return { ...file, hunks: placeHunks(file.lines, hunks) };
 }
 
@@ -43,24 +39,32 @@ export function applyDiff(text: string, diff: string, mode: 'update' | 'create' 
   if (typeof text !== 'string' || typeof diff !== 'string')
     throw new TurnloopError('invalid_input', 'applyDiff takes the text of a file and a diff, both as strings.');
   if (mode === 'create') return parseNewFile(diff);
-  const { bom, lines, endings, hunks } = plan(text, diff);
-  const endingNear = (index: number): string => endings[index] || endings[index - 1] || '\n';
-  const output: string[] = [];
+  const { lines, starts, hunks } = plan(text, diff);
+  const endingOf = (index: number): string =>
+    index in lines ? text.slice(starts[index]! + lines[index]!.length, starts[index + 1]) : '';
+  const endingNear = (index: number): string => endingOf(index) || endingOf(index - 1) || '\n';
+  let output = text.slice(0, starts[0]);
+  // The ending of the last line so far is held back, since a file without a final newline must stay so.
+  let ending = '';
   let next = 0;
+  const write = (content: string, near: number): void => {
+    output += ending + content;
+    ending = endingNear(near);
+  };
   const keepUntil = (end: number): void => {
-    for (; next < end; next++) output.push(lines[next]!, endingNear(next));
+    if (end > next) write(text.slice(starts[next], starts[end - 1]! + lines[end - 1]!.length), end - 1);
+    next = end;
   };
   for (const { at, body } of hunks) {
     keepUntil(at);
     for (const line of body) {
-      if (line.startsWith('+')) output.push(line.slice(1), endingNear(Math.max(0, next - 1)));
+      if (line.startsWith('+')) write(line.slice(1), Math.max(0, next - 1));
       else if (line.startsWith('-')) next++;
       else keepUntil(next + 1);
     }
   }
   keepUntil(lines.length);
-  if (endings.at(-1) === '') output.pop();
-  return bom + output.join('');
+  return lines.length > 0 && !endingOf(lines.length - 1) ? output : output + ending;
 }
 
 /** The hunks of a unified diff: where each change lands, with the file's own lines as context. */

@@ -24,9 +24,8 @@ class Placer {
   #scope: { anchor: string; at: number }[] = [];
 
   constructor(lines: readonly string[], hunks: readonly Hunk[]) {
-    const patterns = hunks.map((hunk) => hunk.before);
     this.#lines = lines;
-    this.#searches = KEYS.map((keyOf) => new LineSearch(lines, patterns, keyOf));
+    this.#searches = KEYS.map((keyOf) => new LineSearch(lines, hunks, keyOf));
   }
 
   #first(find: (search: LineSearch) => number | undefined): number | undefined {
@@ -51,7 +50,7 @@ class Placer {
     let isShared = true;
     for (const [depth, anchor] of anchors.entries()) {
       isShared &&= earlier[depth]?.anchor === anchor;
-      const after = (from: number): number | undefined => this.#first((search) => search.findLine(anchor, from));
+      const after = (from: number): number | undefined => this.#first((search) => search.findAnchor(anchor, from));
       const at = isShared ? earlier[depth]!.at : (after(Math.max(line + 1, this.#cursor)) ?? after(line + 1));
       if (at === undefined) {
         // A lone anchor is a hint, where there is context to go by. A stack is there to tell look-alikes apart.

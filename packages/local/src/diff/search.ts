@@ -1,6 +1,8 @@
 // Finds runs of lines in a file. All the searches of one diff together take linear time, however repetitive the file
 // is: a scan that succeeds moves the cursor past what it read, and only one scan is ever allowed to fail.
 
+import type { Hunk } from './parse.ts';
+
 type Lines = readonly string[];
 
 /** A state of an Aho-Corasick automaton whose symbols are lines. */
@@ -42,18 +44,18 @@ function automaton(patterns: readonly Lines[]): { states: State[]; ends: State[]
   return { states, ends };
 }
 
-/** Searches one file for the given patterns, comparing lines by `keyOf`. */
+/** Searches one file for the anchors and lines of the given hunks, comparing lines by `keyOf`. */
 export class LineSearch {
   readonly #file: Lines;
-  readonly #patterns: readonly Lines[];
+  readonly #hunks: readonly Hunk[];
   readonly #keyOf: (line: string) => string;
   #cachedKeys: Lines | undefined;
   #lastStarts: Map<Lines, number> | undefined;
   #positions: Map<string, number[]> | undefined;
 
-  constructor(file: Lines, patterns: readonly Lines[], keyOf: (line: string) => string) {
+  constructor(file: Lines, hunks: readonly Hunk[], keyOf: (line: string) => string) {
     this.#file = file;
-    this.#patterns = patterns;
+    this.#hunks = hunks;
     this.#keyOf = keyOf;
   }
 
@@ -79,7 +81,7 @@ export class LineSearch {
     return best;
   }
 
-  /** Where one of the constructor's patterns first occurs, at or after `from`. */
+  /** Where the lines that a hunk expects first occur, at or after `from`. */
   find(pattern: Lines, from: number): number | undefined {
     if (this.#lastStarts && this.#lastStarts.get(pattern)! < from) return undefined;
     const { at, length } = this.closest(pattern, from);
@@ -90,22 +92,30 @@ export class LineSearch {
 
   /** One pass tells where every pattern occurs last, so that later misses need no scan. */
   #findLastStarts(): Map<Lines, number> {
-    const { states, ends } = automaton(this.#patterns.map((pattern) => pattern.map(this.#keyOf)));
+    const { states, ends } = automaton(this.#hunks.map((hunk) => hunk.before.map(this.#keyOf)));
     let state = states[0]!;
     for (const [index, key] of this.#keys.entries()) (state = step(state, key)).lastEnd = index;
     for (const { fallback, lastEnd } of states.reverse()) {
       if (fallback) fallback.lastEnd = Math.max(fallback.lastEnd, lastEnd);
     }
     return new Map(
-      ends.map(({ lastEnd, depth }, index) => [this.#patterns[index]!, depth === 0 ? Infinity : lastEnd + 1 - depth]),
+      ends.map(({ lastEnd, depth }, index) => [
+        this.#hunks[index]!.before,
+        depth === 0 ? Infinity : lastEnd + 1 - depth,
+      ]),
     );
   }
 
-  /** Where any single line first occurs, at or after `from`. */
-  findLine(line: string, from: number): number | undefined {
-    const keys = this.#keys;
-    this.#positions ??= Map.groupBy(keys.keys(), (index) => keys[index]!);
-    const positions = this.#positions.get(this.#keyOf(line)) ?? [];
+  #findAnchors(): Map<string, number[]> {
+    const anchors = this.#hunks.flatMap((hunk) => hunk.anchors);
+    const positions = new Map(anchors.map((anchor): [string, number[]] => [this.#keyOf(anchor), []]));
+    this.#keys.forEach((key, index) => positions.get(key)?.push(index));
+    return positions;
+  }
+
+  /** Where an anchor first occurs, at or after `from`. */
+  findAnchor(anchor: string, from: number): number | undefined {
+    const positions = (this.#positions ??= this.#findAnchors()).get(this.#keyOf(anchor))!;
     let [low, high] = [0, positions.length];
     while (low < high) {
       const middle = (low + high) >>> 1;

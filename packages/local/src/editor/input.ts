@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { join, relative } from 'node:path';
 import { type ContentPart, type Item, ToolError, TurnloopError } from 'turnloop/core';
 import { checkOptions, is } from 'turnloop/internal';
 import { LIMITS } from '../limits.ts';
@@ -56,7 +56,7 @@ export async function filesAsInput(options: FilesAsInputOptions): Promise<Item> 
 
   for (const path of paths) {
     try {
-      const target = resolve(root, path) === root ? root : (await locate(root, path)).target;
+      const { target } = await locate(root, path);
       if ((await stat(target)).isDirectory()) await addFolder(target);
       else if (!(await addFile(target))) throw new ToolError(NOT_TEXT);
     } catch (error) {
