@@ -1,1 +1,1 @@
-export {};
+export { type AiSdkOptions, fromAiSdk } from './model.ts';

@@ -1,3 +1,4 @@
+export { type ChatOptions, openaiChat } from './chat/model.ts';
 export type { OpenAIClient } from './http/client-transport.ts';
 export type { ConnectionOptions } from './http/endpoint.ts';
 export { openaiResponses, type ResponsesOptions } from './responses/model.ts';

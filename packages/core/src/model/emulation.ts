@@ -5,7 +5,6 @@ import { isObject } from '../json.ts';
 import { toWireSchema } from '../schema/strict.ts';
 import type { Catalog, CatalogTool } from '../tools/catalog.ts';
 import { jsonArguments } from '../tools/function.ts';
-import { qualifiedName } from '../tools/tool.ts';
 import { type Disguise, DISGUISES } from './disguises.ts';
 import type { ModelFeatures, ToolChoice } from './model.ts';
 import { isNamedType, type Target, WireNames } from './wire-names.ts';
@@ -84,9 +83,8 @@ export class Emulation {
     const isDisguised = this.#disguises.has(type);
     if (!isDisguised && !isNamedType(type)) return choice;
     const name = choice.name ?? type;
-    const wanted = qualifiedName({ name, namespace: choice.namespace as string | undefined });
     const named = this.#catalog.tools.filter((it) => it.kind === 'local').filter((it) => it.name === name);
-    const tool = named.find((it) => qualifiedName(it) === wanted) ?? named.find((it) => !it.deferLoading) ?? named[0];
+    const tool = named.find((it) => !it.deferLoading) ?? named[0];
     const wire = this.#names.mention({ type, name, namespace: tool?.namespace });
     return { type: isDisguised ? 'function' : type, name: wire };
   }

@@ -2,13 +2,12 @@ import { TurnloopError } from '../errors.ts';
 import type { Item, ToolDefinition } from '../items.ts';
 import { detach } from '../journal/history.ts';
 import type { Thread } from '../journal/view.ts';
-import { isObject } from '../json.ts';
 import { isCall, isCallOutput, keyOfCall, pairId } from '../tools/calls.ts';
 import type { Catalog } from '../tools/catalog.ts';
 import { qualifiedName } from '../tools/tool.ts';
 import { loadedBy } from './disguises.ts';
 import { Emulation } from './emulation.ts';
-import type { Model, ModelFeatures, ToolChoice } from './model.ts';
+import type { Model, ModelFeatures } from './model.ts';
 
 /** A catalog as one kind of model gets it. All runs share it. */
 interface Dialect {
@@ -138,14 +137,6 @@ export class Transcript {
     const needsId = isSearch && !pairId(item) && this.#model.features.toolSearch === 'emulated';
     const paired = needsId ? { ...item, call_id: `search_${++this.#hosted[type]}` } : item;
     this.#items.push(this.emulation?.encode(paired) ?? item);
-  }
-
-  /** A tool choice as this model takes it. No API has a field for the namespace. */
-  choice(choice: ToolChoice | undefined): ToolChoice | undefined {
-    if (this.emulation) return this.emulation.choice(choice);
-    if (!isObject(choice) || !('namespace' in choice)) return choice;
-    const { namespace: _namespace, ...rest } = choice;
-    return rest;
   }
 
   /** Under emulation, loaded tools follow the others in the order of their loading, which keeps prompt caches valid. */

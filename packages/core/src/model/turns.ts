@@ -78,5 +78,5 @@ export function splitDataUrl(url: string): { mediaType: string; base64: string }
 }
 
 /** What the model is told in place of an image or a file that its API cannot fetch. */
-export const unreadableMedia = ({ file_id, file_url }: ContentPart): string =>
-  `[A file that cannot be shown to you: ${String(file_id ?? file_url)}]`;
+export const unreadableMedia = ({ file_id, file_url, filename = 'unnamed' }: ContentPart): string =>
+  `[A file that cannot be shown to you: ${String(file_id ?? file_url ?? filename)}]`;

@@ -73,7 +73,7 @@ function checkTools(body: JsonObject): void {
     refuse("Function tools with reasoning_effort are not supported. Use /v1/responses, or set it to 'none'.");
 }
 
-function checkMessage(message: ChatMessage, reasonings: ReadonlyMap<string, string>): void {
+function checkMessage(message: ChatMessage, ids: RegExp, reasonings: ReadonlyMap<string, string>): void {
   const { role, content, tool_calls: calls } = message;
   const { keys, parts } = ROLES.get(role) ?? refuse(`Invalid role '${role}'.`);
   checkKeys(message, ['role', 'content', 'name', ...keys], `a message of role '${role}'`);
@@ -83,7 +83,7 @@ function checkMessage(message: ChatMessage, reasonings: ReadonlyMap<string, stri
   if (calls?.length === 0) refuse("Invalid 'tool_calls': empty array.");
   for (const call of calls ?? []) {
     checkKeys(call, ['id', 'type', 'function', 'extra_content'], 'a tool call');
-    if (!/^.{1,40}$/s.test(call.id ?? '')) refuse("Invalid tool call 'id': it must have 1 to 40 characters.");
+    if (!ids.test(call.id ?? '')) refuse(`Invalid tool call id '${call.id}': it must match ${ids.source}.`);
     if (call.type !== 'function' || typeof call.function?.arguments !== 'string') refuse('Invalid tool call.');
     checkName(call.function.name, 64);
     if (reasonings.has(call.id) && message.reasoning_content !== reasonings.get(call.id))
@@ -113,6 +113,11 @@ export function checkChatRequest(body: JsonObject, reasonings: ReadonlyMap<strin
   checkTools(body);
   const format = (body.response_format as { json_schema?: JsonObject } | undefined)?.json_schema;
   if (format) checkSchema(format.name as string, format.schema, format.strict === true);
-  for (const message of body.messages as ChatMessage[]) checkMessage(message, reasonings);
+  const ids = body.model.startsWith('gpt-')
+    ? /^.{1,40}$/
+    : body.model.startsWith('mistral-')
+      ? /^[a-zA-Z0-9]{9}$/
+      : /^.+$/;
+  for (const message of body.messages as ChatMessage[]) checkMessage(message, ids, reasonings);
   checkPairs(body.messages as ChatMessage[]);
 }

@@ -1,0 +1,54 @@
+import type {
+  JSONSchema7,
+  LanguageModelV4CallOptions,
+  LanguageModelV4FunctionTool,
+  LanguageModelV4ToolChoice,
+  SharedV4ProviderOptions,
+} from '@ai-sdk/provider';
+import type { ModelRequest, ToolChoice, ToolDefinition } from 'turnloop/core';
+import { isObject, type JsonObject } from 'turnloop/internal';
+
+/** The interface has no setting for this, so each provider that has one is told in its own words. */
+const ONE_CALL_AT_A_TIME = { anthropic: { disableParallelToolUse: true }, openai: { parallelToolCalls: false } };
+
+/** `strict` is not passed on: other providers' strict modes refuse schemas that OpenAI's takes. */
+const toTool = ({ name, description, parameters }: ToolDefinition): LanguageModelV4FunctionTool => ({
+  type: 'function',
+  name: name!,
+  description,
+  inputSchema: parameters as JSONSchema7,
+});
+
+function toChoice(choice: ToolChoice = 'auto'): LanguageModelV4ToolChoice {
+  if (isObject(choice) && choice.name) return { type: 'tool', toolName: choice.name };
+  return { type: (isObject(choice) ? choice.mode : choice) as 'auto' | 'none' | 'required' };
+}
+
+/** Options are keyed by provider. Fields that are not, which are meant for other kinds of model, are left out. */
+function mergeOptions(...layers: (JsonObject | undefined)[]): SharedV4ProviderOptions | undefined {
+  const merged = new Map<string, JsonObject>();
+  for (const [provider, options] of layers.flatMap((layer) => Object.entries(layer ?? {})))
+    if (isObject(options)) merged.set(provider, { ...merged.get(provider), ...options });
+  return merged.size > 0 ? (Object.fromEntries(merged) as SharedV4ProviderOptions) : undefined;
+}
+
+/** All of a call but its prompt. */
+export function callOptions(
+  { tools, settings, output }: ModelRequest,
+  providerOptions: JsonObject | undefined,
+): Omit<LanguageModelV4CallOptions, 'prompt'> {
+  const { toolChoice } = settings;
+  const allowed = isObject(toolChoice) ? (toolChoice.tools as ToolDefinition[] | undefined) : undefined;
+  const names = allowed && new Set(allowed.map((tool) => tool.name));
+  const offered = names ? tools.filter((tool) => names.has(tool.name)) : tools;
+  const isSerial = offered.length > 0 && settings.parallelToolCalls === false;
+  return {
+    ...(offered.length > 0 && { tools: offered.map(toTool), toolChoice: toChoice(toolChoice) }),
+    maxOutputTokens: settings.maxOutputTokens,
+    temperature: settings.temperature,
+    topP: settings.topP,
+    reasoning: settings.reasoning?.effort as LanguageModelV4CallOptions['reasoning'],
+    responseFormat: output && { type: 'json', name: 'output', schema: output.schema as JSONSchema7 },
+    providerOptions: mergeOptions(isSerial ? ONE_CALL_AT_A_TIME : undefined, providerOptions, settings.providerOptions),
+  };
+}

@@ -1,0 +1,142 @@
+// History items as Chat Completions messages.
+import type { ContentPart, Item } from 'turnloop/core';
+import {
+  type ChatTurn,
+  digest,
+  isMessage,
+  type JsonObject,
+  moveMedia,
+  readableArguments,
+  splitDataUrl,
+  textOf,
+  toTurns,
+  unreadableMedia,
+} from 'turnloop/internal';
+import { GrowingList } from '../http/body.ts';
+import { acceptsId, type ChatTarget, dataOf } from './dialect.ts';
+
+/** Gemini wants a signature on each turn's first call. Google gives this one for calls that another model made. */
+const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
+
+const text = (content: string): JsonObject => ({ type: 'text', text: content });
+const lines = (parts: readonly ContentPart[]): string => parts.map((part) => part.text ?? '').join('\n');
+
+function filePart(part: ContentPart): JsonObject {
+  const { filename, file_data, file_id } = part;
+  if (typeof file_data !== 'string') return file_id ? { type: 'file', file: { file_id } } : text(unreadableMedia(part));
+  const data = splitDataUrl(file_data);
+  if (!data || !/^text\/|[/+](json|xml)$/.test(data.mediaType)) return { type: 'file', file: { filename, file_data } };
+  // Servers take few types of file, and text is not among them.
+  try {
+    const bytes = Uint8Array.from(atob(data.base64), (char) => char.charCodeAt(0));
+    return text(`[File ${String(filename)}]\n${new TextDecoder().decode(bytes)}`);
+  } catch {
+    // It is in the history for good, so data that is not base64 must not fail every later request.
+    return text(unreadableMedia(part));
+  }
+}
+
+function userPart(part: ContentPart): JsonObject {
+  if (part.type === 'input_file') return filePart(part);
+  if (part.type !== 'input_image') return part.text === undefined ? part : text(part.text);
+  if (!part.image_url) return text(unreadableMedia(part));
+  const detail = part.detail === 'original' ? 'high' : (part.detail ?? undefined);
+  return { type: 'image_url', image_url: { url: part.image_url, detail } };
+}
+
+/** Plain text goes as a string, which is all that some servers take. */
+function userMessage(content: readonly ContentPart[]): JsonObject {
+  const parts = content.map(userPart) as ContentPart[];
+  return { role: 'user', content: parts.every((part) => part.type === 'text') ? lines(parts) : parts };
+}
+
+function spoken({ content }: Item): string {
+  if (!Array.isArray(content)) return content ?? '';
+  return content.map((part) => part.text ?? (part.refusal as string | undefined) ?? '').join('');
+}
+
+/** Follows one growing list of items. */
+export class MessageEncoder {
+  readonly #list = new GrowingList();
+  readonly #target: ChatTarget;
+  readonly #ids = new Set<string>();
+  #count = 0;
+  #lastRole: unknown;
+
+  constructor(target: ChatTarget) {
+    this.#target = target;
+  }
+
+  encode(input: readonly Item[]): Uint8Array {
+    for (const turn of toTurns(input.slice(this.#count))) this.#add(turn);
+    this.#count = input.length;
+    return this.#list.bytes;
+  }
+
+  #push(message: JsonObject): void {
+    // Mistral lets only the assistant follow a tool's result.
+    if (
+      this.#target.dialect === 'mistral' &&
+      this.#lastRole === 'tool' &&
+      /^(user|system)$/.test(message.role as string)
+    )
+      this.#list.push({ role: 'assistant', content: 'Noted.' });
+    this.#lastRole = message.role;
+    this.#list.push(message);
+  }
+
+  #add(turn: ChatTurn): void {
+    if (turn.role !== 'assistant')
+      return this.#push(
+        turn.role === 'user' ? userMessage(turn.content) : { role: 'system', content: lines(turn.content) },
+      );
+    const ids = new Map(turn.items.filter((it) => it.type === 'function_call').map((it) => [it, this.#idOf(it)]));
+    const message = this.#assistantMessage(turn.items, ids);
+    if (message) this.#push(message);
+    const { results, media } = moveMedia(turn.results);
+    for (const { call, content } of results)
+      this.#push({ role: 'tool', tool_call_id: ids.get(call), content: lines(content) });
+    if (media.length > 0) this.#push(userMessage(media));
+  }
+
+  /** The server's own ids go back as they came. Those of other models are replaced where it would refuse them. */
+  #idOf(call: Item): string {
+    let id = call.call_id ?? '';
+    const isTaken = this.#target.dialect === 'mistral' && this.#ids.has(id);
+    if (dataOf(call, this.#target)?.call?.id !== id && (isTaken || !acceptsId(this.#target, id)))
+      id = digest(`${this.#ids.size} ${id}`).slice(0, 9);
+    this.#ids.add(id);
+    return id;
+  }
+
+  #call(item: Item, id: string): JsonObject {
+    const given = item.arguments as string;
+    const readable = readableArguments(item);
+    const args = readable.invalid_arguments === given || !given?.trim() ? JSON.stringify(readable) : given;
+    return {
+      ...dataOf(item, this.#target)?.call,
+      id,
+      type: 'function',
+      function: { name: item.name, arguments: args },
+    };
+  }
+
+  #assistantMessage(items: readonly Item[], ids: ReadonlyMap<Item, string>): JsonObject | undefined {
+    const { dialect } = this.#target;
+    const said = items.filter(isMessage).map(spoken).filter(Boolean).join('\n\n');
+    if (!said && ids.size === 0) return undefined;
+    const message: JsonObject = { role: 'assistant', content: said || null };
+    for (const item of items) {
+      const data = dataOf(item, this.#target);
+      Object.assign(message, data?.message);
+      if (data?.field === 'thinking')
+        message.content = [{ type: 'thinking', thinking: [text(textOf(item.summary))] }, ...(said ? [text(said)] : [])];
+      else if (data?.field) message[data.field] = textOf(item.summary);
+    }
+    if (ids.size === 0) return message;
+    const calls = [...ids].map(([item, id]) => this.#call(item, id));
+    if (dialect === 'deepseek') message.reasoning_content ??= '';
+    if (dialect === 'gemini' && !message.extra_content) calls[0]!.extra_content ??= UNSIGNED;
+    return { ...message, tool_calls: calls };
+  }
+}
