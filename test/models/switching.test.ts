@@ -3,6 +3,9 @@ import {
   Agent,
   applyPatchTool,
   customTool,
+  hostedMcpTool,
+  memoryStore,
+  programmaticToolCalling,
   Runner,
   RunState,
   shellTool,
@@ -183,3 +186,37 @@ test("a deferred top-level tool's call gets the namespace that the Responses API
   expect(toolNames(first.sent())).toEqual(['tool_search', 'weather']);
   expect(second.sent().input.at(-2)).toMatchObject({ name: 'weather', namespace: 'weather' });
 });
+
+test('a session moves between two Responses servers without the reasoning of the first', async () => {
+  const [first, second] = [
+    await serveAs('responses', [[thought('Private.'), 'Hi.']]),
+    await serveAs('responses', ['Hello.']),
+  ];
+  const runner = new Runner({ store: memoryStore() });
+  await runner.run(first.agent().build(), 'Go.', { session: 's' });
+  await runner.run(second.agent().build(), 'More.', { session: 's' });
+  expect(second.sent().input.map(({ role }) => role)).toEqual(['user', 'assistant', 'user']);
+});
+
+test.each(KINDS)(
+  "%s is told of a hosted MCP call in words, and gets a program's calls without the program",
+  async (to) => {
+    const mcp = { type: 'mcp_call', server_label: 'docs', name: 'publish', arguments: '{}', output: 'Published.' };
+    const program = { type: 'program', call_id: 'prog', code: 'look()', fingerprint: 'sealed' };
+    const look = toolCall('look', {}, { caller: { type: 'program', caller_id: 'prog' } });
+    const first = await serveAs('responses', [[mcp, program, look, toolCall('transfer_to_b')]]);
+    const second = await serveAs(to, ['Done.']);
+    const docs = hostedMcpTool({ label: 'docs', url: 'http://127.0.0.1:1/mcp' });
+    const tools = [docs, programmaticToolCalling(), spyTool('look', { allowedCallers: ['programmatic'] })];
+    await Runner.run(
+      first
+        .agent()
+        .tool(...tools)
+        .handoff(second.agent('b').build())
+        .build(),
+      'Go.',
+    );
+    expect(JSON.stringify(second.sent())).toMatch(/I called docs.publish.*Published.*look done/);
+    expect(JSON.stringify(second.sent())).not.toMatch(/prog/);
+  },
+);
