@@ -1,13 +1,5 @@
 import { Readable, Writable } from 'node:stream';
-import {
-  type Agent,
-  type AnyAgent,
-  type Decision,
-  memoryStore,
-  Runner,
-  type RunOptions,
-  TurnloopError,
-} from 'turnloop';
+import { type Agent, type AnyAgent, memoryStore, Runner, type RunOptions, TurnloopError } from 'turnloop';
 import { checkAgent, checkOptions, isObject, type OptionsFor, rule, RUN_RULES } from 'turnloop/internal';
 import { askDecision } from './terminal/ask.ts';
 import { Printer } from './terminal/printer.ts';
@@ -68,24 +60,22 @@ export async function chat<Context, Output>(
     const stop = new AbortController();
     prompter.onInterrupt = () => stop.abort();
     const each = { ...live, signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal };
+    const names = new Map<string | undefined, string>();
     const current = speaker as Agent;
     let stream =
       'message' in turn
         ? runner.runStreamed(current, turn.message, { ...each, session, metadata })
         : runner.resumeStreamed(current, turn.runId, each);
     for (;;) {
-      const { status, runId, interruptions, lastAgent } = await printStream(stream, out);
+      const { status, runId, interruptions, lastAgent } = await printStream(stream, out, names);
       if (status === 'completed') return void (speaker = lastAgent);
-      const decisions: Decision[] = [];
       for (const question of interruptions) {
         const answer = await askDecision(question, prompter, out);
-        if (answer) decisions.push({ ...answer, id: question.id, by: currentUser() });
-        else {
-          if (decisions.length > 0) await runner.runs.decide(runId, decisions);
-          return out.line(['waiting', `Run ${runId} is left waiting for a decision.`]);
-        }
+        if (!answer) return out.line(['waiting', `Run ${runId} is left waiting for a decision.`]);
+        // Saved one by one, so that none is lost. If an edit does not fit the tool, the run asks again.
+        await runner.runs.decide(runId, [{ ...answer, id: question.id, by: currentUser() }]);
       }
-      stream = runner.resumeStreamed(current, runId, { ...each, decisions });
+      stream = runner.resumeStreamed(current, runId, each);
     }
   }
 

@@ -27,7 +27,10 @@ export function printQuestions({ flags: { db }, out }: Invocation, { runId, inte
   const where = db === undefined ? '' : isUrl(db) ? ' --db …' : ` ${quote(['--db', db])}`;
   for (const question of interruptions) {
     out.question(question);
-    out.line(['faint', `  turnloop approve ${quote([runId, question.id])}${where}`]);
+    const operands = `${quote([runId, question.id])}${where}`;
+    // Approving an unknown outcome runs the call a second time, so that is not the command to offer.
+    const mayHaveRun = question.kind === 'unknown_outcome' && question.callId !== undefined;
+    out.line(['faint', `  turnloop ${mayHaveRun ? `respond ${operands} --output` : `approve ${operands}`}`]);
     out.line();
   }
 }

@@ -34,30 +34,24 @@ async function refresh(before: string | undefined, last: Board | undefined): Pro
 
 export function Inbox(): VNode {
   const [trail, setTrail] = useState<string[]>([]);
-  const [hasDecided, setDecided] = useState(false);
   const before = trail.at(-1);
   const { value: board, error } = useLive<Board>((last) => refresh(before, last), before ?? '');
   return (
     <main class="inbox">
       <header>
         <h1>Inbox</h1>
-        <span class="facts">What runs are waiting for</span>
       </header>
       <div class="scroller">
         <Problem text={error} />
         {board?.cards.size === 0 && <p class="empty">Nothing waits for a decision.</p>}
         {[...(board?.cards ?? [])].map(([key, { runId, question, isSettled }]) => (
-          <QuestionCard
-            key={key}
-            runId={runId}
-            question={question}
-            isSettled={isSettled}
-            onDecided={() => setDecided(true)}
-          />
+          <QuestionCard key={key} runId={runId} question={question} isSettled={isSettled} isInInbox />
         ))}
         <Pager trail={trail} page={board} onChange={setTrail} />
       </div>
-      <aside>{hasDecided && <HowToResume />}</aside>
+      <aside>
+        <HowToResume title="After you decide" />
+      </aside>
     </main>
   );
 }

@@ -24,10 +24,10 @@ export function FieldView({ field: { label, text, format, omitted } }: { field: 
   );
 }
 
-export const HowToResume = (): VNode => (
+export const HowToResume = ({ title }: { title: string }): VNode => (
   <section class="card resume" role="status">
-    <h3>Ready to go on</h3>
-    <p>Decisions are saved here, but tools run in your application. A ready run goes on when that calls:</p>
+    <h3>{title}</h3>
+    <p>This page saves decisions, but runs no tools. A decided run goes on when your application calls:</p>
     <code>{RESUME_CALL}</code>
   </section>
 );

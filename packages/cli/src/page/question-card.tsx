@@ -9,13 +9,13 @@ import { Badge, FieldView, Problem } from './parts.tsx';
 interface Props {
   runId: string;
   question: Interruption;
-  /** In the inbox, a card links to its run and reports its decision. */
-  onDecided?: () => void;
+  /** There, a card links to its run. */
+  isInInbox?: boolean;
   /** It no longer waits. */
   isSettled?: boolean | undefined;
 }
 
-export function QuestionCard({ runId, question, onDecided, isSettled }: Props): VNode {
+export function QuestionCard({ runId, question, isInInbox, isSettled }: Props): VNode {
   const { id, kind, agent, callId, arguments: args } = question;
   const original = args === undefined ? '' : visibleJson(args, 2);
   const [draft, setDraft] = useState(original);
@@ -31,10 +31,7 @@ export function QuestionCard({ runId, question, onDecided, isSettled }: Props): 
     setSent(true);
     setProblem(undefined);
     ask('decision', { run: runId }, { ...answer, id }).then(
-      () => {
-        setVerdict(VERBS[answer.decision]);
-        onDecided?.();
-      },
+      () => setVerdict(VERBS[answer.decision]),
       (error: Error) => {
         setProblem(error.message);
         setSent(false);
@@ -61,9 +58,11 @@ export function QuestionCard({ runId, question, onDecided, isSettled }: Props): 
         {KIND_NAMES[kind]} · {oneLine(agent)} {ending && <Badge state={ending} />}
       </p>
       <h3>{oneLine(subjectOf(question))}</h3>
-      {onDecided && <a href={linkTo(runId)}>{oneLine(runId)}</a>}
+      {isInInbox && <a href={linkTo(runId)}>{oneLine(runId)}</a>}
       {circumstancesOf(question).map((field) => (
-        <FieldView field={field} />
+        <FieldView
+          field={isEdited && field.format === 'diff' ? { ...field, label: 'preview, without your edits' } : field}
+        />
       ))}
       <fieldset disabled={isSent || isSettled}>
         {original && (

@@ -92,7 +92,7 @@ export function RunView({ runId }: { runId: string }): VNode {
         {interruptions.map((question) => (
           <QuestionCard key={question.id} runId={runId} question={question} />
         ))}
-        {status === 'ready' && <HowToResume />}
+        {status === 'ready' && <HowToResume title="Ready to go on" />}
         <Details overview={run.overview} />
       </aside>
     </main>

@@ -5,9 +5,12 @@ import { argumentFields, contentOf, nameOf } from '../timeline/content.ts';
 import { briefField } from '../timeline/step.ts';
 import type { Printer } from './printer.ts';
 
-/** Prints a run as it happens: the outermost agent's words, and every agent's calls. */
-export async function printStream(stream: StreamedRun<unknown>, out: Printer): Promise<RunResult<unknown>> {
-  const names = new Map<string | undefined, string>();
+/** Prints the outermost agent's words and every agent's calls. `names` remembers the calls across a run's pauses. */
+export async function printStream(
+  stream: StreamedRun<unknown>,
+  out: Printer,
+  names: Map<string | undefined, string>,
+): Promise<RunResult<unknown>> {
   let hasStreamed = false;
   for await (const event of stream) {
     const isNested = event.parentCallId !== undefined;

@@ -52,12 +52,14 @@ export const toneOf = (state: string): Tone => TONES.find(([, states]) => states
 export const lineTone = (line: string): Tone =>
   line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : line.startsWith('@@') ? 'active' : 'plain';
 
-/** How much of a field is shown until the rest is asked for. */
+/** How much of a field is shown until the rest is asked for. A message is the field that has no label. */
 const BRIEF_LENGTH = 1_000;
+const BRIEF_MESSAGE_LENGTH = 10_000;
 
 export function briefField(field: Field): Field {
-  if (field.text.length <= BRIEF_LENGTH) return field;
-  const text = head(field.text, BRIEF_LENGTH);
+  const length = field.label ? BRIEF_LENGTH : BRIEF_MESSAGE_LENGTH;
+  if (field.text.length <= length) return field;
+  const text = head(field.text, length);
   return { ...field, text, omitted: field.text.length - text.length };
 }
 

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Interruption, Item, RunSummary, Usage } from 'turnloop/core';
 import {
   apply,
+  argumentsOf,
   type EntryOf,
   fold,
   isCallOutput,
@@ -105,10 +107,9 @@ export class Timeline {
         return this.#decided(entry);
       case 'call_started': {
         const step = this.#change(this.#calls.get(entry.call)!, { state: 'running' });
-        step.fields = [
-          ...step.fields.filter(({ label }) => label !== 'ran with'),
-          ...field('ran with', entry.arguments),
-        ];
+        const { item } = this.#view.calls.get(entry.call)!;
+        const changed = isDeepStrictEqual(entry.arguments, argumentsOf(item)) ? undefined : entry.arguments;
+        step.fields = [...argumentFields(item), ...field('ran with', changed)];
         this.#startedAt.set(step, entry.at);
         return;
       }
@@ -159,7 +160,7 @@ export class Timeline {
     } else if (entry.type === 'compacted') {
       this.#fill(this.#add('note', 'History compacted'), entry.summary);
     } else if (entry.type === 'run_failed') {
-      this.#stopped('Run failed', { state: 'failed', fields: field(entry.code, entry.message, 'prose') });
+      this.#stopped('Run stopped', { state: 'failed', fields: field(entry.code, entry.message, 'prose') });
     } else if (entry.type === 'run_cancelled') {
       const { by, reason, supersededBy } = entry;
       const fields = [...field('reason', reason, 'prose'), ...field('superseded by', supersededBy)];
@@ -217,7 +218,9 @@ export class Timeline {
     const call = this.#calls.get(question.callId);
     if (call) this.#startedAt.delete(this.#change(call, { state: 'waiting' }));
     const title = `${KIND_NAMES[question.kind]}: ${subjectOf(question)}`;
-    this.#add('question', title, { fields: circumstancesOf(question) }, question.callId);
+    // Without the editor's own preview, the patch is the one that the call already shows.
+    const fields = circumstancesOf(question).filter(({ format }) => format !== 'diff' || question.preview);
+    this.#add('question', title, { fields }, question.callId);
   }
 
   #decided({ decision }: EntryOf<'decided'>): void {
