@@ -7,4 +7,3 @@ const [place, runId, cursor] = process.argv.slice(2);
 const store = place.startsWith('postgres:') ? postgresStore(place) : sqliteStore(place);
 for await (const event of new Runner({ store }).runs.follow(runId, { cursor: Number(cursor), wait: true, pollMs: 5 }))
   console.log(JSON.stringify(event));
-await store.close();

@@ -54,7 +54,7 @@ async function expectSameEvents(store, place, disturb) {
 
   expect(followed.map((event) => event.cursor)).toEqual(followed.map((_, index) => index + 1));
   const items = followed.filter((event) => event.type === 'run_item_stream_event');
-  expect(items.map(({ cursor: _, ...event }) => event)).toEqual(live);
+  expect(items.map((event) => ({ ...event, cursor: undefined }))).toEqual(live);
   expect(items.filter((event) => event.name === 'tool_approval_requested')).toHaveLength(STEPS);
   expect(items.at(-1)).toMatchObject({ name: 'message_output_created', agent: 'closer' });
 }

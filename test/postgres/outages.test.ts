@@ -71,7 +71,7 @@ describe.skipIf(!hasPostgres)('postgresStore in an outage', () => {
   });
 
   test('a run goes on through a crash of the server', async () => {
-    let restart;
+    let restart = Promise.resolve();
     const pay = vi.fn(() => ((restart = server.restart(500)), 'paid'));
     const result = await new Runner({ store: open(server.url) }).run(cashier(pay), 'Pay.');
     await restart;

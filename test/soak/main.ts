@@ -1,5 +1,5 @@
 // Drives runs that each pay once, on real servers, while workers and the database fail under them.
-// Options: --runs 500, and --calm, which injects no fault and so measures throughput.
+// Options: --runs 500, and --calm, which measures throughput: no faults, and every decision signalled.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Runner } from 'turnloop';
@@ -92,9 +92,11 @@ async function approver() {
       ({ runId }) => admitted.has(runId) || (admitted.size < allowed && admitted.set(runId, admitted.size)),
     );
     const decide = ({ runId, interruptions }) =>
-      (runId.endsWith('7') ? runner.runs : client).decide(runId, interruptions.map(decisionOn)).catch((error) => {
-        if (error.code !== 'run_busy') throw error;
-      });
+      (!flags.calm && runId.endsWith('7') ? runner.runs : client)
+        .decide(runId, interruptions.map(decisionOn))
+        .catch((error) => {
+          if (error.code !== 'run_busy') throw error;
+        });
     await Promise.all(due.map(decide));
   }
 }

@@ -6,7 +6,10 @@ import { temporalWorker } from 'turnloop/temporal';
 import { z } from 'zod';
 
 const { database, address, modelUrl, ledgerUrl, leaseMs } = JSON.parse(process.argv[2]);
-Runtime.install({ logger: new DefaultLogger('ERROR') });
+Runtime.install({
+  logger: new DefaultLogger('ERROR'),
+  telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' } } },
+});
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
 const pay = functionTool({

@@ -48,7 +48,7 @@ describe.skipIf(!hasServers)('failures on Temporal', () => {
     expect((await client.result(runId)).finalOutput).toBe('Mended.');
   });
 
-  test("a guardrail's block stands when the worker fails to report it", async () => {
+  test("a guardrail's block stands when the worker fails to report it, until someone resumes", async () => {
     const { client, work } = fleet();
     const outputGuardrails = [{ name: 'leak', check: () => ({ block: 'A card number.' }) }];
     const loseFirstReport = ({ info }) => ({
@@ -62,6 +62,8 @@ describe.skipIf(!hasServers)('failures on Temporal', () => {
     });
     const { runId } = await client.start('cashier', 'Pay.');
     expect(await failureOf(client.result(runId))).toMatchObject({ code: 'guardrail_blocked' });
+    await client.resume(runId);
+    expect((await client.result(runId)).finalOutput).toContain('withheld');
   });
 
   test('an agent that the worker lacks is named, and a former name is found', async () => {

@@ -38,9 +38,9 @@ export function useFleet() {
       temporal,
       client: temporalClient({ runner, client: temporal.client, taskQueue, ...clientOptions }),
       /** Starts a worker with connections of its own, and gives a function that shuts it down. */
-      async work(agents, { workerOptions, runnerOptions, ...options } = {}) {
+      work: async (agents, { workerOptions, ...options } = {}) => {
         const worker = await temporalWorker({
-          runner: new Runner({ store: open(postgres.url), ...runnerOptions }),
+          runner: new Runner({ store: open(postgres.url) }),
           agents,
           connection,
           taskQueue,

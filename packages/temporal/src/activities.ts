@@ -17,6 +17,8 @@ export interface Work {
   maxAttempts: number;
 }
 
+type Body<T> = (runId: string, resumedFrom?: number) => Promise<T>;
+
 /** Not the run's doing, so they are retried for as long as it takes. */
 const INFRASTRUCTURE: readonly ErrorCode[] = ['run_busy', 'lease_lost', 'store_failed', 'aborted'];
 /** They may pass, or be particular to one worker in the middle of a deployment. */
@@ -49,15 +51,15 @@ export function createActivities(sdk: typeof ActivitySdk, work: Work): Activitie
   const notYet = (type: string): Error => ApplicationFailure.create({ type, message: type, category: 'BENIGN' });
 
   /** Keeps the heartbeat going, and tells Temporal whether and when to try again. */
-  function activity<T>(body: (runId: string) => Promise<T>): (runId: string) => Promise<T> {
-    return async (runId) => {
+  function activity<T>(body: Body<T>): Body<T> {
+    return async (runId, resumedFrom) => {
       const ctx = Context.current();
       // Temporal's own count of attempts includes failovers, so the run's failures are counted in the heartbeat.
       let failures = (ctx.info.heartbeatDetails as number | undefined) ?? 0;
       const { heartbeatTimeoutMs } = ctx.info;
       const timer = heartbeatTimeoutMs ? setInterval(() => ctx.heartbeat(failures), heartbeatTimeoutMs / 4) : undefined;
       try {
-        return await body(runId);
+        return await body(runId, resumedFrom);
       } catch (thrown) {
         if (thrown instanceof ApplicationFailure) throw thrown;
         const error =
@@ -81,13 +83,13 @@ export function createActivities(sdk: typeof ActivitySdk, work: Work): Activitie
     };
   }
 
-  async function advance(runId: string): Promise<Progress> {
-    const { info, cancellationSignal: signal } = Context.current();
+  async function advance(runId: string, resumedFrom: number = 0): Promise<Progress> {
+    const { cancellationSignal: signal } = Context.current();
     const view = fold((await runner.runs.state(runId)).entries);
     const { status, ending, start } = view;
     if (status === 'completed' || status === 'cancelled') return { status };
-    // An earlier attempt failed for good and died before it could say so. A resume would go on past a guardrail.
-    if (ending?.type === 'run_failed' && info.attempt > 1 && ending.at >= info.scheduledTimestampMs) {
+    // A resume goes on past a guardrail's block, so neither a lost report nor a late signal may cause one.
+    if (ending?.type === 'run_failed' && ending.at > resumedFrom) {
       const { code, message } = ending;
       if (![...INFRASTRUCTURE, ...WORTH_RETRYING, 'provider_error', 'response_failed'].includes(code))
         throw new TurnloopError(code, message);
@@ -120,6 +122,6 @@ export function createActivities(sdk: typeof ActivitySdk, work: Work): Activitie
     checkDecided: activity(async (runId) => {
       if ((await runner.runs.get(runId)).status === 'interrupted') throw notYet('awaiting_decision');
     }),
-    cancel: activity(async (runId) => void (await cancel(runId))),
+    cancel: activity(cancel),
   };
 }

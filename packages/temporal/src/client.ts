@@ -44,7 +44,10 @@ export interface TemporalClient {
 const BUSY_WAIT_MS = 30_000;
 const DAY_MS = 86_400_000;
 
-export const isRunner = rule('a Runner with a store: new Runner({ store })', (it) => it instanceof Runner);
+export const isRunner: Rules<TemporalClientOptions>['runner'] = rule(
+  'a Runner with a store: new Runner({ store })',
+  (it) => it instanceof Runner,
+);
 const RULES: Rules<TemporalClientOptions> = {
   runner: isRunner,
   client: rule('a Client from @temporalio/client', (it) => isObject(it) && isObject(it.workflow)),
@@ -71,9 +74,9 @@ export function temporalClient(options: TemporalClientOptions): TemporalClient {
   const { runs } = runner;
 
   /** Signals the run's workflow, and starts one if it has none. The store always hears first, so nothing is lost. */
-  async function wake(run: RunSummary): Promise<RunSummary> {
+  async function wake(run: RunSummary, resumedFrom?: number): Promise<RunSummary> {
     const { runId } = run;
-    const input: WorkflowInput = { runId, heartbeatTimeoutMs, recheckMs };
+    const input: WorkflowInput = { runId, heartbeatTimeoutMs, recheckMs, resumedFrom };
     const start = { workflowId: workflowIdOf(runId), taskQueue, args: [input], signal: WAKE_SIGNAL };
     await client.workflow.signalWithStart(WORKFLOW, start).catch((error: unknown) => {
       throw temporalError(error, `Run "${runId}" is saved. When Temporal is back, call resume() with its id.`);
@@ -84,7 +87,6 @@ export function temporalClient(options: TemporalClientOptions): TemporalClient {
   return {
     async start(agent, input, startOptions) {
       const run = await runs.create(agent instanceof Agent ? agent.name : agent, input, startOptions);
-      // A repeated start must not take a failed run on past its failure.
       return run.status === 'ready' ? wake(run) : run;
     },
     wait: (runId, waitOptions = {}) => awaitRun(runs, client, runId, 'wait', waitOptions),
@@ -94,6 +96,9 @@ export function temporalClient(options: TemporalClientOptions): TemporalClient {
       return run.status === 'ready' || run.status === 'running' ? wake(run) : run;
     },
     cancel: async (runId, cancelOptions) => wake(await runs.cancel(runId, cancelOptions)),
-    resume: async (runId) => wake(await runs.get(runId)),
+    async resume(runId) {
+      const run = await runs.get(runId);
+      return wake(run, run.updatedAt);
+    },
   };
 }

@@ -11,7 +11,7 @@ export interface TemporalWorkerOptions<Context = unknown> {
   /** A runner on the shared store. Its defaults, middleware and listeners apply to every run. */
   runner: Runner;
   /** The agents that runs start with. Those that they hand off to or nest need not be listed. */
-  agents: readonly Agent<NoInfer<Context>, unknown>[];
+  agents: readonly Agent<Context, unknown>[];
   /** Makes a run's `context`, each time a worker picks it up. The run's `metadata` can say whose it is. */
   context?: (run: RunSummary) => MaybePromise<Context>;
   connection: NativeConnection;
@@ -26,6 +26,9 @@ export interface TemporalWorkerOptions<Context = unknown> {
 
 /** For Temporal's `bundleWorkflowCode`. A bundle made at build time saves each worker from making its own. */
 export const workflowsPath: string = fileURLToPath(new URL(`./workflow${extname(import.meta.url)}`, import.meta.url));
+
+/** Makes `context` required when an agent needs one. */
+type NeedsContext<Context> = undefined extends Context ? unknown : { context: unknown };
 
 const PEERS = '@temporalio/worker @temporalio/workflow @temporalio/activity';
 const RULES: Rules<TemporalWorkerOptions> = {
@@ -55,7 +58,9 @@ function directoryOf(agents: readonly AnyAgent[]): (name: string) => AnyAgent {
 }
 
 /** A Temporal worker that advances runs. Start it with `run()`, and as many more as you need. */
-export async function temporalWorker<Context = unknown>(options: TemporalWorkerOptions<Context>): Promise<Worker> {
+export async function temporalWorker<Context = unknown>(
+  options: TemporalWorkerOptions<Context> & NeedsContext<Context>,
+): Promise<Worker> {
   checkOptions('temporalWorker', options, RULES, ['runner', 'agents', 'connection']);
   const { runner, agents, context, connection, namespace, taskQueue = DEFAULT_TASK_QUEUE, maxAttempts = 10 } = options;
   const agentNamed = directoryOf(agents);

@@ -36,7 +36,7 @@ async function pause({ runId, recheckMs }: WorkflowInput, isWoken: () => boolean
 }
 
 export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
-  const { runId, heartbeatTimeoutMs } = input;
+  const { runId, heartbeatTimeoutMs, resumedFrom } = input;
   // Heartbeats find a dead worker, so a live one may take as long as its run needs.
   const { advance, cancel } = proxyActivities<Activities>({
     startToCloseTimeout: '365 days',
@@ -48,7 +48,7 @@ export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
   try {
     while (workflowInfo().historyLength < MAX_HISTORY_EVENTS) {
       isWoken = false;
-      const progress = await advance(runId);
+      const progress = await advance(runId, resumedFrom);
       if (progress.status !== 'interrupted') return progress.status;
       if (!isWoken) await pause(input, () => isWoken, progress.expiresInMs);
     }
