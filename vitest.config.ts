@@ -4,7 +4,11 @@ import { defineConfig } from 'vitest/config';
 const packages = fileURLToPath(new URL('packages', import.meta.url));
 
 /** Suites with a command of their own: `npm run test:<name>`. */
-const SEPARATE = ['browser', 'package', 'live'];
+const SEPARATE = {
+  browser: {},
+  live: {},
+  package: { globalSetup: 'test/package/support/setup.ts', testTimeout: 900_000 },
+};
 
 export default defineConfig({
   resolve: {
@@ -23,10 +27,13 @@ export default defineConfig({
         test: {
           name: 'main',
           include: ['test/**/*.test.ts'],
-          exclude: ['**/node_modules/**', `test/{${SEPARATE.join()}}/**`],
+          exclude: ['**/node_modules/**', `test/{${Object.keys(SEPARATE).join()}}/**`],
         },
       },
-      ...SEPARATE.map((name) => ({ extends: true as const, test: { name, include: [`test/${name}/**/*.test.ts`] } })),
+      ...Object.entries(SEPARATE).map(([name, settings]) => ({
+        extends: true as const,
+        test: { name, include: [`test/${name}/**/*.test.ts`], ...settings },
+      })),
     ],
   },
 });

@@ -10,7 +10,7 @@ export type { Call, RunView, Thread } from './journal/view.ts';
 export { digest, isObject, type JsonObject, type MaybePromise } from './json.ts';
 export { LIMITS } from './limits.ts';
 export { FUNCTIONS_ONLY, NATIVE_FEATURES } from './model/model.ts';
-export { checkOptions, is, rule, type Rules } from './options.ts';
+export { checkOptions, is, rule, type Rule, type Rules } from './options.ts';
 export { argumentsOf } from './run/result.ts';
 export { packEntry, unpackEntry } from './stores/payloads.ts';
 export { isCall, isCallOutput, kindOf, pairId } from './tools/calls.ts';

@@ -80,7 +80,10 @@ async function callbackAnswer(
   interruption: Interruption,
   ctx: ToolContext,
 ): Promise<ApprovalAnswer | undefined> {
-  for (const callback of [tool.options.onApproval, frame.run.options.onApproval]) {
+  const { onApproval } = frame.run.options;
+  // A replay marks its callback, since a tool's own may prompt or notify someone.
+  const callbacks = onApproval && 'decidesAlone' in onApproval ? [onApproval] : [tool.options.onApproval, onApproval];
+  for (const callback of callbacks) {
     if (!callback) continue;
     await frame.run.journal.commit();
     const answer = await frame.ask('onApproval', () => callback(structuredClone(interruption), ctx));
