@@ -51,7 +51,7 @@ test.each(['run', 'runStreamed'])(
       sideEffects: 'none',
       async execute() {
         await new Promise((resolve) => setTimeout(resolve));
-        tracer.startSpan('SELECT', {}, context.active()).end();
+        tracer.startSpan('SELECT').end();
       },
     });
     const clerk = agentOn([toolCall('query'), 'Found.'], 'clerk')

@@ -64,6 +64,13 @@ describe('an unchanged agent replays', () => {
     expect(statuses).toEqual(['rejected', 'responded', undefined, undefined]);
   });
 
+  test('without calling a tool’s own approval callback, which may notify a person', async () => {
+    const onApproval = vi.fn(() => ({ decision: 'approve' }));
+    const agent = support(refund({ needsApproval: true, onApproval })).build();
+    await replay(agent, await record(agent, [toolCall('refund', { cents: 1 }), 'Done.']));
+    expect(onApproval).toHaveBeenCalledOnce();
+  });
+
   test('calls that threw, timed out, were cut short, were malformed or named no tool', async () => {
     const agent = support(
       tool('crash', { execute: () => Promise.reject(new Error('x')), formatError: (error) => `Oh: ${error.message}` }),

@@ -1,11 +1,11 @@
-import type { TracerProvider } from '@opentelemetry/api';
+import type { Tracer } from '@opentelemetry/api';
 import type { Runner } from 'turnloop/core';
 import { checkOptions, configError, importPeer, is, isObject, rule, type Rules } from 'turnloop/internal';
 import { RunTrace } from './run-trace.ts';
 
 export interface InstrumentOptions {
   /** By default the global one, which records nothing until your application registers an SDK. */
-  tracerProvider?: TracerProvider;
+  tracerProvider?: { getTracer(name: string): object };
   /** Also records instructions, messages, arguments, results and error text. Default false. */
   content?: boolean;
 }
@@ -20,7 +20,7 @@ export async function instrument(runner: Runner, options: InstrumentOptions = {}
   if (typeof runner?.use !== 'function') throw configError('instrument needs a runner: instrument(new Runner()).');
   const { tracerProvider, content = false } = checkOptions('instrument', options, RULES);
   const api = await importPeer('turnloop/otel', '@opentelemetry/api', () => import('@opentelemetry/api'));
-  const tracer = (tracerProvider ?? api.trace).getTracer('turnloop');
+  const tracer = (tracerProvider ?? api.trace).getTracer('turnloop') as Tracer;
   const runs = new Map<string, RunTrace>();
 
   const stops = [

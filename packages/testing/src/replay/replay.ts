@@ -83,7 +83,7 @@ export async function replay<Context, Output>(
   const { context, store, earlier = [], ignore = [], signal } = checkOptions('replay', options, RULES);
   if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
   const entries = await load(run, store);
-  const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, store))), store);
+  const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
   const previous = before.reduce<RunView | undefined>((view, journal) => fold(journal, view), undefined);
   // Folding it whole first reports a corrupt journal as such.
   fold(entries);

@@ -1,12 +1,12 @@
 // Where a replay or a fork finds its journals, and how it puts one in a store.
 import { type Entry, Runner, RunState, type RunStore, TurnloopError } from 'turnloop/core';
-import { configError, type EntryOf, fold, isObject, rule, summaryOf } from 'turnloop/internal';
+import { configError, type EntryOf, fold, isObject, rule, type Rule, summaryOf } from 'turnloop/internal';
 
-/** A state, the text of one, or the id of a run in `store`. */
+/** A string is a run's id when there is a store, and otherwise the text of a state. It is never guessed at. */
 export type SavedRun = RunState | string;
 export type Entries = readonly Entry[];
 
-export const isStore = rule('a store', (it) => isObject(it) && typeof it.append === 'function');
+export const isStore: Rule = rule('a store', (it) => isObject(it) && typeof it.append === 'function');
 
 export const startOf = (entries: Entries): EntryOf<'run_started'> => entries[0] as EntryOf<'run_started'>;
 
@@ -14,8 +14,7 @@ export async function load(run: SavedRun, store: RunStore | undefined): Promise<
   if (run instanceof RunState) return run.entries;
   if (typeof run !== 'string')
     throw configError('A saved run is a RunState, the text of one, or a run id together with "store".');
-  const isId = store && !run.trimStart().startsWith('{');
-  return (isId ? await new Runner({ store }).runs.state(run) : RunState.fromString(run)).entries;
+  return (store ? await new Runner({ store }).runs.state(run) : RunState.fromString(run)).entries;
 }
 
 /** The runs that this one continues, oldest first. */
