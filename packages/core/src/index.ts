@@ -87,7 +87,7 @@ export type {
 export { toolNamespace, type ToolNamespaceOptions } from './tools/namespace.ts';
 export { filePart, imagePart, type MediaSource } from './tools/output.ts';
 export { applyPatchTool, type ApplyPatchToolOptions, type Editor, type PatchOperation } from './tools/patch.ts';
-export { type SearchableTool, searchTools } from './tools/ranker.ts';
+export { type SearchableGroup, type SearchableTool, searchTools } from './tools/ranker.ts';
 export { type SearchContext, type ToolSearchOptions, toolSearchTool } from './tools/search.ts';
 export { type Shell, type ShellAction, type ShellResult, shellTool, type ShellToolOptions } from './tools/shell.ts';
 export type {

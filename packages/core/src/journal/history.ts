@@ -7,10 +7,9 @@ import type { Call, Thread } from './view.ts';
 
 /** Notes the tools that an item loads. */
 export function noteLoaded(thread: Thread, item: Item): void {
-  if (item.type === 'tool_search_call') thread.lastSearch = item.arguments;
   if (item.type !== 'tool_search_output' && item.type !== 'additional_tools') return;
-  const asked = thread.calls.find((call) => call.output?.[0] === item);
-  const search = asked?.item.arguments ?? thread.lastSearch;
+  const isItsCall = (it: Item): boolean => it.type === 'tool_search_call' && it.call_id === item.call_id;
+  const search = item.execution === 'client' ? thread.history.findLast(isItsCall)?.arguments : undefined;
   for (const tool of (item.tools as ToolDefinition[] | undefined) ?? []) {
     const namespace = tool.type === 'namespace' ? tool.name : undefined;
     for (const definition of namespace ? (tool.tools ?? []) : [tool]) {

@@ -57,7 +57,7 @@ export interface Thread {
   /** How much of the history the model had seen, or written, by its last response. */
   seen: number;
   loaded: Map<string, LoadedTool>;
-  lastSearch: unknown;
+
   /** The calls of the latest response. */
   calls: Call[];
   turns: number;
@@ -120,7 +120,7 @@ export const newThread = (id: string | undefined, agent: string, input: Item[]):
   newItems: [],
   seen: 0,
   loaded: new Map(),
-  lastSearch: undefined,
+
   calls: [],
   turns: 0,
   agentTurns: 0,
