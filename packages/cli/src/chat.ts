@@ -92,7 +92,8 @@ export async function chat<Context, Output>(
   const close = (): void => prompter.close();
   signal?.addEventListener('abort', close);
   try {
-    if (prompter.isInteractive) out.line(['strong', `Chat with ${agent.name}. `], ['faint', HELP]);
+    if (prompter.isInteractive)
+      out.line(['strong', `Chat with ${agent.name}. `], ['faint', 'Type /help for the keys.']);
     if (leftOver) out.line(['waiting', `Run ${leftOver} of this session is unfinished. Type /retry or /cancel.`]);
     while (!signal?.aborted) {
       const line = await prompter.ask('> ');

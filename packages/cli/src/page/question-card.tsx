@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { ApprovalAnswer, Interruption } from 'turnloop/core';
 import { oneLine, visibleJson } from '../text.ts';
 import { canEdit, circumstancesOf, KIND_NAMES, subjectOf, VERBS } from '../timeline/question.ts';
@@ -17,7 +17,7 @@ interface Props {
 
 export function QuestionCard({ runId, question, isInInbox, isSettled }: Props): VNode {
   const { id, kind, agent, callId, arguments: args } = question;
-  const original = args === undefined ? '' : visibleJson(args, 2);
+  const original = useMemo(() => (args === undefined ? '' : visibleJson(args, 2)), [id]);
   const [draft, setDraft] = useState(original);
   const [note, setNote] = useState('');
   const [always, setAlways] = useState(false);

@@ -23,16 +23,20 @@ const KIND_WIDTH = 10;
 /** The only way to the terminal. Whatever it is given stays text: the colours are added after the escaping. */
 export class Printer {
   readonly #stream: Writable;
+  readonly #hasColour: boolean;
   #isMidLine = false;
 
   constructor(stream: Writable) {
     this.#stream = stream;
+    // Asked once, since Node reads the environment each time.
+    this.#hasColour = styleText('bold', 'x', { stream }) !== 'x';
   }
 
   #paint(span: Span): string {
     const [style, text] = typeof span === 'string' ? (['plain', span] as const) : span;
-    const safe = text.split('\t').map(oneLine).join('\t');
-    return style === 'plain' || !safe ? safe : styleText(STYLES[style], safe, { stream: this.#stream });
+    const safe = visible(text).replaceAll('\n', ' ');
+    if (style === 'plain' || !safe || !this.#hasColour) return safe;
+    return styleText(STYLES[style], safe, { validateStream: false });
   }
 
   /** Exactly one line. */
