@@ -48,12 +48,19 @@ const foldCase = (word: string): string =>
 /** Marks a term that stands for a group of verbs. No word can hold it. */
 const OPERATION_MARK = '#';
 
+function createVocabulary(): { ignored: Set<string>; operations: Map<string, string> } {
+  const verbs = OPERATIONS.flatMap((group, index) =>
+    group.split(' ').map((verb): [string, string] => [stemmer(verb), OPERATION_MARK + index]),
+  );
+  return { ignored: new Set(FUNCTION_WORDS.split(' ')), operations: new Map(verbs) };
+}
+
+/** Made on first use, so that importing the core does no work. */
+let vocabulary: ReturnType<typeof createVocabulary> | undefined;
+
 /** Gives a function from text to terms. It remembers every word that it has seen, so it should not be kept. */
 export function createAnalyser(): (text: string) => string[] {
-  const ignored = new Set(FUNCTION_WORDS.split(' '));
-  const operations = new Map(
-    OPERATIONS.flatMap((verbs, index) => verbs.split(' ').map((verb) => [stemmer(verb), OPERATION_MARK + index])),
-  );
+  const { ignored, operations } = (vocabulary ??= createVocabulary());
   const known = new Map<string, string[]>();
 
   function termsOfWord(word: string): string[] {

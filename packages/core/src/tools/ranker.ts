@@ -25,10 +25,16 @@ type MemberOf<T> = T extends { readonly tools: readonly (infer Member)[] } ? Mem
 export const DEFAULT_SEARCH_LIMIT = 5;
 export const QUERY_LENGTH = 100_000;
 
+/** A tool, and what it was indexed from. */
+interface Entry {
+  tool: SearchableTool;
+  snapshot: SearchableTool | undefined;
+  groupName: string | undefined;
+  groupDescription: string | undefined;
+}
+
 interface Index {
-  /** Everything that the index was built from, to tell by identity whether the list has changed. */
-  sources: unknown[];
-  tools: SearchableTool[];
+  entries: Entry[];
   text: TextIndex;
   /** The tools that each lower-case name stands for: by full name, by bare name, and as members of a namespace. */
   names: Map<string, number[]>[];
@@ -45,23 +51,33 @@ function eachTool(list: readonly Searchable[], visit: (tool: SearchableTool, gro
   }
 }
 
-function eachSource(list: readonly Searchable[], visit: (source: unknown) => void): void {
-  eachTool(list, (tool, group) => {
-    if (typeof tool?.name !== 'string') throw configError('searchTools was given a tool without a "name". Add one.');
-    visit(tool);
-    visit(tool.name);
-    visit(tool.namespace ?? group?.name);
-    visit(tool.description);
-    visit(tool.parameters);
-    visit(group?.description);
-  });
+/** Tools from the factories never change, once their schema is converted. Plain objects may. */
+function snapshotOf(tool: SearchableTool): SearchableTool | undefined {
+  const { name, namespace, description, parameters } = tool;
+  return parameters && 'callType' in tool ? undefined : { name, namespace, description, parameters };
 }
 
-function isCurrent({ sources }: Index, list: readonly Searchable[]): boolean {
+const isUnchanged = (tool: SearchableTool, was: SearchableTool | undefined): boolean =>
+  !was ||
+  (tool.name === was.name &&
+    tool.namespace === was.namespace &&
+    tool.description === was.description &&
+    tool.parameters === was.parameters);
+
+/** It runs for every query, so it compares by identity only. */
+function isCurrent({ entries }: Index, list: readonly Searchable[]): boolean {
   let at = 0;
   let isSame = true;
-  eachSource(list, (source) => (isSame &&= source === sources[at++]));
-  return isSame && at === sources.length;
+  eachTool(list, (tool, group) => {
+    const was = entries[at++];
+    isSame &&=
+      was !== undefined &&
+      tool === was.tool &&
+      group?.name === was.groupName &&
+      group?.description === was.groupDescription &&
+      isUnchanged(tool, was.snapshot);
+  });
+  return isSame && at === entries.length;
 }
 
 const NAMED_SCHEMAS = ['properties', '$defs', 'definitions'];
@@ -87,13 +103,13 @@ function schemaFields(schema: unknown): Pick<Fields, 'parameters' | 'values'> {
 }
 
 function createIndex(list: readonly Searchable[]): Index {
-  const sources: unknown[] = [];
-  eachSource(list, (source) => sources.push(source));
-  const tools: SearchableTool[] = [];
+  const entries: Entry[] = [];
   const fields: Fields[] = [];
   const [full, bare, members] = [new Map<string, number[]>(), new Map<string, number[]>(), new Map<string, number[]>()];
   eachTool(list, (tool, group) => {
-    const at = tools.push(tool) - 1;
+    if (typeof tool?.name !== 'string') throw configError('searchTools was given a tool without a "name". Add one.');
+    const at = entries.length;
+    entries.push({ tool, snapshot: snapshotOf(tool), groupName: group?.name, groupDescription: group?.description });
     const note = (names: Map<string, number[]>, name: string): unknown =>
       names.get(name.toLowerCase())?.push(at) ?? names.set(name.toLowerCase(), [at]);
     const namespace = tool.namespace ?? group?.name;
@@ -112,7 +128,7 @@ function createIndex(list: readonly Searchable[]): Index {
       values,
     });
   });
-  return { sources, tools, text: new TextIndex(fields), names: [full, bare, members] };
+  return { entries, text: new TextIndex(fields), names: [full, bare, members] };
 }
 
 /** The tools of a query that is nothing but names. The names take turns, so that each is served within a limit. */
@@ -154,5 +170,5 @@ export function searchTools<T extends Searchable>(
   if (!index || !isCurrent(index, tools)) indexes.set(tools, (index = createIndex(tools)));
   if (limit === 0) return [];
   const found = new Set([...namedBy(index, query), ...bestOf(index.text.score(query), limit)]);
-  return [...found].slice(0, limit).map((at) => index.tools[at] as MemberOf<T>);
+  return [...found].slice(0, limit).map((at) => index.entries[at]!.tool as MemberOf<T>);
 }
