@@ -34,7 +34,7 @@ describe('approval', () => {
       'Go.',
     );
 
-    expect(result.interruptions.map(({ toolName }) => toolName).sort()).toEqual(asked.toSorted());
+    expect(new Set(result.interruptions.map(({ toolName }) => toolName))).toEqual(new Set(asked));
     expect(fake.received('tools/call')).toHaveLength(TOOLS.length - asked.length);
   });
 

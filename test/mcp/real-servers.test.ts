@@ -6,7 +6,7 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { failureOf, scratchDir } from '../support/serve.ts';
-import { callTools, connect, namesOf, says } from './support/servers.ts';
+import { callTools, connect, isRunning, namesOf, says } from './support/servers.ts';
 
 const installed = (name, ...args) => ({
   command: process.execPath,
@@ -104,4 +104,13 @@ test.each(['stateless', 'reject'])('an HTTP server on the official SDK works (ol
   names.push('twice');
   handler.notify.toolsChanged();
   await vi.waitFor(async () => expect(await namesOf(server)).toEqual(names), { timeout: 30_000 });
+});
+
+test('a stdio server that refuses the 2025 handshake works, and ends when it is closed', async () => {
+  const args = [`${import.meta.dirname}/support/stateless-child.ts`];
+  const server = connect({ command: process.execPath, args, needsApproval: false });
+  const pid = Number((await callTools(server, ['srv.pid'])).outputs[0]);
+  expect(isRunning(pid)).toBe(true);
+  await server.close();
+  expect(isRunning(pid)).toBe(false);
 });

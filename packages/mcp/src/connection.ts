@@ -5,7 +5,8 @@ import type { JsonObject } from 'turnloop/internal';
 import { Failure, readFailure } from './failure.ts';
 import { LONGEST_WAIT_MS, MCP_LIMITS } from './limits.ts';
 import { listTools } from './listing.ts';
-import type { McpServerOptions, McpToolInfo } from './options.ts';
+import type { McpServerOptions } from './options.ts';
+import type { McpToolInfo } from './protocol.ts';
 import type { Sdk, Wire } from './transport.ts';
 
 const CLIENT = { name: 'turnloop', version: '0.1.0' };
@@ -56,7 +57,7 @@ export class Connection {
     if (!onElicitation) return;
     client.setRequestHandler('elicitation/create', async ({ params }, { mcpReq }) => {
       const answer = await onElicitation(params as ElicitRequestFormParams, { signal: mcpReq.signal });
-      return answer.action === 'accept' ? { ...answer, content: { ...answer.content } } : answer;
+      return answer.action === 'accept' ? { ...answer, content: { ...answer.content } } : { action: answer.action };
     });
   }
 

@@ -1,10 +1,11 @@
 // Puts what a server returns in the form that a tool returns to the pipeline.
-import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { type ContentPart, filePart, imagePart } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
+import type { ResourceContents } from './protocol.ts';
 
 type Piece = string | ContentPart;
-type Resource = ReadResourceResult['contents'][number];
+type Resource = ResourceContents['contents'][number];
 
 const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 const TEXT = /^text\/|[/+](json|xml|yaml)$/;
@@ -65,5 +66,4 @@ export function fromResult(result: CallToolResult): string | Piece[] {
   return join(pieces);
 }
 
-export const fromResources = ({ contents }: ReadResourceResult): string | Piece[] =>
-  join(contents.flatMap(fromResource));
+export const fromResources = ({ contents }: ResourceContents): string | Piece[] => join(contents.flatMap(fromResource));

@@ -1,4 +1,8 @@
-import type { FetchLike, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import type {
+  FetchLike,
+  StreamableHTTPClientTransport,
+  StreamableHTTPClientTransportOptions,
+} from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import { MCP_LIMITS } from './limits.ts';
 import type { McpHttpOptions } from './options.ts';
@@ -38,7 +42,7 @@ export function httpTransport(sdk: Sdk, options: McpHttpOptions, secrets: Secret
   };
   return new sdk.StreamableHTTPClientTransport(url, {
     requestInit: { headers: Object.fromEntries(headers) },
-    authProvider: options.authProvider,
+    authProvider: options.authProvider as StreamableHTTPClientTransportOptions['authProvider'],
     fetch: watchedFetch,
   });
 }

@@ -1,2 +1,3 @@
-export type { McpHttpOptions, McpServerOptions, McpStdioOptions, McpToolInfo, McpToolOptions } from './options.ts';
+export type { McpHttpOptions, McpServerOptions, McpStdioOptions, McpToolOptions } from './options.ts';
+export type { McpToolInfo } from './protocol.ts';
 export { type McpServer, mcpServer } from './server.ts';

@@ -3,7 +3,7 @@ import type { Client, StandardSchemaV1 } from '@modelcontextprotocol/client';
 import { isObject, type JsonObject } from 'turnloop/internal';
 import { Failure } from './failure.ts';
 import { MCP_LIMITS } from './limits.ts';
-import type { McpToolInfo } from './options.ts';
+import type { McpToolInfo } from './protocol.ts';
 
 const ANY_RESULT: StandardSchemaV1<unknown, JsonObject> = {
   '~standard': { version: 1, vendor: 'turnloop', validate: (value) => ({ value: value as JsonObject }) },

@@ -1,7 +1,8 @@
 // Turns what a server lists into function tools.
 import { functionTool, type JsonSchema, type LocalTool, type ToolContext } from 'turnloop/core';
 import { checkOptions, digest, type JsonObject } from 'turnloop/internal';
-import { MCP_TOOL_RULES, type McpServerOptions, type McpToolInfo, type McpToolOptions } from './options.ts';
+import { MCP_TOOL_RULES, type McpServerOptions, type McpToolOptions } from './options.ts';
+import type { McpToolInfo } from './protocol.ts';
 import { usableSchema } from './schema.ts';
 
 /** Something that a server can do, and how to ask for it. */

@@ -1,11 +1,4 @@
-import type {
-  AuthProvider,
-  ElicitRequestFormParams,
-  ElicitResult,
-  OAuthClientProvider,
-  ToolAnnotations,
-} from '@modelcontextprotocol/client';
-import type { JsonSchema, ToolContext, ToolOptions } from 'turnloop/core';
+import type { ToolContext, ToolOptions } from 'turnloop/core';
 import {
   checkOptions,
   configError,
@@ -17,16 +10,7 @@ import {
   type Rules,
   TOOL_RULES,
 } from 'turnloop/internal';
-
-/** A tool as its server lists it. */
-export interface McpToolInfo {
-  /** The server's own name for it. */
-  name: string;
-  description: string;
-  inputSchema: JsonSchema;
-  /** The server's claims about the tool. */
-  annotations: ToolAnnotations;
-}
+import type { AuthProvider, Form, FormAnswer, McpToolInfo } from './protocol.ts';
 
 /** The usual tool options, for all of a server's tools or for one. */
 export interface McpToolOptions<Context = unknown> extends Omit<ToolOptions<JsonObject, Context>, 'needsApproval'> {
@@ -49,7 +33,7 @@ interface CommonOptions<Context> extends McpToolOptions<Context> {
   /** Adds `list_resources` and `read_resource`, if the server has resources. */
   resources?: boolean;
   /** Answers a form that the server shows during a call. Without it, the server is told that there are no forms. */
-  onElicitation?: (form: ElicitRequestFormParams, ctx: { signal: AbortSignal }) => MaybePromise<ElicitResult>;
+  onElicitation?: (form: Form, ctx: { signal: AbortSignal }) => MaybePromise<FormAnswer>;
   /** How long to wait for the connection, and for each page of a list. Default 60,000. */
   connectTimeoutMs?: number;
   /** How long a tool list is used when the server announces no change. Default 60,000. */
@@ -72,7 +56,7 @@ export interface McpHttpOptions<Context = unknown> extends CommonOptions<Context
   url: string | URL;
   headers?: Record<string, string>;
   /** An OAuth provider or a source of bearer tokens, as `@modelcontextprotocol/client` defines them. */
-  authProvider?: OAuthClientProvider | AuthProvider;
+  authProvider?: AuthProvider;
 }
 
 export type McpServerOptions<Context = unknown> = McpStdioOptions<Context> | McpHttpOptions<Context>;

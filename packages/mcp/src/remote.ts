@@ -5,7 +5,8 @@ import { Connection } from './connection.ts';
 import { Failure, readFailure } from './failure.ts';
 import { httpTransport, httpWire } from './http.ts';
 import { MCP_LIMITS } from './limits.ts';
-import { isHttp, type McpServerOptions, type McpToolInfo } from './options.ts';
+import { isHttp, type McpServerOptions } from './options.ts';
+import type { McpToolInfo } from './protocol.ts';
 import { Secrets } from './secrets.ts';
 import { loadSdk } from './transport.ts';
 

@@ -1,15 +1,9 @@
-import type { ReadResourceResult, Resource, ResourceTemplateType } from '@modelcontextprotocol/client';
 import { ToolError } from 'turnloop/core';
 import { messageOf } from 'turnloop/internal';
 import { fromResources } from './content.ts';
 import type { Offer } from './members.ts';
+import type { ResourceContents, ResourceList } from './protocol.ts';
 import type { Remote } from './remote.ts';
-
-export interface ResourceList {
-  resources: Resource[];
-  /** Patterns for the URIs of resources that are not listed. */
-  templates: ResourceTemplateType[];
-}
 
 const METHOD_NOT_FOUND = -32_601;
 
@@ -25,7 +19,7 @@ export const listResources = (remote: Remote, signal?: AbortSignal): Promise<Res
     return { resources, templates: resourceTemplates };
   });
 
-export const readResource = (remote: Remote, uri: string, signal?: AbortSignal): Promise<ReadResourceResult> =>
+export const readResource = (remote: Remote, uri: string, signal?: AbortSignal): Promise<ResourceContents> =>
   remote.read('read the resource', (client, timeout) => client.readResource({ uri }, { signal, timeout }));
 
 /** The model gets the reason, without the server's error output that may follow it. */

@@ -1,21 +1,22 @@
-import type { ReadResourceResult } from '@modelcontextprotocol/client';
 import { type LocalTool, ToolError, type ToolGroup } from 'turnloop/core';
 import { fromResult } from './content.ts';
 import { Members, type Offer } from './members.ts';
-import { checkServerOptions, type McpServerOptions, type McpToolInfo } from './options.ts';
+import { checkServerOptions, type McpServerOptions } from './options.ts';
+import type { McpToolInfo, ResourceContents, ResourceList } from './protocol.ts';
 import { type Listing, Remote } from './remote.ts';
-import { listResources, readResource, type ResourceList, resourceOffers } from './resources.ts';
+import { listResources, readResource, resourceOffers } from './resources.ts';
 
-export interface McpServer<Context = unknown> extends ToolGroup<Context>, AsyncDisposable {
+export interface McpServer<Context = unknown> extends ToolGroup<Context> {
   readonly name: string;
   /** Connects if need be. It gives the same array until the server's list changes. */
   readonly tools: () => Promise<readonly LocalTool<Context>[]>;
   listResources(): Promise<ResourceList>;
-  readResource(uri: string): Promise<ReadResourceResult>;
+  readResource(uri: string): Promise<ResourceContents>;
   /** Completes an OAuth sign-in, with the query of the URL that the user was sent back to. */
   finishAuth(callback: URLSearchParams): Promise<void>;
   /** Ends the process or the session, for good. */
   close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 const NAMES_IN_DESCRIPTION = 20;
