@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '@temporalio/client';
 import {
   Agent,
   type AnyAgent,
@@ -10,14 +9,16 @@ import {
   type StartOptions,
   TurnloopError,
 } from 'turnloop/core';
-import { checkOptions, is, isObject, rule, type Rules } from 'turnloop/internal';
+import { checkOptions, is, isObject, rule, type Rule, type Rules } from 'turnloop/internal';
 import { DEFAULT_TASK_QUEUE, WAKE_SIGNAL, WORKFLOW, type WorkflowInput } from './protocol.ts';
+import type { SdkClient } from './sdk.ts';
 import { awaitRun, type TemporalResult, temporalError, workflowIdOf } from './waiting.ts';
 
 export interface TemporalClientOptions {
   /** A runner on the store that the workers use. It needs no agent and no model. */
   runner: Runner;
-  client: Client;
+  /** A `Client` from `@temporalio/client`. */
+  client: SdkClient;
   /** Default `'turnloop'`. */
   taskQueue?: string;
   /** How long a worker may be silent before its runs go to another. Default 15,000, as `leaseMs`. */
@@ -44,10 +45,7 @@ export interface TemporalClient {
 const BUSY_WAIT_MS = 30_000;
 const DAY_MS = 86_400_000;
 
-export const isRunner: Rules<TemporalClientOptions>['runner'] = rule(
-  'a Runner with a store: new Runner({ store })',
-  (it) => it instanceof Runner,
-);
+export const isRunner: Rule = rule('a Runner with a store: new Runner({ store })', (it) => it instanceof Runner);
 const RULES: Rules<TemporalClientOptions> = {
   runner: isRunner,
   client: rule('a Client from @temporalio/client', (it) => isObject(it) && isObject(it.workflow)),

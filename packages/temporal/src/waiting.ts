@@ -1,8 +1,8 @@
 // The store says what a run has done. Only Temporal can say that no further attempt will come.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '@temporalio/client';
 import { type ErrorCode, type Runs, type RunState, type RunSummary, TurnloopError, type Usage } from 'turnloop/core';
 import { checkOptions, fold, is, messageOf, type RunView, summaryOf } from 'turnloop/internal';
+import type { SdkClient } from './sdk.ts';
 
 export interface TemporalResult extends RunSummary {
   status: 'completed' | 'interrupted';
@@ -48,7 +48,7 @@ async function untilAtRest(runs: Runs, runId: string, signal: AbortSignal): Prom
 
 export async function awaitRun(
   runs: Runs,
-  client: Client,
+  client: SdkClient,
   runId: string,
   method: 'wait' | 'result',
   options: { signal?: AbortSignal },

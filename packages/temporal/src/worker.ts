@@ -1,11 +1,12 @@
 import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { NativeConnection, Worker, WorkerOptions } from '@temporalio/worker';
+import type { NativeConnection } from '@temporalio/worker';
 import { Agent, type AnyAgent, type Runner, type RunSummary, TurnloopError } from 'turnloop/core';
 import { checkOptions, configError, importPeer, is, type MaybePromise, rule, type Rules } from 'turnloop/internal';
 import { createActivities } from './activities.ts';
 import { isRunner } from './client.ts';
 import { DEFAULT_TASK_QUEUE } from './protocol.ts';
+import type { SdkConnection, TemporalWorker } from './sdk.ts';
 
 export interface TemporalWorkerOptions<Context = unknown> {
   /** A runner on the shared store. Its defaults, middleware and listeners apply to every run. */
@@ -14,14 +15,15 @@ export interface TemporalWorkerOptions<Context = unknown> {
   agents: readonly Agent<Context, unknown>[];
   /** Makes a run's `context`, each time a worker picks it up. The run's `metadata` can say whose it is. */
   context?: (run: RunSummary) => MaybePromise<Context>;
-  connection: NativeConnection;
+  /** A `NativeConnection` from `@temporalio/worker`. */
+  connection: SdkConnection;
   namespace?: string;
   /** Default `'turnloop'`. */
   taskQueue?: string;
   /** How many failures that may pass, such as a provider's outage, end a run between two pauses. Default 10. */
   maxAttempts?: number;
   /** For Temporal's `Worker.create`, such as `maxConcurrentActivityTaskExecutions`. */
-  workerOptions?: Omit<WorkerOptions, 'connection' | 'namespace' | 'taskQueue' | 'activities' | 'workflowsPath'>;
+  workerOptions?: Record<string, unknown>;
 }
 
 /** For Temporal's `bundleWorkflowCode`. A bundle made at build time saves each worker from making its own. */
@@ -60,7 +62,7 @@ function directoryOf(agents: readonly AnyAgent[]): (name: string) => AnyAgent {
 /** A Temporal worker that advances runs. Start it with `run()`, and as many more as you need. */
 export async function temporalWorker<Context = unknown>(
   options: TemporalWorkerOptions<Context> & NeedsContext<Context>,
-): Promise<Worker> {
+): Promise<TemporalWorker> {
   checkOptions('temporalWorker', options, RULES, ['runner', 'agents', 'connection']);
   const { runner, agents, context, connection, namespace, taskQueue = DEFAULT_TASK_QUEUE, maxAttempts = 10 } = options;
   const agentNamed = directoryOf(agents);
@@ -74,7 +76,7 @@ export async function temporalWorker<Context = unknown>(
     shutdownGraceTime: '30s',
     maxHeartbeatThrottleInterval: '5s',
     ...options.workerOptions,
-    connection,
+    connection: connection as NativeConnection,
     namespace,
     taskQueue,
     workflowsPath: options.workerOptions?.workflowBundle ? undefined : workflowsPath,
