@@ -2,17 +2,18 @@
 import type { JsonObject } from 'turnloop/internal';
 
 const encoder = new TextEncoder();
+const NOTHING = new Uint8Array(0);
 
 /** The elements of a JSON array, as bytes. Bytes that were handed out never change. */
 export class GrowingList {
-  #bytes = new Uint8Array(0);
+  #bytes = NOTHING;
   #length = 0;
 
   push(element: unknown): void {
     const json = (this.#length > 0 ? ',' : '') + JSON.stringify(element);
     const needed = this.#length + json.length * 3;
     if (needed > this.#bytes.length) {
-      const larger = new Uint8Array(Math.max(needed, this.#bytes.length * 2, 1024));
+      const larger = new Uint8Array(Math.max(needed, this.#bytes.length * 2, 2048));
       larger.set(this.bytes);
       this.#bytes = larger;
     }
@@ -34,6 +35,14 @@ export function toolsEncoder<Tool>(toWire: (tool: Tool) => unknown): (tools: rea
   };
 }
 
+/** Allocating bytes costs more than comparing text, and these parts seldom differ from one request to the next. */
+function repeatEncoder(): (text: string) => Uint8Array {
+  let last = { text: '', bytes: NOTHING };
+  return (text) => (text === last.text ? last : (last = { text, bytes: encoder.encode(text) })).bytes;
+}
+
+const [encodeHead, encodeName, encodeTail] = [repeatEncoder(), repeatEncoder(), repeatEncoder()];
+
 /** `{...head, tools, [name]: [list], ...tail}`. What changes from turn to turn goes last. `head` is never empty. */
 export function assemble(
   head: JsonObject,
@@ -43,6 +52,6 @@ export function assemble(
   tail: JsonObject,
 ): Uint8Array[] {
   const rest = JSON.stringify(tail).slice(1);
-  const opening = encoder.encode(`${JSON.stringify(head).slice(0, -1)},`);
-  return [opening, tools, encoder.encode(`"${name}":[`), list, encoder.encode(rest === '}' ? ']}' : `],${rest}`)];
+  const opening = encodeHead(`${JSON.stringify(head).slice(0, -1)},`);
+  return [opening, tools, encodeName(`"${name}":[`), list, encodeTail(rest === '}' ? ']}' : `],${rest}`)];
 }

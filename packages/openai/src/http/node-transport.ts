@@ -4,9 +4,6 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { type ChunkSink, lengthOf, type RawResponse, type Transport } from './transport.ts';
 
-/** Up to this size, copying a body into one piece costs less than writing its parts. */
-const SMALL_BODY = 32_768;
-
 export const isNode = (): boolean => globalThis.navigator?.userAgent?.startsWith('Node.js') ?? false;
 
 export const httpFor = (url: URL): typeof import('node:http') | typeof import('node:https') =>
@@ -49,8 +46,7 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
   };
 
   return (path, body) => {
-    const length = lengthOf(body);
-    const headers = { 'content-length': length, ...fixed };
+    const headers = { 'content-length': lengthOf(body), ...fixed };
     const request = http.request({ method: 'POST', hostname, port, path: prefix + path + search, headers });
     /** Fails whichever is awaited now: the response, or its body. */
     let fail: (error: unknown) => void;
@@ -64,11 +60,8 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
         });
       });
     });
-    if (length <= SMALL_BODY) request.end(Buffer.concat(body, length));
-    else {
-      for (const part of body) request.write(part);
-      request.end();
-    }
+    for (const part of body) request.write(part);
+    request.end();
     const cancel = (): void => {
       fail(new Error('The request was cancelled.'));
       request.destroy();
