@@ -52,7 +52,7 @@ describe('a wrong configuration is refused, with its remedy', () => {
       /unknown option "tool_choice".*toolChoice/,
     ],
     ['a zod shape for a schema', () => base.tool(spyTool('x', { parameters: { a: z.string() } })), /z\.object/],
-    ['an array of tools', () => base.tool([spyTool('x')]), /spread an array/],
+    ['an array of tools', () => base.tool([spyTool('x')]), /Spread an array/],
     ['an unbuilt handoff', () => base.handoff(base), /call \.build\(\)/],
     ['a guardrail without a check', () => base.inputGuardrail({ name: 'g' }), /needs the option "check"/],
     [

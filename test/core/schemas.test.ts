@@ -93,7 +93,7 @@ describe.each([
     expect(union).toMatchObject({
       strict: false,
       received: { b: 1 },
-      parameters: { type: 'object', anyOf: [{ required: ['a'] }, { required: ['b'] }] },
+      parameters: { type: 'object', properties: { a: {}, b: {} }, description: 'One of: {a} or {b}' },
     });
   });
 

@@ -164,7 +164,7 @@ async function play(plan, server, { streamed, crash }) {
     outputs: entries
       .flatMap((entry) => (entry.type === 'call_finished' ? JSON.stringify(said(entry.items[0])) : []))
       .sort(),
-    effects: [...new Set(effects.map(({ name, key }) => `${name} ${key}`))].sort(),
+    effects: [...new Set(effects.map(({ name, key }) => [name, key].join(' ')))].sort(),
     usage: result.usage,
   };
   return { outcome, appends: counter.appends };

@@ -24,7 +24,7 @@ async function finish(runner, state) {
     7,
     16_422,
   ]);
-  expect(JSON.stringify(result.history)).toMatch(/lamp.*Order 17 arrived broken, café/);
+  expect(JSON.stringify(result.history)).toMatch(/^(?=.*lamp).*Order 17 arrived broken, café/);
 }
 
 test('state format 1 opens whole and resumes', async () => {

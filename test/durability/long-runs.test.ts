@@ -91,7 +91,7 @@ describe('compaction', () => {
         sent()
           .input.slice(0, 2)
           .map((item) => item.content),
-      ).toEqual([expect.stringContaining('SUMMARY'), 'the task']);
+      ).toEqual(['the task', expect.stringContaining('SUMMARY')]);
       expect([newItems.filter((item) => item.output).length, usage.requests, history.slice(0, -1)]).toEqual([
         12,
         server.requests.length,

@@ -32,7 +32,12 @@ test('a locked file is a clear error, and the tool does not run', async () => {
   const path = `${scratchDir()}/runs.db`;
   const runner = new Runner({ store: sqliteStore(path, { busyTimeoutMs: 50 }) });
   using other = new DatabaseSync(path);
-  const pay = spyTool('pay', { needsApproval: () => void other.exec('BEGIN IMMEDIATE') });
+  const pay = spyTool('pay', {
+    needsApproval() {
+      other.exec('BEGIN IMMEDIATE');
+      return false;
+    },
+  });
   const error = await failureOf(
     runner.run(
       Agent.builder('a')

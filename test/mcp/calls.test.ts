@@ -106,8 +106,8 @@ describe('options', () => {
   });
 
   test.each([
-    [{ name: 'a' }, /"command" or "url"/],
-    [{ name: 'a', command: 'x', url: 'http://127.0.0.1' }, /"command" or "url"/],
+    [{ name: 'a' }, /one of "command" and "url"/],
+    [{ name: 'a', command: 'x', url: 'http://127.0.0.1' }, /one of "command" and "url"/],
     [{ name: 'my server', command: 'x' }, /"name" must be 1 to 64/],
     [{ name: 'a', url: 'ftp://127.0.0.1' }, /"url" must be an http/],
     [{ name: 'a', command: 'x', headers: {} }, /unknown option "headers"/],

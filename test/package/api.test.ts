@@ -45,7 +45,7 @@ function report() {
   });
 
   // Classes that are not exported are the runtime's own, and are left out.
-  const supporting = [];
+  const supporting: string[] = [];
   const visit = (node) => {
     const found = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
     const symbol = found && resolve(found);

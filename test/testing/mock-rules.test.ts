@@ -264,7 +264,7 @@ describe('strict schemas', () => {
     (parameters) => ({ tools: [fn('pay', { parameters })] }),
     [
       ['a root that is no object', allowed, text, /root must have type "object"/],
-      ['a root union', allowed, object({}, { anyOf: [object()] }), /must not be anyOf/],
+      ['a root union', allowed, object({}, { anyOf: [object()] }), /must not have 'anyOf'/],
       ['an optional key', having(text), having(text, { required: [] }), /'required'/],
       [
         'an open object in a union',

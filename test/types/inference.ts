@@ -91,3 +91,11 @@ new Runner().on('tool_end', (event) => has<string>()(event.toolName));
 new Runner().on('tool_done', () => {});
 // @ts-expect-error There is no such option.
 functionTool({ name: 'x', needApproval: true, execute() {} });
+
+has<{ total: number } | undefined>()((await Runner.run(result.lastAgent, 'more', { context })).finalOutput);
+await new Runner().resumeReady([simple]);
+await new Runner().resumeReady([simple, agent], { context: () => context });
+// @ts-expect-error One of the agents needs a context.
+await new Runner().resumeReady([simple, agent]);
+// @ts-expect-error The context is not what the agent needs.
+await new Runner().resumeReady([agent], { context: () => ({ user: 1 }) });

@@ -1,4 +1,5 @@
 import { TurnloopError } from './errors.ts';
+import { isItem } from './journal/shapes.ts';
 import { isObject, isTooDeep, toJson } from './json.ts';
 import { LIMITS } from './limits.ts';
 
@@ -56,9 +57,18 @@ export function textOf(content: unknown): string {
 
 const isAnswer = (item: Item): boolean => isMessage(item) && item.role === 'assistant' && item.phase !== 'commentary';
 
-/** The answer among one response's items. Commentary is not an answer. */
+/** The messages that answer, among one response's items. Commentary, and what is said before a hosted call, do not. */
+export function answersIn(items: readonly Item[]): Item[] {
+  const last = items.findLastIndex(isAnswer);
+  const isWork = (item: Item): boolean => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction';
+  // The model has yet to read what a search or a program gave it.
+  if (items.slice(last + 1).some(({ type }) => type === 'tool_search_output' || type === 'program_output')) return [];
+  const before = items.slice(0, last + 1);
+  return before.slice(before.findLastIndex(isWork) + 1).filter(isAnswer);
+}
+
 export function answerOf(items: readonly Item[]): string | undefined {
-  const messages = items.filter(isAnswer);
+  const messages = answersIn(items);
   return messages.length > 0 ? messages.map((message) => textOf(message.content)).join('') : undefined;
 }
 
@@ -78,6 +88,14 @@ export function toItems(input: RunInput): Item[] {
   for (const [index, item] of input.entries()) {
     const valid = isObject(item) && (isMessage(item) ? item.role && item.content != null : item.type);
     if (!valid) refuse(`Input item ${index} has no "type", or is a message without "role" and "content".`);
+    if (!isItem(item)) refuse(`Input item ${index} has an "id", "name", "content" or "tools" of the wrong type.`);
+    const part: unknown =
+      Array.isArray(item.content) &&
+      item.content.find((it: ContentPart) => /^(text|image|image_url|file)$/.test(it?.type))?.type;
+    if (item.role === 'tool' || item.tool_calls || part)
+      refuse(
+        `Input item ${index} is in the form of another API. Parts are "input_text", imagePart() or filePart(), and a tool's result is a "function_call_output".`,
+      );
   }
   return toJson([...input]);
 }

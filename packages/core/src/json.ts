@@ -37,3 +37,33 @@ export function digest(text: string): string {
   }
   return [b, a].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
 }
+
+/** Goes on at once where the value is at hand. */
+export const andThen = <T, U>(value: MaybePromise<T>, next: (value: T) => U): MaybePromise<U> =>
+  isThenable(value) ? value.then(next) : next(value);
+
+export const isPlainObject = (value: unknown): value is JsonObject =>
+  isObject(value) && (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
+
+/** Whether two JSON values are equal, whatever the order of their keys. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
+  const agrees = (key: string): boolean => isSameJson((a as JsonObject)[key], (b as JsonObject)[key]);
+  return Array.isArray(a) === Array.isArray(b) && [...keys].every(agrees);
+}
+
+/**
+ * What the application is given of the runtime's own data, so that changing it changes no run. Arrays and plain
+ * objects are copied; strings, errors and other instances are shared.
+ */
+export function copyOf<T>(value: T, copies: Map<unknown, unknown> = new Map(), room: number = LIMITS.jsonDepth * 2): T {
+  if (typeof value !== 'object' || room === 0 || !(Array.isArray(value) || isPlainObject(value))) return value;
+  if (copies.has(value)) return copies.get(value) as T;
+  const copy = (Array.isArray(value) ? value.slice() : { ...value }) as JsonObject;
+  copies.set(value, copy);
+  for (const key of Object.keys(copy)) {
+    if (typeof copy[key] === 'object') copy[key] = copyOf(copy[key], copies, room - 1);
+  }
+  return copy as T;
+}

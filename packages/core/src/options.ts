@@ -32,6 +32,38 @@ export const is = {
     rule(`one of ${allowed.map((v) => `"${v}"`).join(', ')}`, (value) => allowed.includes(value as string)),
 };
 
+/** Names that other runtimes use, with ours. A hint is given where ours is valid. */
+const OUR_NAMES = new Map(
+  Object.entries({
+    inputSchema: 'parameters',
+    schema: 'parameters',
+    maxSteps: 'maxTurns',
+    stopWhen: 'maxTurns',
+    abortSignal: 'signal',
+    errorFunction: 'formatError',
+    toolName: 'name',
+    toolDescription: 'description',
+    inputFilter: 'filter',
+    inputType: 'input',
+    maxTokens: 'maxOutputTokens',
+    providerData: 'providerOptions',
+    execute: 'check',
+    timeout: 'timeoutMs',
+  }),
+);
+const RUN_HINTS = new Map([
+  ['stream', 'Call runStreamed or resumeStreamed instead.'],
+  ['store', 'Give it to the runner: new Runner({ store }).'],
+]);
+
+function remedyFor(key: string, rules: Record<string, Rule>): string {
+  const names = Object.keys(rules);
+  const plain = (name: string): string => name.replaceAll('_', '').toLowerCase();
+  const ours = names.find((name) => name === OUR_NAMES.get(key) || plain(name) === plain(key));
+  if (ours) return `Use "${ours}".`;
+  return ('context' in rules && RUN_HINTS.get(key)) || `Use one of: ${names.join(', ')}.`;
+}
+
 /** Refuses unknown, missing and ill-typed options. Values are never quoted, since they may be secrets. */
 export function checkOptions<T extends object>(
   where: string,
@@ -42,7 +74,7 @@ export function checkOptions<T extends object>(
   if (!isObject(options)) throw configError(`${where} takes an object of options.`);
   for (const key in options) {
     if (!Object.hasOwn(rules, key)) {
-      throw configError(`${where} has an unknown option "${key}". Use one of: ${Object.keys(rules).join(', ')}.`);
+      throw configError(`${where} has an unknown option "${key}". ${remedyFor(key, rules)}`);
     }
     const expected = options[key] === undefined ? undefined : rules[key]!(options[key]);
     if (expected) throw configError(`${where}: "${key}" must be ${expected}.`);

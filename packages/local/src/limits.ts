@@ -1,4 +1,4 @@
-/** Every bound that the local tools put on their inputs. docs/local-tools.md explains them. */
+/** Every bound that the local tools put on their inputs. docs/limits.md explains them. */
 export const LIMITS = {
   commandsPerCall: 100,
   /** Linux takes at most 128 KiB in one argument. */

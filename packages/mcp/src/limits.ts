@@ -1,4 +1,4 @@
-/** Every bound on what a server sends. docs/mcp.md explains them. */
+/** Every bound on what a server sends. docs/limits.md explains them. */
 export const MCP_LIMITS = {
   pages: 1_000,
   tools: 20_000,

@@ -104,7 +104,7 @@ export const isHttp = (options: McpServerOptions): options is McpHttpOptions => 
 export function checkServerOptions(options: McpServerOptions): void {
   if (!isObject(options) || 'url' in options === 'command' in options) {
     throw configError(
-      'mcpServer takes {name, command, args} or {name, url, headers}. Give "command" or "url", not both.',
+      'mcpServer takes {name, command, args} or {name, url, headers}. Give exactly one of "command" and "url".',
     );
   }
   if (isHttp(options)) checkOptions('mcpServer', options, HTTP_RULES, ['name', 'url']);

@@ -51,7 +51,8 @@ export class Database {
 
   #prepare(): void {
     const version = versionOf(this.#db, this.#path);
-    this.#db.exec('PRAGMA journal_mode = WAL');
+    // Without secure_delete, the text of a deleted run stays in the file's free pages.
+    this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON');
     if (!isCurrent(version)) this.#transact('BEGIN IMMEDIATE', () => migrate(this.#db));
     this.#isReady = true;
   }

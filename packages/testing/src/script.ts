@@ -41,7 +41,10 @@ type TurnMaker = (request: ScriptRequest, index: number) => MaybePromise<Turn>;
 /** One turn for each request, in order, or a function that makes them. */
 export type Script = readonly (Turn | TurnMaker)[] | TurnMaker;
 
-/** A call to a function tool. Write `namespace.name` for a member of a namespace. Text is sent as the raw arguments. */
+/**
+ * A call to a function tool, or to `shell` or `apply_patch`. Write `namespace.name` for a member of a namespace. Text
+ * is sent as the raw arguments.
+ */
 export function toolCall(name: string, args: unknown = {}, fields: Item = {}): Item {
   return {
     type: 'function_call',
@@ -95,10 +98,20 @@ function searchItems(item: Item, tools: readonly ToolDefinition[]): Item[] {
   ];
 }
 
+const BUILT_IN_CALLS = new Map<unknown, (args: object) => Item>([
+  ['shell', (args) => ({ type: 'shell_call', action: { timeout_ms: null, max_output_length: null, ...args } })],
+  ['apply_patch', (operation) => ({ type: 'apply_patch_call', operation })],
+]);
+
 /** A step as a model would write it for these tools. */
 function itemsOf(step: Step, tools: readonly ToolDefinition[]): Item[] {
   if (typeof step === 'string') return [assistantMessage(step)];
   if (step.type === 'tool_search_call' && !step.execution) return searchItems(step, tools);
+  const builtIn = step.type === 'function_call' && !step.namespace && BUILT_IN_CALLS.get(step.name);
+  if (builtIn && tools.some((tool) => tool.type === step.name)) {
+    const { name: _name, arguments: text, ...fields } = step;
+    return [{ ...fields, ...builtIn(JSON.parse(text as string) as object) }];
+  }
   const { namespace, ...rest } = step;
   const flat = namespace ? `${namespace}__${step.name}` : step.name;
   const offers = (name: unknown): boolean => tools.some((tool) => tool.type === 'function' && tool.name === name);
@@ -116,6 +129,8 @@ export interface Played extends Reply {
 
 /** Plays a script. Ids depend only on the script and the request, so two plays give the same items. */
 export function createPlayer(script: Script): (request: ScriptRequest) => Promise<Played> {
+  if (!Array.isArray(script) && typeof script !== 'function')
+    throw configError("A script is an array of turns, such as [toolCall('lookup'), 'Done.'], or a function.");
   let index = 0;
   return async (request) => {
     const at = index++;
@@ -123,6 +138,8 @@ export function createPlayer(script: Script): (request: ScriptRequest) => Promis
     if (next === undefined)
       throw configError(`The script has ${at} turns, but the model was asked for another. Add a turn.`);
     const turn = typeof next === 'function' ? await next(request, at) : next;
+    if (typeof turn !== 'string' && (typeof turn !== 'object' || turn === null))
+      throw configError(`Turn ${at + 1} of the script is not text, an item, an array of those, or a reply.`);
     const reply = (
       typeof turn === 'string' || Array.isArray(turn) || 'type' in turn ? { output: turn } : turn
     ) as Reply;

@@ -30,7 +30,9 @@ export function printQuestions({ flags: { db }, out }: Invocation, { runId, inte
     const operands = `${quote([runId, question.id])}${where}`;
     // Approving an unknown outcome runs the call a second time, so that is not the command to offer.
     const mayHaveRun = question.kind === 'unknown_outcome' && question.callId !== undefined;
-    out.line(['faint', `  turnloop ${mayHaveRun ? `respond ${operands} --output` : `approve ${operands}`}`]);
+    const command = `turnloop ${mayHaveRun ? `respond ${operands} --output` : `approve ${operands}`}`;
+    const hasExpired = (question.expiresAt ?? Infinity) <= Date.now();
+    out.line(['faint', `  ${hasExpired ? 'It has expired. The next resume rejects it.' : command}`]);
     out.line();
   }
 }

@@ -113,6 +113,9 @@ export class Timeline {
         this.#startedAt.set(step, entry.at);
         return;
       }
+      case 'call_withdrawn':
+        this.#startedAt.delete(this.#change(this.#calls.get(entry.call)!, { state: 'proposed' }));
+        return;
       case 'call_finished': {
         const step = this.#calls.get(entry.call)!;
         const began = this.#startedAt.get(step);

@@ -73,6 +73,11 @@ export class Agent<in Context = unknown, out Output = string> {
     return agentTool(this, options as AgentToolOptions);
   }
 
+  /** An agent holds functions and may hold credentials, so a logged or returned result shows only its name. */
+  toJSON(): { name: string } {
+    return { name: this.name };
+  }
+
   /** The agent with this name, now or formerly, among this one and those that handoffs lead to. */
   find(name: string): AnyAgent {
     const team = (this.#team ??= teamOf(this));

@@ -1,7 +1,7 @@
 import { configError } from '../errors.ts';
 import { isObject } from '../json.ts';
 import type { Model, ModelSettings } from '../model/model.ts';
-import { checkOptions, is, rule, type Rules } from '../options.ts';
+import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
 import type { Infer, Schema } from '../schema/schema.ts';
 import { computerTool, type ComputerToolOptions } from '../tools/computer.ts';
 import { customTool, type CustomToolOptions } from '../tools/custom.ts';
@@ -17,10 +17,18 @@ import type { CompactionOptions, InputGuardrail, Instructions } from './agent.ts
 import { checkGuardrail, type Guardrail } from './guardrail.ts';
 import { OutputSchema } from './output-schema.ts';
 
-export const isModel = rule(
-  'a model name, or a model such as openaiResponses(…)',
-  (it) => (typeof it === 'string' && it !== '') || (isObject(it) && typeof it.respond === 'function'),
-);
+export const isModel: Rule = (it) => {
+  if ((typeof it === 'string' && it !== '') || (isObject(it) && typeof it.respond === 'function')) return undefined;
+  return isObject(it) && 'doGenerate' in it
+    ? 'wrapped: use fromAiSdk(model), from "turnloop/ai-sdk"'
+    : 'a model name, or a model such as openaiResponses(…)';
+};
+
+function howToMakeTool(given: unknown): string {
+  if (Array.isArray(given)) return 'Spread an array: .tool(...tools)';
+  if (isObject(given) && 'asTool' in given) return 'For an agent, use .tool(agent.asTool()) or .handoff(agent)';
+  return 'Make one by calling a factory, such as functionTool({name, parameters, execute}) or toolSearchTool()';
+}
 
 const SETTINGS_RULES: Rules<ModelSettings> = {
   toolChoice: rule('a string or an object', (choice) => typeof choice === 'string' || isObject(choice)),
@@ -187,10 +195,9 @@ export class AgentBuilder<Context = unknown, Output = string> {
     if (compaction !== false) checkOptions(`compaction of agent "${name}"`, compaction, COMPACTION_RULES);
     for (const guardrail of inputGuardrails) checkGuardrail(guardrail, where, true);
     for (const guardrail of outputGuardrails) checkGuardrail(guardrail, where);
-    if (!tools.every((tool) => ['local', 'hosted', 'group'].includes(tool?.kind))) {
-      throw configError(
-        `${where} was given something that is not a tool. Make tools with functionTool(…) or another factory, and spread an array: .tool(...tools).`,
-      );
+    for (const tool of tools) {
+      if (!['local', 'hosted', 'group'].includes(tool?.kind))
+        throw configError(`${where} was given something that is not a tool. ${howToMakeTool(tool)}.`);
     }
     return this.#create(this.#config) as Agent<Context, Output>;
   }

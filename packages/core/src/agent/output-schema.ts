@@ -1,5 +1,5 @@
 import { TurnloopError } from '../errors.ts';
-import { isObject, isTooDeep, toJsonText } from '../json.ts';
+import { andThen, isObject, isTooDeep, type MaybePromise, toJsonText } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { CompiledSchema, type JsonSchema, type Schema } from '../schema/schema.ts';
 import { toWireSchema, type WireSchema } from '../schema/strict.ts';
@@ -21,16 +21,20 @@ export class OutputSchema {
     this.#schema = new CompiledSchema(schema, this.#owner);
   }
 
-  async wire(): Promise<WireSchema & { wrapped: boolean }> {
-    if (this.#wire) return this.#wire;
-    const json = await this.#schema.json();
-    const wrapped = json.type !== 'object' && !json.properties;
-    return (this.#wire = { ...toWireSchema(wrapped ? wrap(json) : json, this.#owner, undefined), wrapped });
+  wire(): MaybePromise<WireSchema & { wrapped: boolean }> {
+    return (
+      this.#wire ??
+      andThen(this.#schema.json(), (json) => {
+        const wrapped = (json.type !== 'object' && !json.properties) || Boolean(json.anyOf ?? json.oneOf);
+        return (this.#wire = { ...toWireSchema(wrapped ? wrap(json) : json, this.#owner, undefined), wrapped });
+      })
+    );
   }
 
   async parse(text: string): Promise<unknown> {
-    const refuse = (problem: string): never => {
-      throw new TurnloopError('invalid_output', `${this.#owner} ${problem}. Resume the run to ask the model again.`);
+    const refuse = (problem: string, cause?: unknown): never => {
+      const message = `${this.#owner} ${problem}. Resume the run to ask the model again.`;
+      throw new TurnloopError('invalid_output', message, cause === undefined ? undefined : { cause });
     };
     let json: unknown;
     try {
@@ -41,7 +45,9 @@ export class OutputSchema {
     if (isTooDeep(json)) refuse(`is nested more than ${LIMITS.jsonDepth} levels deep`);
     const { wrapped } = await this.wire();
     const parsed = await this.#schema.parse(wrapped && isObject(json) && 'value' in json ? json.value : json);
-    return parsed.problem === undefined ? parsed.value : refuse(`does not fit its schema: ${parsed.problem}`);
+    return parsed.problem === undefined
+      ? parsed.value
+      : refuse(`does not fit its schema: ${parsed.problem}`, parsed.error);
   }
 
   async toText(value: unknown): Promise<string> {

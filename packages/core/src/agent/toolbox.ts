@@ -1,5 +1,5 @@
 import { configError } from '../errors.ts';
-import { isObject } from '../json.ts';
+import { isObject, isThenable } from '../json.ts';
 import type { ModelSettings, ToolChoice } from '../model/model.ts';
 import type { Frame } from '../run/frame.ts';
 import { Catalog, type CatalogTool } from '../tools/catalog.ts';
@@ -13,12 +13,13 @@ const RECENT_CATALOGS = 16;
 
 /** Gives an agent's catalog for a turn. Catalogs are reused, so each tool list is converted and encoded once. */
 export class Toolbox {
-  /** The settings of the agent's first turn, with what its tools need. */
-  readonly firstSettings: ModelSettings;
-  /** The same without a forced tool choice, which would keep the agent from ever answering. */
-  readonly laterSettings: ModelSettings;
   /** The catalog, when it cannot change between turns. */
   readonly fixed: Catalog | undefined;
+  /** The settings of the agent's first turn, with what its tools need. */
+  readonly #firstSettings: ModelSettings;
+  /** The same without a forced tool choice, which would keep the agent from ever answering. */
+  readonly #laterSettings: ModelSettings;
+
   readonly #config: AgentConfig;
   readonly #groups: ToolGroup[];
   readonly #adopted = new WeakMap<Members, LocalTool[]>();
@@ -54,8 +55,22 @@ export class Toolbox {
     const settings: ModelSettings = Object.assign({}, ...needs, config.settings, include.length > 0 && { include });
     const choice =
       settings.toolChoice && wireChoice(config.name, settings.toolChoice, catalog, this.#groups, listsLater);
-    this.firstSettings = choice ? { ...settings, toolChoice: choice } : settings;
-    this.laterSettings = choice ? { ...settings, toolChoice: relax(choice) } : settings;
+    this.#firstSettings = choice ? { ...settings, toolChoice: choice } : settings;
+    this.#laterSettings = choice ? { ...settings, toolChoice: relax(choice) } : settings;
+
+    // A schema's mistakes show now, unless its tool is deferred or its converter has yet to load.
+    const sent = known.filter((tool) => tool.kind === 'local' && !tool.deferLoading);
+    for (const converted of [...sent.map((tool) => tool.definition()), config.output?.wire()]) {
+      if (isThenable(converted)) converted.then(undefined, () => {});
+    }
+  }
+
+  /** A tool that is disabled on this turn cannot be forced. */
+  settingsFor(catalog: Catalog, isFirstTurn: boolean): ModelSettings {
+    const choice = this.#firstSettings.toolChoice;
+    const name = isObject(choice) ? choice.name : undefined;
+    const canForce = isFirstTurn && (name === undefined || catalog.tools.some((tool) => tool.name === name));
+    return canForce ? this.#firstSettings : this.#laterSettings;
   }
 
   /** Lists the dynamic groups and asks each tool whether it is enabled. */

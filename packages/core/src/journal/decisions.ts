@@ -28,7 +28,9 @@ function readDecision(given: unknown): Decision {
   for (const [key, value] of Object.entries(given)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(fields, key))
-      refuse(`A "${given.decision as string}" decision has no "${key}". It takes: ${Object.keys(fields).join(', ')}.`);
+      refuse(
+        `"${key}" is not a field of a decision to ${given.decision as string}. It takes: ${Object.keys(fields).join(', ')}.`,
+      );
     if (fields[key] && typeof value !== fields[key]) refuse(`The "${key}" of a decision must be a ${fields[key]}.`);
   }
   if (given.decision === 'respond' && given.output === undefined)

@@ -91,7 +91,8 @@ export type EntryBody =
   | RunStarted
   | { type: 'run_resumed' }
   | { type: 'run_paused' }
-  | { type: 'run_failed'; code: ErrorCode; message: string }
+  /** `contentRefused` means that the provider refused the request for something in the history's newest items. */
+  | { type: 'run_failed'; code: ErrorCode; message: string; contentRefused?: true }
   | { type: 'run_cancelled'; by?: string; reason?: string; supersededBy?: string }
   | { type: 'limits_set'; maxTurns?: number; budget?: Budget }
   /** A call starts a nested agent. The call's id becomes the `thread` of that agent's entries. */
@@ -126,11 +127,14 @@ export type EntryBody =
   | { type: 'decided'; decision: Decision }
   /** `arguments` is present when they differ from the model's, and `sideEffects` when the call is not unsafe. */
   | { type: 'call_started'; call: string; sideEffects?: SideEffects; arguments?: unknown }
+  /** The run stopped between saving a start and running the tool. */
+  | { type: 'call_withdrawn'; call: string }
   /** `status` is left out when it is `completed`. */
   | { type: 'call_finished'; call: string; status?: CallStatus; items: Item[]; handoff?: string }
   | { type: 'handed_off'; history?: HistoryEdit }
   | { type: 'summary_written'; model: string; usage: TokenUsage }
-  | { type: 'compacted'; summary: Item; history: HistoryEdit }
+  /** The summary goes into the new history at `position`, or first. */
+  | { type: 'compacted'; summary: Item; history: HistoryEdit; position?: number }
   /** `output` is present for structured output. */
   | { type: 'answered'; output?: unknown };
 

@@ -4,22 +4,10 @@ import { answerOf } from '../items.ts';
 import type { TokenUsage } from '../model/model.ts';
 import { isCall, isServerCall, keyOfCall } from '../tools/calls.ts';
 import { type Entry, type EntryOf, FORMAT_VERSION } from './entries.ts';
-import { applyEdit, extend, inWireOrder, noteLoaded, replaceHistory, settledHistory } from './history.ts';
+import { callOf, decided, expect, finished, interrupted, started, withdraw, withdrawn } from './fold-calls.ts';
+import { applyEdit, extend, isSettled, noteLoaded, replaceHistory, settledHistory } from './history.ts';
 import { checkShape } from './shapes.ts';
-import {
-  type Call,
-  newCall,
-  newThread,
-  noUsage,
-  type Question,
-  type RunView,
-  standingKey,
-  type Thread,
-} from './view.ts';
-
-function expect(condition: unknown, problem: string): asserts condition {
-  if (!condition) throw new Error(problem);
-}
+import { newCall, newThread, noUsage, type RunView, type Thread } from './view.ts';
 
 export function checkVersion(version: unknown): void {
   if (typeof version === 'number' && version > FORMAT_VERSION) {
@@ -30,11 +18,12 @@ export function checkVersion(version: unknown): void {
   }
 }
 
-/** `previous` is the view of the run before this one in its session. */
+/** `previous` is the view of the run before this one in its session. The new view takes its history over. */
 export function begin(start: EntryOf<'run_started'>, previous?: RunView): RunView {
   const root = newThread(undefined, start.agent, start.input);
   if (previous) {
-    replaceHistory(root, settledHistory(previous.root));
+    if (isSettled(previous.root)) Object.assign(root, { history: previous.root.history, loaded: previous.root.loaded });
+    else replaceHistory(root, settledHistory(previous.root));
     root.seen = Math.min(previous.root.seen, root.history.length);
     root.contextTokens = previous.root.contextTokens;
   }
@@ -80,12 +69,6 @@ export function fold(entries: readonly Entry[], previous?: RunView): RunView {
   }
 }
 
-function callOf(view: RunView, id: string | undefined): Call {
-  const call = view.calls.get(id!);
-  expect(call, `it names a call that was never made`);
-  return call;
-}
-
 export function threadOf(view: RunView, entry: Entry): Thread {
   const thread = entry.thread === undefined ? view.root : callOf(view, entry.thread).child;
   expect(thread, 'it names an agent that never started');
@@ -102,6 +85,7 @@ export function apply(view: RunView, entry: Entry): void {
   switch (entry.type) {
     case 'run_resumed':
       view.status = 'running';
+      thread.contentRefused = false;
       view.ending = undefined;
       break;
     case 'run_paused':
@@ -110,6 +94,7 @@ export function apply(view: RunView, entry: Entry): void {
     case 'run_failed':
       view.status = 'failed';
       view.ending = entry;
+      thread.contentRefused = entry.contentRefused ?? false;
       if (view.budgetQuestion?.decision?.decision === 'reject') view.budgetQuestion = undefined;
       break;
     case 'run_cancelled':
@@ -150,6 +135,9 @@ export function apply(view: RunView, entry: Entry): void {
     case 'call_started':
       started(view, callOf(view, entry.call), entry);
       break;
+    case 'call_withdrawn':
+      withdrawn(view, callOf(view, entry.call));
+      break;
     case 'call_finished':
       finished(view, callOf(view, entry.call), entry);
       break;
@@ -164,9 +152,9 @@ export function apply(view: RunView, entry: Entry): void {
       spend(view, entry.model, entry.usage);
       break;
     case 'compacted':
-      replaceHistory(thread, [entry.summary, ...applyEdit(thread.history, entry.history)]);
+      replaceHistory(thread, applyEdit(thread.history, entry.history).toSpliced(entry.position ?? 0, 0, entry.summary));
       thread.newItems.push(entry.summary);
-      thread.uncheckedFrom &&= 0;
+      thread.uncheckedFrom = undefined;
       break;
     case 'answered':
       expect(thread.phase === 'model' && thread.turns > 0, 'an answer has no response');
@@ -230,70 +218,4 @@ function responded(view: RunView, thread: Thread, entry: EntryOf<'model_responde
   thread.lastResponseId = entry.responseId;
   thread.answer = answerOf(items);
   if (thread.calls.length > 0) thread.phase = 'tools';
-}
-
-function withdraw(view: RunView, question: Question | undefined): void {
-  if (question) view.pending.delete(question.interruption.id);
-}
-
-function interrupted(view: RunView, thread: Thread, { interruption, fingerprint }: EntryOf<'interrupted'>): void {
-  const question: Question = { interruption, fingerprint, decision: undefined };
-  if (interruption.kind === 'budget') view.budgetQuestion = question;
-  else if (interruption.callId === undefined) thread.requestQuestion = question;
-  else {
-    const call = callOf(view, interruption.callId);
-    withdraw(view, call.question);
-    call.question = question;
-    call.phase = 'waiting';
-  }
-  view.questions.set(interruption.id, question);
-  view.pending.set(interruption.id, question);
-}
-
-function decided(view: RunView, { decision }: EntryOf<'decided'>): void {
-  const question = view.pending.get(decision.id);
-  expect(question, 'a decision answers nothing');
-
-  question.decision = decision;
-  withdraw(view, question);
-  const { interruption } = question;
-  if (view.status === 'interrupted') view.status = 'ready';
-  if (decision.decision !== 'respond' && decision.always) view.standing.set(standingKey(interruption), question);
-  if (interruption.callId === undefined) return;
-  const call = callOf(view, interruption.callId);
-  call.phase = 'decided';
-  if (decision.decision !== 'approve') return;
-  call.edited ||= decision.arguments !== undefined;
-  call.acknowledged ||= interruption.kind === 'safety_check';
-}
-
-function started(view: RunView, call: Call, entry: EntryOf<'call_started'>): void {
-  expect(call.phase !== 'finished' && call.phase !== 'waiting', 'a call starts out of turn');
-  if (call.attempts++ === 0 && !call.isHandoff && call.item.type !== 'tool_search_call') view.toolCalls++;
-  call.phase = 'started';
-  call.sideEffects = entry.sideEffects ?? 'unsafe';
-  call.arguments = entry.arguments;
-}
-
-/** Drops the questions of a call that has ended, and those of any agent nested in it. */
-function withdrawAll(view: RunView, call: Call): void {
-  withdraw(view, call.question);
-  withdraw(view, call.child?.requestQuestion);
-  for (const nested of call.child?.calls ?? []) withdrawAll(view, nested);
-}
-
-function finished(view: RunView, call: Call, entry: EntryOf<'call_finished'>): void {
-  expect(call.phase !== 'finished', 'a call finishes twice');
-
-  const { thread } = call;
-  call.phase = 'finished';
-  call.status = entry.status ?? 'completed';
-  call.output = entry.items;
-  withdrawAll(view, call);
-  if (entry.handoff !== undefined) thread.handoff = { to: entry.handoff, call };
-  if (thread.calls.some((other) => other.phase !== 'finished')) return;
-  const outputs = inWireOrder(thread.calls.map((other) => other.output!));
-  extend(thread, outputs);
-  thread.newItems.push(...outputs);
-  thread.phase = thread.handoff ? 'handoff' : 'model';
 }

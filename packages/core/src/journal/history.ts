@@ -45,9 +45,25 @@ function unfinished(call: Call): Item[] {
   return kindOf(call.item).answer(call.item, { problem });
 }
 
+/** Without the input and the tool results that the provider refused, which would fail every later request too. */
+function withoutRefused({ history, newItems }: Thread): Item[] {
+  const start = history.findLastIndex(isFromModel) + 1;
+  const output =
+    "The provider refused a request that held this call's result, so it is left out. The call may have acted.";
+  const newest = history.slice(start).flatMap((item): Item[] => {
+    if (item.role === 'user') return newItems.includes(item) ? [item] : [];
+    return /^(function|custom_tool)_call_output$/.test(item.type ?? '') ? [{ ...item, output }] : [item];
+  });
+  return history.slice(0, start).concat(newest);
+}
+
+export const isSettled = ({ phase, uncheckedFrom, requestOpen, contentRefused }: Thread): boolean =>
+  phase !== 'tools' && uncheckedFrom === undefined && !requestOpen && !contentRefused;
+
 /** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
 export function settledHistory(thread: Thread): Item[] {
-  const { history, seen, calls } = thread;
+  const { seen, calls } = thread;
+  const history = thread.contentRefused ? withoutRefused(thread) : thread.history;
   const owed = thread.phase === 'tools' ? inWireOrder(calls.map((call) => call.output ?? unfinished(call))) : [];
   const items = history.slice(0, thread.uncheckedFrom).concat(owed);
   // A grant that may have reached the provider must not be sent again, or the call could run twice.

@@ -1,5 +1,6 @@
 import { TurnloopError } from '../errors.ts';
 import type { Item } from '../items.ts';
+import { copyOf } from '../json.ts';
 import type { HeldLease } from '../stores/lease.ts';
 import type { RunSummary } from '../stores/store.ts';
 import type { Entry, EntryBody } from './entries.ts';
@@ -43,6 +44,10 @@ export class Journal {
     this.lease = lease;
   }
 
+  get length(): number {
+    return this.#entries.length;
+  }
+
   get isNew(): boolean {
     return this.#saved === 0;
   }
@@ -54,7 +59,7 @@ export class Journal {
     if (thread !== undefined) entry.thread = thread;
     apply(this.view, entry);
     this.#entries.push(entry);
-    if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(event);
+    if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(copyOf(event));
   }
 
   /** Swaps the input of a run or nested agent that is not saved yet, so that what a guardrail removed is never stored. */

@@ -68,6 +68,12 @@ async function closeLatest(lease: HeldLease, session: string, nextRunId: string)
   return journal.view;
 }
 
+/** A run that has ended is only read, so it needs no lease. */
+function hasEnded(entries: readonly Entry[]): boolean {
+  const last = entries.at(-1);
+  return last?.type === 'run_cancelled' || (last?.type === 'answered' && last.thread === undefined);
+}
+
 export type Start = Omit<RunStarted, 'type' | 'version' | 'after'>;
 
 /** The journal of this same start, if it was made before. */
@@ -91,6 +97,8 @@ export async function openNew(storage: Storage, start: Start): Promise<Journal> 
   if (!storage.store && session === undefined) return new Journal([first], begin(first), 0);
 
   const store = needStore(storage, 'A session');
+  const ended = await earlierStart(store, start);
+  if (ended && hasEnded(ended)) return new Journal(ended, await foldWithSession(store, ended), ended.length);
   const lease = await HeldLease.take(store, runId, session, storage.leaseMs);
   return holding(lease, async () => {
     const entries = await earlierStart(store, start);
@@ -111,7 +119,11 @@ function continues(longer: readonly Entry[], entries: readonly Entry[]): boolean
  * An existing run's journal. The store's copy wins over a saved state, which is what stops a second resume from
  * repeating the first. The state adds only what the store never got.
  */
-export async function openExisting(storage: Storage, source: RunState | string): Promise<Journal> {
+export async function openExisting(
+  storage: Storage,
+  source: RunState | string,
+  evenIfEnded: boolean = false,
+): Promise<Journal> {
   const given = typeof source === 'string' ? [] : source.entries;
   if (!storage.store && given.length > 0 && startOf(given).session === undefined) {
     return new Journal([...given], fold(given), given.length);
@@ -121,9 +133,7 @@ export async function openExisting(storage: Storage, source: RunState | string):
   const stored =
     typeof source === 'string' ? await readRun(store, source) : await inStore(() => store.read(source.runId));
   const { runId, session } = startOf(stored.length > 0 ? stored : given);
-  const last = stored.at(-1);
-  const hasEnded = last?.type === 'run_cancelled' || (last?.type === 'answered' && last.thread === undefined);
-  if (hasEnded) return new Journal(stored, await foldWithSession(store, stored), stored.length);
+  if (hasEnded(stored) && !evenIfEnded) return new Journal(stored, await foldWithSession(store, stored), stored.length);
 
   const lease = await HeldLease.take(store, runId, session, storage.leaseMs);
   return holding(lease, async () => {

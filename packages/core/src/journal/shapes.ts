@@ -41,6 +41,8 @@ const item = fits({
   tools: maybe(listOf(definition)),
 });
 const items = listOf(item);
+/** What comes from a caller or a provider is checked too, so that nothing is saved that would not open again. */
+export const isItem: Test = item;
 const edit = listOf((part) => listOf(number)(part) || item(part));
 const usage = fits({ inputTokens: number, outputTokens: number });
 const limits: Shape = {
@@ -71,6 +73,7 @@ const SHAPES: Record<Entry['type'], Shape> = {
     decision: fits({ id: text, decision: oneOf('approve', 'reject', 'respond'), always: maybe(oneOf(true, false)) }),
   },
   call_started: { call: text, sideEffects: oneOf(undefined, 'none', 'idempotent', 'unsafe') },
+  call_withdrawn: { call: text },
   call_finished: {
     call: text,
     items: (value) => items(value) && (value as unknown[]).length > 0,
@@ -78,7 +81,7 @@ const SHAPES: Record<Entry['type'], Shape> = {
   },
   handed_off: { history: maybe(edit) },
   summary_written: { model: text, usage },
-  compacted: { summary: item, history: edit },
+  compacted: { summary: item, history: edit, position: maybe(number) },
   answered: {},
 };
 

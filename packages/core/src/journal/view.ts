@@ -24,8 +24,8 @@ export interface Call {
   question: Question | undefined;
   /** The arguments that it last started with, when they are not the model's. */
   arguments: unknown;
-  /** An approver changed the arguments. */
-  edited: boolean;
+  /** The arguments that were first asked about, once an approver has given others. */
+  editedFrom: unknown;
   /** An approver accepted its safety checks. */
   acknowledged: boolean;
   attempts: number;
@@ -72,6 +72,8 @@ export interface Thread {
   /** A request that may have made the provider act has no outcome. */
   requestOpen: boolean;
   requestQuestion: Question | undefined;
+  /** The provider refused the last request for something in it. */
+  contentRefused: boolean;
   handoff: { to: string; call: Call } | undefined;
   answer: string | undefined;
   output: unknown;
@@ -132,6 +134,7 @@ export const newThread = (id: string | undefined, agent: string, input: Item[]):
   lastResponseId: undefined,
   requestOpen: false,
   requestQuestion: undefined,
+  contentRefused: false,
   handoff: undefined,
   answer: undefined,
   output: undefined,
@@ -152,7 +155,7 @@ export const newCall = (
   loaded,
   question: undefined,
   arguments: undefined,
-  edited: false,
+  editedFrom: undefined,
   acknowledged: false,
   attempts: 0,
   sideEffects: 'unsafe',
@@ -161,11 +164,14 @@ export const newCall = (
   child: undefined,
 });
 
-export const standingKey = ({
-  agent,
-  namespace,
-  toolName,
-}: Pick<Interruption, 'agent' | 'namespace' | 'toolName'>): string => JSON.stringify([agent, namespace, toolName]);
+/** What an `always` covers: one tool of one agent. Nested agents may share a name, so the way to them counts too. */
+export function standingKey({ calls }: RunView, { agent, namespace, toolName, callId }: Interruption): string {
+  const key = [agent, namespace, toolName];
+  const parentOf = (call: Call | undefined): Call | undefined => calls.get(call?.thread.id ?? '');
+  for (let call = parentOf(calls.get(callId!)); call; call = parentOf(call))
+    key.push(call.item.namespace, call.item.name);
+  return JSON.stringify(key);
+}
 
 export const pendingOf = (view: RunView): Interruption[] => Array.from(view.pending.values(), (it) => it.interruption);
 

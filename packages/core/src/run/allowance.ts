@@ -66,9 +66,12 @@ function mayRepeatRequest(frame: Frame): boolean {
 export function mayRequest(frame: Frame): boolean {
   const { thread, maxTurns } = frame;
   if (thread.turns >= maxTurns) {
+    const remedy = frame.hasOwnMaxTurns
+      ? 'Raise the maxTurns of its asTool(), and resume'
+      : 'Resume with a larger maxTurns';
     throw new TurnloopError(
       'max_turns',
-      `Agent "${frame.agent.name}" reached the limit of ${maxTurns} turns. Resume with a larger maxTurns to go on.`,
+      `Agent "${frame.agent.name}" reached the limit of ${maxTurns} turns. ${remedy} to go on.`,
     );
   }
   return withinBudget(frame) && (!thread.requestOpen || mayRepeatRequest(frame));

@@ -4,12 +4,14 @@ import { hasExpired, newDecisions } from '../journal/decisions.ts';
 import type { ApprovalAnswer, Decision, Fingerprint, Interruption } from '../journal/entries.ts';
 import { type Call, type Question, standingKey } from '../journal/view.ts';
 import { digest, isObject } from '../json.ts';
+import { eachNode } from '../schema/nodes.ts';
 import { safetyChecksOf } from '../tools/computer.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
+import type { Arguments } from './arguments.ts';
 import type { Frame } from './frame.ts';
 import { finite } from './options.ts';
 import { identityOf } from './resolve.ts';
-import type { Arguments } from './screen.ts';
+import { pinned } from './screen.ts';
 
 /** Key order means nothing in a schema, so it must not count as a change. */
 const sorted = (key: string, value: unknown): unknown =>
@@ -20,7 +22,13 @@ const sorted = (key: string, value: unknown): unknown =>
       : value;
 
 async function fingerprintOf(tool: LocalTool): Promise<Fingerprint> {
-  const { name: _name, description = '', ...schema } = await tool.definition();
+  const { name: _name, description = '', ...schema } = structuredClone(await tool.definition());
+  // A default may differ in every process, such as a new id. The question holds those that the call runs with.
+  eachNode(schema.parameters, (node) => {
+    delete node.default;
+    if (typeof node.description === 'string')
+      node.description = node.description.replace(/\(default: .*\)$/, '(default)');
+  });
   return { description: digest(description), schema: digest(JSON.stringify(schema, sorted)) };
 }
 
@@ -47,7 +55,7 @@ export async function askApproval(
   const fields = {
     ...identityOf(call),
     idempotencyKey: ctx.idempotencyKey,
-    arguments: args.json,
+    arguments: (await pinned(tool, call.item, args)).json,
     reason,
     preview,
     expiresAt: ttl && Date.now() + ttl,
@@ -68,7 +76,8 @@ async function standingAnswer(
   tool: LocalTool,
   interruption: Interruption,
 ): Promise<ApprovalAnswer | undefined> {
-  const earlier = interruption.kind === 'approval' ? frame.run.view.standing.get(standingKey(interruption)) : undefined;
+  const { view } = frame.run;
+  const earlier = interruption.kind === 'approval' ? view.standing.get(standingKey(view, interruption)) : undefined;
   const decision = earlier?.decision;
   if (decision?.decision === 'reject') return { decision: 'reject', reason: decision.reason, by: decision.by };
   return decision && !(await whatChanged(tool, earlier)) ? { decision: 'approve', by: decision.by } : undefined;

@@ -68,7 +68,7 @@ async function summarise(frame: Frame, models: readonly Model[], earlier: string
     frame.record({ type: 'summary_written', model: model.name, usage: response.usage });
     frame.notify('model_end', { model: model.name, response });
     const summary = answerOf(response.items);
-    if (!summary) throw new IncompleteResponseError(response.incomplete ?? 'empty', '');
+    if (!summary || response.incomplete) throw new IncompleteResponseError(response.incomplete ?? 'empty', '');
     return summary;
   } catch (error) {
     if (!(error instanceof ProviderError && error.contextOverflow) || text.length < SMALLEST_PART * 2) throw error;
@@ -78,8 +78,15 @@ async function summarise(frame: Frame, models: readonly Model[], earlier: string
   }
 }
 
+/** Input cannot be taken out of a summary again, so its parallel guardrails must pass first. */
+type InputChecks = () => Promise<void> | undefined;
+
 /** Gives false when there is nothing that a summary could stand for. */
-async function compact(frame: Frame, keepItems: number): Promise<boolean> {
+export async function compact(
+  frame: Frame,
+  inputChecks: InputChecks | undefined,
+  keepItems: number = keepItemsOf(frame),
+): Promise<boolean> {
   const { history } = frame.thread;
   const options = frame.agent.config.compaction;
   if (!options || usesServerState(frame.run.view, frame.thread)) return false;
@@ -92,6 +99,7 @@ async function compact(frame: Frame, keepItems: number): Promise<boolean> {
   const old = history.slice(0, cut);
   if (old.every((item) => stays(item) || textOf(item.content).startsWith(SUMMARY_HEADING))) return false;
 
+  await inputChecks?.();
   const models = options.model ? [frame.run.resolveModel(options.model)] : frame.models;
   const text = await summarise(frame, models, '', old.map(render).join(''));
   const kept = mend([...old.filter(stays), ...history.slice(cut)], history);
@@ -99,6 +107,14 @@ async function compact(frame: Frame, keepItems: number): Promise<boolean> {
     type: 'compacted',
     summary: { role: 'user', content: SUMMARY_HEADING + text },
     history: toEdit(history, kept),
+    // A request that came after the summary of its own work would read as a request to do it again.
+    position:
+      old
+        .slice(
+          0,
+          old.findLastIndex((item) => !stays(item)),
+        )
+        .filter(stays).length || undefined,
   });
   await frame.run.journal.commit();
   return true;
@@ -113,15 +129,15 @@ export function serverThreshold(frame: Frame, model: Model): number | undefined 
 
 const keepItemsOf = ({ agent }: Frame): number => (agent.config.compaction || {}).keepItems ?? KEEP_ITEMS;
 
-export async function compactAtThreshold(frame: Frame): Promise<void> {
+export function isAtThreshold(frame: Frame): boolean {
   const { threshold } = frame.agent.config.compaction || {};
-  if (!threshold || serverThreshold(frame, frame.models[0]!)) return;
+  if (!threshold || serverThreshold(frame, frame.models[0]!)) return false;
   const { history, seen, contextTokens } = frame.thread;
   const unseen = history.slice(seen).reduce((length, item) => length + render(item).length, 0);
-  if (contextTokens + unseen / CHARACTERS_PER_TOKEN >= threshold) await compact(frame, keepItemsOf(frame));
+  return contextTokens + unseen / CHARACTERS_PER_TOKEN >= threshold;
 }
 
 /** The first overflow keeps the latest items. If that is not enough, they go into the summary too. */
-export async function compactAfterOverflow(frame: Frame, overflows: number): Promise<boolean> {
-  return (overflows === 0 && (await compact(frame, keepItemsOf(frame)))) || (overflows <= 1 && compact(frame, 0));
+export async function compactAfterOverflow(frame: Frame, overflows: number, checks: InputChecks): Promise<boolean> {
+  return (overflows === 0 && (await compact(frame, checks))) || (overflows <= 1 && compact(frame, checks, 0));
 }

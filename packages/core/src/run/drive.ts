@@ -4,6 +4,7 @@ import { messageOf, TurnloopError } from '../errors.ts';
 import { newDecisions } from '../journal/decisions.ts';
 import { cancelledError } from '../journal/open.ts';
 import { toJson } from '../json.ts';
+import { isContentRefusal } from '../model/failures.ts';
 import { recordDecision } from './approval.ts';
 import { abortError, type Execution } from './execution.ts';
 import { Frame } from './frame.ts';
@@ -39,21 +40,25 @@ function asTurnloopError(error: unknown): TurnloopError {
     : new TurnloopError('callback_failed', `The run failed: ${messageOf(error)}`, { cause: error });
 }
 
-async function recordFailure({ journal, view }: Execution, { code, message }: TurnloopError): Promise<void> {
+async function recordFailure({ journal, view }: Execution, error: TurnloopError): Promise<void> {
+  const { code, message } = error;
   if (view.status === 'completed') return;
   // The text of the application's own errors, or of a refused answer, may hold what must not be saved.
   const saved = ['callback_failed', 'invalid_output', 'tool_error'].includes(code) ? code.replace('_', ' ') : message;
-  journal.record(code === 'cancelled' ? { type: 'run_cancelled' } : { type: 'run_failed', code, message: saved });
+  const contentRefused = (view.root.phase === 'model' && isContentRefusal(error)) || undefined;
+  journal.record(
+    code === 'cancelled' ? { type: 'run_cancelled' } : { type: 'run_failed', code, message: saved, contentRefused },
+  );
   // The first error is the one to report. What the store cannot take stays in that error's state.
   await journal.commit()?.catch(() => {});
 }
 
 /** `resume` is absent for a run that is only now beginning. */
-export async function drive<Output>(
+export async function drive<Output, Context>(
   run: Execution,
   agent: AnyAgent,
   resume: ResumeOptions | undefined,
-): Promise<RunResult<Output>> {
+): Promise<RunResult<Output, Context>> {
   const { journal, view, channel } = run;
   const { signal } = run.options;
   const abort = (): void => run.stop(abortError(signal!.reason));
@@ -75,7 +80,7 @@ export async function drive<Output>(
       await journal.commit();
       run.signal.throwIfAborted();
     }
-    const result = resultOf<Output>(frame, isDone ? await outputOf(frame) : undefined);
+    const result = resultOf<Output, Context>(frame, isDone ? await outputOf(frame) : undefined);
     frame.notify('run_end', { status: result.status, usage: view.usage });
     return result;
   } catch (thrown) {

@@ -31,8 +31,6 @@ export class Slots {
 export interface Host {
   lifecycle: Lifecycle;
   provider: ((name: string) => Model) | undefined;
-  /** Without a store: the unsafe calls that resumed runs have started, so that a second resume cannot repeat them. */
-  resumedCalls: Set<string> | undefined;
 }
 
 /** One `run` or `resume`: all that is live, and so not in the journal. */
@@ -50,8 +48,10 @@ export class Execution {
   readonly toolErrors: Map<string, unknown> = new Map();
   /** The calls that an earlier execution left unfinished. */
   readonly inherited: ReadonlySet<string>;
+  /** Names the state that this execution goes on from. */
+  readonly resumedFrom: string | undefined;
+  readonly id: string = crypto.randomUUID().slice(-10);
   readonly #controller = new AbortController();
-  readonly #idPrefix = crypto.randomUUID().slice(-10);
   #ids = 0;
 
   constructor(journal: Journal, host: Host, options: LiveOptions, channel: Channel | undefined) {
@@ -63,6 +63,7 @@ export class Execution {
     this.signal = this.#controller.signal;
     this.toolSlots = options.toolConcurrency ? new Slots(options.toolConcurrency) : undefined;
     this.inherited = new Set(this.view.calls.keys());
+    this.resumedFrom = journal.isNew ? undefined : `${this.view.start.runId}:${journal.length}:${this.view.updatedAt}`;
   }
 
   /** Stops everything in the run. The first reason is the error that the caller gets. */
@@ -72,7 +73,7 @@ export class Execution {
 
   /** Unique even between two continuations of one saved state, since idempotency keys are made from it. */
   newId(kind: 'c' | 'i'): string {
-    return `${kind}_${this.#idPrefix}_${++this.#ids}`;
+    return `${kind}_${this.id}_${++this.#ids}`;
   }
 
   resolveModel(model: string | Model): Model {

@@ -1,10 +1,10 @@
 import pTimeout from 'p-timeout';
 import type { AnyAgent } from '../agent/agent.ts';
-import { configError, messageOf, TurnloopError } from '../errors.ts';
+import { configError, messageOf, ProviderError, TurnloopError } from '../errors.ts';
 import type { EntryBody, Fingerprint, Interruption } from '../journal/entries.ts';
 import type { EventSource } from '../journal/events.ts';
 import type { Thread } from '../journal/view.ts';
-import { isThenable, type MaybePromise } from '../json.ts';
+import { copyOf, isThenable, type MaybePromise } from '../json.ts';
 import type { Model } from '../model/model.ts';
 import { Transcript } from '../model/transcript.ts';
 import type { Catalog } from '../tools/catalog.ts';
@@ -20,6 +20,9 @@ export interface CallSite {
   /** Runs a nested agent, or continues it. Gives its output, or `PAUSED`. */
   delegate(agent: AnyAgent, input: string, signal: AbortSignal, maxTurns: number | undefined): Promise<unknown>;
 }
+
+/** How long a stopped run waits for a tool to wind down, or for a result that would otherwise be lost. */
+export const GRACE_MS = 200;
 
 export const PAUSED: unique symbol = Symbol('paused');
 
@@ -74,6 +77,10 @@ export class Frame {
     this.#models = undefined;
   }
 
+  get hasOwnMaxTurns(): boolean {
+    return this.#maxTurns !== undefined;
+  }
+
   get maxTurns(): number {
     return this.#maxTurns ?? this.run.view.maxTurns ?? DEFAULT_MAX_TURNS;
   }
@@ -124,7 +131,7 @@ export class Frame {
       runId: this.ctx.runId,
       agent: this.agent.name,
       parentCallId: this.thread.id,
-      ...payload,
+      ...copyOf(payload),
     });
   }
 
@@ -133,15 +140,19 @@ export class Frame {
     return pTimeout(work, { milliseconds: Infinity, signal: this.signal });
   }
 
-  /** Calls the application's code. An error there fails the run, which can be resumed. */
-  async ask<T>(what: string, callback: () => MaybePromise<T>): Promise<T> {
-    this.signal.throwIfAborted();
+  /** Calls the application's code. An error there fails the run, which can be resumed. A stopped run waits `graceMs` for it. */
+  async ask<T>(what: string, callback: () => MaybePromise<T>, graceMs: number = 0): Promise<T> {
+    if (!graceMs) this.signal.throwIfAborted();
     try {
       const answer = callback();
-      return isThenable(answer) ? await this.race(answer) : answer;
+      if (!isThenable(answer)) return answer;
+      const racing = this.race(answer);
+      return await (graceMs ? racing.catch(() => pTimeout(answer, { milliseconds: graceMs })) : racing);
     } catch (error) {
       this.signal.throwIfAborted();
-      if (error instanceof TurnloopError) throw error;
+      // The cancellation or the limit of another run, which the callback started, says nothing about this one.
+      const isAnothers = error instanceof TurnloopError && (error.state?.runId ?? this.ctx.runId) !== this.ctx.runId;
+      if (error instanceof ProviderError || (error instanceof TurnloopError && !isAnothers)) throw error;
       throw new TurnloopError('callback_failed', `${what} failed: ${messageOf(error)}`, { cause: error });
     }
   }

@@ -2,7 +2,7 @@ import { configError, GuardrailError, type GuardrailStage } from '../errors.ts';
 import { isMessage, type Item, type RunInput, toItems } from '../items.ts';
 import { isObject } from '../json.ts';
 import type { RunContext } from '../tools/tool.ts';
-import type { Frame } from './frame.ts';
+import { type Frame, GRACE_MS } from './frame.ts';
 
 interface AnyGuardrail<Value, Context> {
   name: string;
@@ -39,10 +39,11 @@ export async function guard<Value, Context extends RunContext & { callId?: strin
   ctx: Context,
 ): Promise<Guarded<Value>> {
   let replaced = false;
+  const graceMs = stage === 'tool_output' ? GRACE_MS : 0;
   for (const guardrail of guardrails) {
     const { name } = guardrail;
     const began = performance.now();
-    const answer = await frame.ask(`Guardrail "${name}"`, () => guardrail.check(value, ctx));
+    const answer = await frame.ask(`Guardrail "${name}"`, () => guardrail.check(value, ctx), graceMs);
     const verdict = verdictOf(answer, name, stage);
     frame.record({ type: 'guardrail_checked', stage, name, verdict, call: ctx.callId });
     frame.notify('guardrail', { stage, name, verdict, durationMs: performance.now() - began, callId: ctx.callId });
@@ -66,9 +67,12 @@ export async function acceptInput(frame: Frame): Promise<void> {
   const all = frame.agent.config.inputGuardrails;
   if (all.length === 0) return frame.record({ type: 'input_accepted' });
   const blocking = all.filter((guardrail) => !guardrail.parallel);
-  const { value, replaced } = await guard(frame, 'input', blocking, asGiven(thread.input), ctx);
-  const replacement = replaced ? toItems(value) : undefined;
-  if (replacement) frame.run.journal.redactInput(thread.id, (thread.input = replacement));
+  let replacement: Item[] | undefined;
+  // One at a time, so that what one removes is not saved when a later one blocks.
+  for (const guardrail of blocking) {
+    const { value, replaced } = await guard(frame, 'input', [guardrail], asGiven(thread.input), ctx);
+    if (replaced) frame.run.journal.redactInput(thread.id, (thread.input = replacement = toItems(value)));
+  }
   frame.record({ type: 'input_accepted', replacement, unchecked: blocking.length < all.length || undefined });
 }
 

@@ -1,6 +1,6 @@
 import { configError } from '../errors.ts';
-import { type Item, toItems } from '../items.ts';
-import { mend, toEdit } from '../journal/history.ts';
+import { isFromModel, type Item, toItems } from '../items.ts';
+import { detach, mend, toEdit } from '../journal/history.ts';
 import { usesServerState } from '../journal/view.ts';
 import { keyOfCall } from '../tools/calls.ts';
 import type { HandoffTool, HistoryFilter } from '../tools/handoff.ts';
@@ -21,8 +21,11 @@ async function filtered(frame: Frame, filter: HistoryFilter): Promise<Item[]> {
     const text = JSON.stringify(item);
     if (!originals.get(text)?.push(item)) originals.set(text, [item]);
   }
+  // An item of the model's that the filter rewrote is no longer the one that its id stands for.
+  const traced = (item: Item): Item | undefined =>
+    originals.get(JSON.stringify(item))?.pop() ?? (item.id && isFromModel(item) ? detach(item) : item);
   return mend(
-    toItems(chosen).map((item) => originals.get(JSON.stringify(item))?.pop() ?? item),
+    toItems(chosen).flatMap<Item>((item) => traced(item) ?? []),
     history,
   );
 }

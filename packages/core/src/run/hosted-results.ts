@@ -37,7 +37,7 @@ export interface CodeExecution {
 
 export interface HostedResults {
   citations: Citation[];
-  /** What web and file search consulted, cited or not. */
+  /** What web and file search consulted, cited or not, for nested agents too. */
   sources: Source[];
   images: GeneratedImage[];
   codeExecutions: CodeExecution[];
@@ -133,13 +133,14 @@ function executionOf(item: Item, files: ReadonlyMap<string, CodeExecution['files
   };
 }
 
-export function hostedResults(items: readonly Item[]): HostedResults {
+export function hostedResults(items: readonly Item[], nested: readonly Item[]): HostedResults {
   const citations = items.flatMap((item) => (Array.isArray(item.content) ? item.content.flatMap(citationsOf) : []));
   const files = filesByContainer(citations);
   const urls = new Set<string>();
   return {
     citations,
     sources: items
+      .concat(nested)
       .flatMap(sourcesOf)
       .filter((source) => source.type !== 'url' || (!urls.has(source.url) && urls.add(source.url))),
     images: items.filter((item) => item.type === 'image_generation_call' && item.result).map(imageOf),

@@ -2,11 +2,8 @@
 import pTimeout from 'p-timeout';
 import type { Item } from '../items.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
-import type { Frame } from './frame.ts';
+import { type Frame, GRACE_MS } from './frame.ts';
 import { siteOf } from './loop.ts';
-
-/** How long a stopped run waits for a tool to wind down, or to return a result that would otherwise be unknown. */
-const GRACE_MS = 200;
 
 export type Attempt =
   { ended: 'returned'; value: unknown } | { ended: 'threw'; error: unknown } | { ended: 'timed_out' };

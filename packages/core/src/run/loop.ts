@@ -1,6 +1,7 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { TurnloopError } from '../errors.ts';
 import { toItems } from '../items.ts';
+import { isSameJson, toJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { mayRequest } from './allowance.ts';
 import { runCalls } from './calls.ts';
@@ -40,7 +41,9 @@ export async function outputOf(frame: Frame): Promise<unknown> {
   if (frame.output) return frame.output.value;
   const { answer = '', output } = frame.thread;
   if (output === undefined) return answer;
-  return (await frame.agent.config.output?.parse(answer).catch(() => undefined)) ?? output;
+  const parsed = await frame.agent.config.output?.parse(answer).catch(() => undefined);
+  // A guardrail's replacement was written after the transforms, and must not pass through them again.
+  return parsed !== undefined && isSameJson(toJson(parsed), output) ? parsed : output;
 }
 
 /** A nested agent is the same loop on another thread of the same journal. */

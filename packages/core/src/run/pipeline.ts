@@ -3,18 +3,20 @@ import { messageOf, ToolError, TurnloopError } from '../errors.ts';
 import type { Item } from '../items.ts';
 import type { CallStatus, Decision } from '../journal/entries.ts';
 import type { Call } from '../journal/view.ts';
-import { LIMITS } from '../limits.ts';
+import { isSameJson } from '../json.ts';
 import type { Outcome } from '../tools/call-kind.ts';
 import { kindOf } from '../tools/calls.ts';
 import { safetyChecksOf } from '../tools/computer.ts';
 import type { HandoffTool } from '../tools/handoff.ts';
 import type { LocalTool, SideEffects, ToolContext } from '../tools/tool.ts';
 import { askApproval, decideHere, whatChanged } from './approval.ts';
+import type { Arguments } from './arguments.ts';
+import { claimOnce } from './claims.ts';
 import { type Frame, PAUSED } from './frame.ts';
 import { guard } from './guardrails.ts';
 import { type Attempt, invoke } from './invoke.ts';
 import { identityOf, nameOfCall, resolve } from './resolve.ts';
-import { type Arguments, guardArguments, needsApproval, parseArguments, type Screened } from './screen.ts';
+import { guardArguments, needsApproval, parseArguments, pinned, type Screened } from './screen.ts';
 
 /** A call on its way through the pipeline. */
 interface Job {
@@ -29,6 +31,7 @@ export interface Clearance {
   ask: boolean;
 }
 
+const MODEL_FAILURES = /^(provider_error|response_\w+|invalid_output|max_turns)$/;
 const MAY_HAVE_ACTED = 'It may still have taken effect, so check before you try it again.';
 
 /** A nested agent continues from the journal, so running it again repeats nothing. */
@@ -73,7 +76,7 @@ async function authorise(job: Job): Promise<Arguments | undefined> {
     const args = await parseArguments(tool, call.item, call.arguments);
     if (call.sideEffects !== 'unsafe' && sideEffectsOf(tool) !== 'unsafe') return usable(job, args) ? args : undefined;
     const reason =
-      'The call started but left no outcome. Find out whether it took effect: then respond with its result, approve to run it again, or reject.';
+      'The call started but left no outcome, and a stalled process could still be running it. Find out whether it took effect: then respond with its result, approve to run it again, or reject.';
     frame.interrupt({
       kind: 'unknown_outcome',
       ...identityOf(call),
@@ -95,6 +98,7 @@ const usableOnly = (args: Screened): Arguments | undefined => (args.problem === 
 /** Finishes the call when its arguments are no good. */
 function usable({ frame, call }: Job, args: Screened): args is Arguments {
   if (args.problem === undefined) return true;
+  if (args.error !== undefined) frame.run.toolErrors.set(call.id, args.error);
   finish(frame, call, args.status, {
     problem:
       call.attempts > 0 ? `${args.problem}\nAn earlier attempt was interrupted. ${MAY_HAVE_ACTED}` : args.problem,
@@ -102,9 +106,14 @@ function usable({ frame, call }: Job, args: Screened): args is Arguments {
   return false;
 }
 
+/** The new question shows an approver's edit, if that still fits, so that a plain approval does not undo it. */
 async function askAgain(job: Job, reason: string): Promise<boolean> {
   const { frame, call, tool, ctx } = job;
-  const args = await parseArguments(tool, call.item, call.question!.interruption.arguments);
+  const edit = await editedArguments(job);
+  const args =
+    edit && edit.problem === undefined
+      ? await guardArguments(frame, tool, call.item, edit, ctx)
+      : await parseArguments(tool, call.item, call.question!.interruption.arguments);
   if (usable(job, args)) await askApproval(frame, tool, call, args, ctx, reason);
   return call.phase === 'waiting';
 }
@@ -112,17 +121,21 @@ async function askAgain(job: Job, reason: string): Promise<boolean> {
 /** What runs is what the approver saw, or what the approver wrote once it has passed the same checks as the model's. */
 async function approvedArguments(job: Job): Promise<Arguments | undefined> {
   const { frame, call, tool, ctx } = job;
-  const { interruption, decision } = call.question!;
-  const edit = decision!.decision === 'approve' ? decision!.arguments : undefined;
-  let args = await parseArguments(tool, call.item, edit === undefined ? interruption.arguments : edit);
-  if (edit !== undefined) {
-    if (args.problem !== undefined) {
-      await askAgain(job, `The edited arguments were refused. ${args.problem}`);
-      return undefined;
-    }
-    args = await guardArguments(frame, tool, call.item, args, ctx);
+  const edit = await editedArguments(job);
+  if (edit?.problem !== undefined) {
+    await askAgain(job, `The edited arguments were refused. ${edit.problem}`);
+    return undefined;
   }
+  const args = edit
+    ? await guardArguments(frame, tool, call.item, edit, ctx)
+    : await parseArguments(tool, call.item, call.question!.interruption.arguments);
   return usable(job, args) ? args : undefined;
+}
+
+async function editedArguments({ call, tool }: Job): Promise<Screened | undefined> {
+  const { decision } = call.question!;
+  const edit = decision?.decision === 'approve' ? decision.arguments : undefined;
+  return edit === undefined ? undefined : parseArguments(tool, call.item, edit);
 }
 
 /** A rejection or a supplied result needs no tool. */
@@ -139,24 +152,14 @@ function settleByDecision(frame: Frame, call: Call): boolean {
   return call.phase === 'finished';
 }
 
-/** Without a store, only this process can know that a saved state was resumed before. */
-function claimOnce({ frame, call, ctx }: Job): void {
-  const { resumedCalls } = frame.run.host;
-  if (!resumedCalls || !frame.run.inherited.has(call.id)) return;
-  const key = `${ctx.idempotencyKey}:${call.attempts}`;
-  if (resumedCalls.has(key)) {
-    const message = `This state was already resumed, and "${nameOfCall(call)}" ran then. Go on from that resume's state, or use a store.`;
-    throw new TurnloopError('already_resumed', message);
-  }
-  if (resumedCalls.add(key).size > LIMITS.rememberedResumes) resumedCalls.delete(resumedCalls.values().next().value!);
-}
-
 /** Intent, effect, outcome: the start is saved before the tool runs. */
-async function execute(job: Job, args: Arguments): Promise<void> {
+async function execute(job: Job, given: Arguments): Promise<void> {
   const { frame, call, tool, ctx } = job;
-  frame.signal.throwIfAborted();
   const sideEffects = sideEffectsOf(tool);
-  if (sideEffects === 'unsafe') claimOnce(job);
+  // One idempotency key must always go with the same arguments.
+  const args = sideEffects === 'idempotent' && !tool.role ? await pinned(tool, call.item, given) : given;
+  frame.signal.throwIfAborted();
+  if (sideEffects === 'unsafe') claimOnce(frame.run, call);
   if (!call.child) {
     const changed = args.changed ? structuredClone(args.json) : undefined;
     frame.record({
@@ -165,11 +168,10 @@ async function execute(job: Job, args: Arguments): Promise<void> {
       sideEffects: sideEffects === 'unsafe' ? undefined : sideEffects,
       arguments: changed,
     });
-    await frame.run.journal.commit();
+    const saving = frame.run.journal.commit();
+    if (saving) await saving;
   }
-  if (frame.signal.aborted && sideEffects === 'unsafe' && call.attempts === 1) {
-    finish(frame, call, 'failed', { problem: 'The run was stopped just before this call, so it did not run.' });
-  }
+  if (frame.signal.aborted && sideEffects === 'unsafe') frame.record({ type: 'call_withdrawn', call: call.id });
   frame.signal.throwIfAborted();
 
   frame.notify('tool_start', { ...identityOf(call), arguments: args.value });
@@ -177,13 +179,18 @@ async function execute(job: Job, args: Arguments): Promise<void> {
   frame.headStarts.delete(call.id);
   const attempt = (headStart && (await headStart.attempt)) ?? (await invoke(frame, tool, call.item, args.value, ctx));
   if (attempt.ended === 'returned' && attempt.value === PAUSED) return;
-  // A nested agent's failure is the run's: resuming continues inside it.
-  if (attempt.ended === 'threw' && tool.role === 'agent' && !(attempt.error instanceof ToolError)) throw attempt.error;
-  await conclude(
-    job,
-    attempt,
-    call.edited ? `An approver changed the arguments. The call ran with: ${JSON.stringify(args.json)}` : undefined,
-  );
+  if (attempt.ended === 'threw' && failsRun(tool, attempt.error)) throw attempt.error;
+  const isEdited = call.editedFrom !== undefined && !isSameJson(call.editedFrom, args.json);
+  const note = isEdited
+    ? `An approver changed the arguments. The call ran with: ${JSON.stringify(args.json)}`
+    : undefined;
+  await conclude(job, attempt, note);
+}
+
+/** A nested agent's failure is the run's, and resuming continues inside it. `formatError` can take its model's failures. */
+function failsRun({ role, options }: LocalTool, error: unknown): boolean {
+  if (role !== 'agent' || error instanceof ToolError) return false;
+  return !(options.formatError && error instanceof TurnloopError && MODEL_FAILURES.test(error.code));
 }
 
 async function conclude(job: Job, attempt: Attempt, note: string | undefined): Promise<void> {

@@ -1,18 +1,30 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { TurnloopError } from '../errors.ts';
 import { hasExpired } from '../journal/decisions.ts';
+import type { MaybePromise } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import type { RunQuery, RunSummary } from '../stores/store.ts';
 import type { RunResult } from './result.ts';
 import type { Runs } from './runs.ts';
 
-export interface ResumeReadyOptions {
+export interface ResumeReadyOptions<Context = unknown> {
   /** Gives each run its context. */
-  context?: (run: RunSummary) => unknown;
+  context?: (run: RunSummary) => MaybePromise<Context>;
   /** How many runs go on at once. Default 8. */
   concurrency?: number;
   signal?: AbortSignal;
 }
+
+/** The context that satisfies every one of these agents. */
+export type ContextOfAgents<Agents extends readonly AnyAgent[]> =
+  NonNullable<Agents[number]['~types']> extends (context: infer Context) => unknown ? Context : unknown;
+
+/** `context` is required when the agents are known to need one. */
+export type ResumeReadyArguments<Context> = [Context] extends [never]
+  ? [options?: ResumeReadyOptions]
+  : undefined extends Context
+    ? [options?: ResumeReadyOptions<Context>]
+    : [options: ResumeReadyOptions<Context> & Required<Pick<ResumeReadyOptions<Context>, 'context'>>];
 
 /** One run's failure does not stop the others. */
 export type ResumedRun = { runId: string } & (

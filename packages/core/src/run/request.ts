@@ -1,5 +1,6 @@
 // The one retry layer: attempts, waits and fallback models, for any kind of model.
 import { ProviderError } from '../errors.ts';
+import { isItem } from '../journal/shapes.ts';
 import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
 import type { Frame } from './frame.ts';
 
@@ -39,7 +40,10 @@ async function attempt(frame: Frame, model: Model, request: ModelRequest, mayAct
     if (wrap) send = () => wrap({ model, request, ctx: frame.ctx, parentCallId: frame.thread.id }, next);
   }
   frame.notify('model_start', { model: model.name });
-  return frame.ask(`The model "${model.name}"`, send);
+  const response = await frame.ask(`The model "${model.name}"`, send);
+  if (Array.isArray(response?.items) && response.items.every(isItem)) return response;
+  const message = `The model "${model.name}" gave a response with malformed items. Check that its server speaks this API.`;
+  throw new ProviderError(message, { provider: model.provider });
 }
 
 export async function requestModel(

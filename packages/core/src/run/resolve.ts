@@ -1,6 +1,6 @@
 // The first stage of the pipeline: which tool a call is for.
 import { TurnloopError } from '../errors.ts';
-import type { Call } from '../journal/view.ts';
+import { type Call, usesServerState } from '../journal/view.ts';
 import { keyOfCall, kindOf } from '../tools/calls.ts';
 import { queryOf } from '../tools/search.ts';
 import { type LocalTool, qualifiedName } from '../tools/tool.ts';
@@ -54,7 +54,9 @@ export async function resolve(frame: Frame, call: Call): Promise<LocalTool | str
   if (tool.callType !== item.type)
     return `The arguments for "${name}" are not in the form that it takes. Correct them and call it again.`;
   if (call.phase !== 'proposed') return tool;
-  const needsLoading = tool.deferLoading || !frame.catalog!.find(keyOfCall(item));
+  // What an earlier run loaded into a history on the server is not in this journal.
+  const isLoadUnseen = usesServerState(frame.run.view, frame.thread);
+  const needsLoading = (tool.deferLoading && !isLoadUnseen) || !frame.catalog!.find(keyOfCall(item));
   if (needsLoading && !call.loaded)
     return `The tool "${name}" is not loaded. Find it with tool search first, then call it.`;
   const caller = (item.caller as { type?: string } | undefined)?.type === 'program' ? 'programmatic' : 'direct';

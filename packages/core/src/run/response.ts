@@ -1,6 +1,6 @@
 // Reads a model's response: what is safe to keep, what it asks for, and whether it is usable at all.
 import { IncompleteResponseError, RefusalError, TurnloopError } from '../errors.ts';
-import { answerOf, type ContentPart, isMessage, type Item, textOf, type ToolDefinition } from '../items.ts';
+import { answerOf, answersIn, type ContentPart, isMessage, type Item, textOf, type ToolDefinition } from '../items.ts';
 import { mend } from '../journal/history.ts';
 import { isTooDeep } from '../json.ts';
 import { LIMITS } from '../limits.ts';
@@ -56,7 +56,11 @@ export function checkResponse({ incomplete }: ModelResponse, items: readonly Ite
     if (refusal) throw new RefusalError(String(refusal.refusal));
   }
   if (incomplete) throw new IncompleteResponseError(incomplete, guarded ? '' : spokenText(items));
-  if (items.length === 0) throw new IncompleteResponseError('empty', '');
+  if (callsOf(items).some((call) => call.status === 'incomplete'))
+    throw new IncompleteResponseError('unfinished_call', '');
+  const isEmpty = ({ type, content }: Item): boolean =>
+    type === 'reasoning' || (type === 'message' && Array.isArray(content) && content.length === 0);
+  if (items.every(isEmpty)) throw new IncompleteResponseError('empty', '');
   if (callsOf(items).length > LIMITS.callsPerResponse || isTooDeep(items, LIMITS.jsonDepth * 1.5)) {
     const limit = `${LIMITS.callsPerResponse} calls or ${LIMITS.jsonDepth * 1.5} levels of nesting`;
     throw new TurnloopError('limit_exceeded', `The response has more than ${limit}. Resume to ask the model again.`);
@@ -64,8 +68,12 @@ export function checkResponse({ incomplete }: ModelResponse, items: readonly Ite
 }
 
 /** The answer of a response that ends the agent's work. An image alone is an answer without words. */
-export function finalText(items: readonly Item[]): string | undefined {
-  return answerOf(items) ?? (items.some((item) => item.type === 'image_generation_call') ? '' : undefined);
+export function finalText(items: readonly Item[], isStructured: boolean): string | undefined {
+  // Each message is a whole JSON value, so several cannot be joined.
+  return (
+    answerOf(isStructured ? answersIn(items).slice(-1) : items) ??
+    (items.some((item) => item.type === 'image_generation_call') ? '' : undefined)
+  );
 }
 
 /** What stays of a response that is withheld: only the hosted MCP calls, since they happened. */

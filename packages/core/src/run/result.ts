@@ -1,9 +1,10 @@
-import type { AnyAgent } from '../agent/agent.ts';
+import type { Agent } from '../agent/agent.ts';
 import type { Item } from '../items.ts';
 import type { CallStatus, Interruption } from '../journal/entries.ts';
 import { settledHistory } from '../journal/history.ts';
 import type { RunState } from '../journal/state.ts';
 import { type Call, pendingOf, type RunView } from '../journal/view.ts';
+import { copyOf } from '../json.ts';
 import type { Usage } from '../model/model.ts';
 import { isCall, kindOf } from '../tools/calls.ts';
 import { jsonArguments } from '../tools/function.ts';
@@ -29,7 +30,7 @@ export interface ToolCall {
   item: Item;
 }
 
-interface ResultFields extends HostedResults {
+interface ResultFields<Output, Context> extends HostedResults {
   runId: string;
   /** What the outermost agents and their tools added, over the whole run. */
   newItems: Item[];
@@ -39,12 +40,13 @@ interface ResultFields extends HostedResults {
   state: RunState;
   /** Over the whole run, with resumes and nested agents. */
   usage: Usage;
-  lastAgent: AnyAgent;
+  /** The agent that answered or paused. Run it next to stay with the agent that took a handoff. */
+  lastAgent: Agent<Context, Output>;
   lastResponseId: string | undefined;
   toolCalls: ToolCall[];
 }
 
-export type RunResult<Output = string> = ResultFields &
+export type RunResult<Output = string, Context = never> = ResultFields<Output, Context> &
   ({ status: 'completed'; finalOutput: Output } | { status: 'interrupted'; finalOutput: undefined });
 
 /** The arguments of a call of any type, or their raw form when they cannot be read. */
@@ -107,22 +109,30 @@ function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolC
   });
 }
 
-export function resultOf<Output>(frame: Frame, finalOutput: unknown): RunResult<Output> {
+const nestedItems = ({ calls }: RunView): Item[] => [...calls.values()].flatMap((call) => call.child?.newItems ?? []);
+
+export function resultOf<Output, Context>(frame: Frame, finalOutput: unknown): RunResult<Output, Context> {
   const { view, journal, toolErrors } = frame.run;
   const { root } = view;
   const partial = root.phase === 'tools' ? root.calls.flatMap((call) => call.output ?? []) : [];
+  const { newItems, history, interruptions, toolCalls } = copyOf({
+    newItems: root.newItems.concat(partial),
+    history: settledHistory(root),
+    interruptions: pendingOf(view),
+    toolCalls: toolCallsOf(view, toolErrors),
+  });
   return {
     status: root.phase === 'done' ? 'completed' : 'interrupted',
     runId: view.start.runId,
     finalOutput,
-    newItems: root.newItems.concat(partial),
-    history: settledHistory(root),
-    interruptions: view.pending.size > 0 ? structuredClone(pendingOf(view)) : [],
+    newItems,
+    history,
+    interruptions,
     state: journal.state(),
     usage: view.usage,
     lastAgent: frame.agent,
     lastResponseId: root.lastResponseId,
-    toolCalls: toolCallsOf(view, toolErrors),
-    ...hostedResults(root.newItems),
-  } as RunResult<Output>;
+    toolCalls,
+    ...hostedResults(newItems, nestedItems(view)),
+  } as RunResult<Output, Context>;
 }

@@ -4,6 +4,7 @@ import type { RunInput } from '../items.ts';
 import type { Journal } from '../journal/journal.ts';
 import { openExisting, openNew, type Storage } from '../journal/open.ts';
 import { RunState } from '../journal/state.ts';
+import { isSameJson } from '../json.ts';
 import { checkOptions, is } from '../options.ts';
 import { DEFAULT_LEASE_MS } from '../stores/lease.ts';
 import type { Channel } from './channel.ts';
@@ -19,7 +20,14 @@ import {
   RUN_RULES,
   RUNNER_RULES,
 } from './options.ts';
-import { isBusy, readyRuns, type ResumedRun, type ResumeReadyOptions } from './ready.ts';
+import {
+  type ContextOfAgents,
+  isBusy,
+  readyRuns,
+  type ResumedRun,
+  type ResumeReadyArguments,
+  type ResumeReadyOptions,
+} from './ready.ts';
 import type { Middleware, RunnerOptions, RunOptions, SharedOptions } from './options.ts';
 import type { RunResult } from './result.ts';
 import { Runs, startFrom } from './runs.ts';
@@ -56,49 +64,52 @@ export class Runner {
     } = checkOptions('new Runner', options, RUNNER_RULES);
     this.#defaults = defaults;
     this.#storage = { store, leaseMs };
-    this.#host = { lifecycle: new Lifecycle(), provider, resumedCalls: store ? undefined : new Set() };
+    this.#host = { lifecycle: new Lifecycle(), provider };
     this.runs = new Runs(this.#storage);
   }
 
-  static run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O>> {
+  static run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O, C>> {
     return shared(this).run<C, O>(...args);
   }
 
-  static runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O> {
+  static runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O, C> {
     return shared(this).runStreamed<C, O>(...args);
   }
 
-  static resume<C, O>(...args: ResumeArguments<C, O>): Promise<RunResult<O>> {
+  static resume<C, O>(...args: ResumeArguments<C, O>): Promise<RunResult<O, C>> {
     return shared(this).resume<C, O>(...args);
   }
 
-  static resumeStreamed<C, O>(...args: ResumeArguments<C, O>): StreamedRun<O> {
+  static resumeStreamed<C, O>(...args: ResumeArguments<C, O>): StreamedRun<O, C> {
     return shared(this).resumeStreamed<C, O>(...args);
   }
 
   /** Runs until the agent answers or an interruption needs a decision. */
-  run<C, O>(...[agent, input, options]: RunArguments<C, O>): Promise<RunResult<O>> {
+  run<C, O>(...[agent, input, options]: RunArguments<C, O>): Promise<RunResult<O, C>> {
     return this.#start(agent, input, options as RunOptions);
   }
 
-  runStreamed<C, O>(...[agent, input, options]: RunArguments<C, O>): StreamedRun<O> {
+  runStreamed<C, O>(...[agent, input, options]: RunArguments<C, O>): StreamedRun<O, C> {
     return new StreamedRun((channel) => this.#start(agent, input, options as RunOptions, channel));
   }
 
   /** Continues a run that paused, failed, was aborted or crashed. Pass the agent that it started with. */
-  resume<C, O>(...[agent, run, options]: ResumeArguments<C, O>): Promise<RunResult<O>> {
+  resume<C, O>(...[agent, run, options]: ResumeArguments<C, O>): Promise<RunResult<O, C>> {
     return this.#resume(agent, run, options as ResumeOptions);
   }
 
-  resumeStreamed<C, O>(...[agent, run, options]: ResumeArguments<C, O>): StreamedRun<O> {
+  resumeStreamed<C, O>(...[agent, run, options]: ResumeArguments<C, O>): StreamedRun<O, C> {
     return new StreamedRun((channel) => this.#resume(agent, run, options as ResumeOptions, channel));
   }
 
   /** Resumes every stored run of these agents whose decisions are in. Runs that another process has are left to it. */
-  async resumeReady(agents: readonly AnyAgent[], options: ResumeReadyOptions = {}): Promise<ResumedRun[]> {
+  async resumeReady<Agents extends readonly AnyAgent[]>(
+    agents: Agents,
+    ...[options = {}]: ResumeReadyArguments<ContextOfAgents<Agents>>
+  ): Promise<ResumedRun[]> {
     checkOptions('resumeReady', { agents }, { agents: is.list }, ['agents']);
     const rules = { context: is.function, concurrency: is.integer(1), signal: RESUME_RULES.signal };
-    const { context, concurrency = 8, signal } = checkOptions('resumeReady', options, rules);
+    const { context, concurrency = 8, signal } = checkOptions<ResumeReadyOptions>('resumeReady', options, rules);
     const slots = new Slots(concurrency);
     const ready = await readyRuns(
       this.runs,
@@ -131,26 +142,47 @@ export class Runner {
     return this.#host.lifecycle.observe(name, listener);
   }
 
-  async #start<O>(agent: AnyAgent, input: RunInput, given: RunOptions = {}, channel?: Channel): Promise<RunResult<O>> {
+  async #start<C, O>(
+    agent: AnyAgent,
+    input: RunInput,
+    given: RunOptions = {},
+    channel?: Channel,
+  ): Promise<RunResult<O, C>> {
     checkAgent(agent, 'run');
+    if (input instanceof RunState)
+      throw configError('run starts a new run. To continue one, use resume(agent, state).');
     const options = this.#withDefaults(checkOptions('run', given, RUN_RULES));
     const start = startFrom(agent.name, input, options);
-    return this.#execute(agent, () => openNew(this.#storage, start), options, undefined, channel);
+    // Starting a runId again resumes it. Only limits that differ from the first start's are new.
+    const asResume = ({ isNew, view }: Journal): ResumeOptions | undefined =>
+      isNew
+        ? undefined
+        : {
+            maxTurns: start.maxTurns === view.start.maxTurns ? undefined : given.maxTurns,
+            budget: isSameJson(start.budget, view.start.budget) ? undefined : given.budget,
+          };
+    return this.#execute(agent, () => openNew(this.#storage, start), options, asResume, channel);
   }
 
-  async #resume<O>(
+  async #resume<C, O>(
     agent: AnyAgent,
     run: RunState | string,
     given: ResumeOptions = {},
     channel?: Channel,
-  ): Promise<RunResult<O>> {
+  ): Promise<RunResult<O, C>> {
     checkAgent(agent, 'resume');
     // Text is only ever an id. Ids often come from a request, which must not be able to smuggle in a forged state.
     if (!(run instanceof RunState) && isId(run)) {
       throw configError('resume needs a run id or a RunState. Load saved text with RunState.fromString(text).');
     }
     const options = this.#withDefaults(checkOptions('resume', given, RESUME_RULES));
-    return this.#execute(agent, () => openExisting(this.#storage, run), options, given, channel);
+    return this.#execute(
+      agent,
+      () => openExisting(this.#storage, run),
+      options,
+      () => given,
+      channel,
+    );
   }
 
   #withDefaults<Options extends LiveOptions>(given: Options): Options {
@@ -158,19 +190,20 @@ export class Runner {
     for (const key in given) if (given[key] !== undefined) options[key] = given[key];
     if (this.#defaults.middleware && given.middleware)
       options.middleware = [...this.#defaults.middleware, ...given.middleware];
+    if (this.#defaults.budget && given.budget) options.budget = { ...this.#defaults.budget, ...given.budget };
     return options;
   }
 
-  async #execute<O>(
+  async #execute<C, O>(
     agent: AnyAgent,
     open: () => Promise<Journal>,
     options: LiveOptions,
-    resume: ResumeOptions | undefined,
+    asResume: (journal: Journal) => ResumeOptions | undefined,
     channel: Channel | undefined,
-  ): Promise<RunResult<O>> {
+  ): Promise<RunResult<O, C>> {
     if (options.signal?.aborted) throw abortError(options.signal.reason);
     const opening = open().then((journal) => new Execution(journal, this.#host, options, channel));
-    const result = opening.then((run) => drive<O>(run, agent, resume ?? (run.journal.isNew ? undefined : {})));
+    const result = opening.then((run) => drive<O, C>(run, agent, asResume(run.journal)));
     if (channel) {
       channel.onAbandoned = () =>
         Promise.allSettled([opening.then((run) => run.stop(abortError('The stream was left.'))), result]);

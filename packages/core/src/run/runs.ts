@@ -1,7 +1,7 @@
 import { TurnloopError } from '../errors.ts';
 import { type RunInput, toItems } from '../items.ts';
 import { newDecisions } from '../journal/decisions.ts';
-import type { Decision, Interruption } from '../journal/entries.ts';
+import type { Decision, Entry, Interruption } from '../journal/entries.ts';
 import { follow, type FollowedEvent, type FollowOptions } from '../journal/follow.ts';
 import { mendInput } from '../journal/history.ts';
 import { type Journal, summaryOf } from '../journal/journal.ts';
@@ -24,11 +24,11 @@ import { checkOptions, is, type Rules } from '../options.ts';
 import { HeldLease, inStore } from '../stores/lease.ts';
 import type { RunQuery, RunStore, RunSummary } from '../stores/store.ts';
 import { checkOneHistory, finite, isId, START_RULES, type StartOptions } from './options.ts';
-
 import { isBusy } from './ready.ts';
 
-const CANCEL_POLL_MS = 100;
-const CANCEL_PATIENCE_MS = 2_000;
+const POLL_MS = 50;
+/** How long an edit waits for another edit, or for a run that is just pausing. */
+const PATIENCE_MS = 2_000;
 
 const QUERY_RULES: Rules<RunQuery> = {
   status: is.oneOf('running', 'interrupted', 'ready', 'completed', 'failed', 'cancelled'),
@@ -44,11 +44,14 @@ export function startFrom(agent: string, input: RunInput, options: StartOptions)
   const { runId, session, previousResponseId, conversationId, maxTurns, budget, metadata } = options;
   const items = toItems(input);
   // With a history on the server, the input may rightly answer a call that is only there.
-  const isWhole = typeof input === 'string' || previousResponseId !== undefined || conversationId !== undefined;
+  const isOnServer = previousResponseId !== undefined || conversationId !== undefined;
+  const mended = typeof input === 'string' || isOnServer ? items : mendInput(items);
+  if (mended.length === 0 && !isOnServer && session === undefined)
+    throw new TurnloopError('invalid_input', 'The input has nothing to send. Pass text, or at least one message.');
   return {
     runId: runId ?? `run_${crypto.randomUUID()}`,
     agent,
-    input: isWhole ? items : mendInput(items),
+    input: mended,
     inputDigest: runId && digest(JSON.stringify(items)),
     session,
     previousResponseId,
@@ -85,7 +88,10 @@ export class Runs {
   async list(query: RunQuery = {}): Promise<RunSummary[]> {
     checkOptions('runs.list', query, QUERY_RULES);
     const store = this.#store;
-    return inStore(() => store.list({ ...query, limit: query.limit ?? 100 }));
+    const page = await inStore(() => store.list({ ...query, limit: query.limit ?? 100 }));
+    // A page after a deleted run is empty, which must not pass for the end of the list.
+    if (page.length === 0 && query.before !== undefined) await readRun(store, query.before);
+    return page;
   }
 
   /** The interruptions that await a decision. `limit` and `before` count runs. */
@@ -97,12 +103,12 @@ export class Runs {
   }
 
   async get(runId: string): Promise<RunSummary> {
-    return summaryOf(fold(await readRun(this.#store, runId)));
+    return summaryOf(fold(await this.#read(runId)));
   }
 
   /** The whole journal. Its `entries` are the audit log. */
   async state(runId: string): Promise<RunState> {
-    return new RunState(await readRun(this.#store, runId));
+    return new RunState(await this.#read(runId));
   }
 
   /** A run's item events from a cursor on, as they are saved, from any process. It ends when the run pauses or ends. */
@@ -121,7 +127,7 @@ export class Runs {
   /** Records decisions. The run becomes `ready`, and goes on when it is next resumed. */
   async decide(runId: string, decisions: readonly Decision[]): Promise<RunSummary> {
     checkOptions('runs.decide', { runId, decisions }, { runId: isId, decisions: is.list }, ['runId', 'decisions']);
-    const journal = await openExisting(this.#storage, runId);
+    const journal = await this.#openWithin(PATIENCE_MS, runId);
     return editing(journal, () => {
       if (journal.view.status === 'cancelled') throw cancelledError(journal.view);
       for (const decision of newDecisions(journal.view, decisions, Date.now()))
@@ -135,26 +141,27 @@ export class Runs {
    */
   async cancel(runId: string, options: { by?: string; reason?: string } = {}): Promise<RunSummary> {
     const { by, reason } = checkOptions('runs.cancel', options, { by: is.string, reason: is.string });
-    const store = this.#store;
-    await inStore(() => store.requestCancel(runId));
-    for (const deadline = Date.now() + this.#storage.leaseMs + CANCEL_PATIENCE_MS; ;) {
-      try {
-        const journal = await openExisting(this.#storage, runId);
-        const hasEnded = journal.view.status === 'completed' || journal.view.status === 'cancelled';
-        return await editing(journal, () => hasEnded || journal.record({ type: 'run_cancelled', by, reason }));
-      } catch (error) {
-        if (!isBusy(error)) throw error;
-        // The request stays in the store, so whoever takes the run up next ends it.
-        if (Date.now() > deadline) return this.get(runId);
-        await new Promise((resolve) => setTimeout(resolve, CANCEL_POLL_MS));
-      }
+    const before = await this.get(runId);
+    if (before.status === 'completed' || before.status === 'cancelled') return before;
+    await inStore(() => this.#store.requestCancel(runId));
+    try {
+      // A process that had the run has ended it by then, but did not know who asked or why.
+      const isSigned = (by ?? reason) !== undefined;
+      const journal = await this.#openWithin(this.#storage.leaseMs + PATIENCE_MS, runId, isSigned);
+      const { status } = journal.view;
+      const isDone = status === 'completed' || (status === 'cancelled' && !isSigned);
+      return await editing(journal, () => isDone || journal.record({ type: 'run_cancelled', by, reason }));
+    } catch (error) {
+      if (!isBusy(error)) throw error;
+      // The request stays in the store, so whoever takes the run up next ends it.
+      return this.get(runId);
     }
   }
 
   /** Later runs of a session rest on the earlier ones, so only its latest run can be deleted alone. */
   async delete(runId: string): Promise<void> {
     const store = this.#store;
-    const { session } = startOf(await readRun(store, runId));
+    const { session } = startOf(await this.#read(runId));
     await this.#holding(runId, session, async () => {
       if (session !== undefined && (await this.list({ session, limit: 1 }))[0]?.runId !== runId) {
         throw new TurnloopError(
@@ -175,6 +182,22 @@ export class Runs {
         for (const { runId } of page) await inStore(() => store.delete(runId));
       }
     });
+  }
+
+  #read(runId: string): Promise<Entry[]> {
+    checkOptions('runner.runs', { runId }, { runId: isId }, ['runId']);
+    return readRun(this.#store, runId);
+  }
+
+  async #openWithin(ms: number, runId: string, evenIfEnded?: boolean): Promise<Journal> {
+    for (const deadline = Date.now() + ms; ;) {
+      try {
+        return await openExisting(this.#storage, runId, evenIfEnded);
+      } catch (error) {
+        if (!isBusy(error) || Date.now() > deadline) throw error;
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
+    }
   }
 
   async #holding(runId: string, session: string | undefined, work: () => Promise<void>): Promise<void> {

@@ -1,25 +1,20 @@
 // The stages of the pipeline that look at a call's arguments: parsing and input guardrails.
-import { messageOf, ToolError } from '../errors.ts';
+import { configError, messageOf, ToolError } from '../errors.ts';
 import type { Item } from '../items.ts';
-import { isTooDeep, toJson } from '../json.ts';
+import { isSameJson, isTooDeep, toJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { kindOf } from '../tools/calls.ts';
 import { type LocalTool, qualifiedName, type ToolContext } from '../tools/tool.ts';
+import { type Arguments, jsonForEdit, keptEdit, withFieldsOf } from './arguments.ts';
 import type { Frame } from './frame.ts';
 import { guard } from './guardrails.ts';
 
-/** `json` is what is saved and shown; `value` is what the tool gets. `changed` says that they are not the model's. */
-export interface Arguments {
-  json: unknown;
-  value: unknown;
-  changed: boolean;
-  problem?: undefined;
-}
-export type Screened = Arguments | { problem: string; status: 'failed' | 'rejected' };
+export type Screened = Arguments | { problem: string; status: 'failed' | 'rejected'; error?: unknown };
 
 /** Validates the model's arguments, or `given` in their place. */
 export async function parseArguments(tool: LocalTool, item: Item, given?: unknown): Promise<Screened> {
-  const invalid = (why: string): Screened => ({
+  const invalid = (why: string, error?: unknown): Screened => ({
+    error,
     problem: `Invalid arguments for "${qualifiedName(tool)}": ${why}`,
     status: 'failed',
   });
@@ -34,11 +29,21 @@ export async function parseArguments(tool: LocalTool, item: Item, given?: unknow
     const parsed = await tool.parse(json);
     return parsed.problem === undefined
       ? { json: parsed.json, value: parsed.value, changed: given !== undefined }
-      : invalid(parsed.problem);
+      : invalid(parsed.problem, parsed.error);
   } catch (error) {
     if (error instanceof ToolError) return { problem: error.message, status: 'rejected' };
     throw error;
   }
+}
+
+/** The same arguments with their defaults written out, so that a later execution runs with exactly these. */
+export async function pinned(tool: LocalTool, item: Item, args: Arguments): Promise<Arguments> {
+  if (isTooDeep(args.value)) return args;
+  const value = toJson(args.value);
+  const json = withFieldsOf(args.json, value);
+  if (isSameJson(json, args.json)) return args;
+  const again = await parseArguments(tool, item, json);
+  return again.problem === undefined && isSameJson(toJson(again.value), value) ? again : args;
 }
 
 export async function guardArguments(
@@ -50,10 +55,18 @@ export async function guardArguments(
 ): Promise<Screened> {
   const { inputGuardrails } = tool.options;
   if (!inputGuardrails || args.problem !== undefined) return args;
+  // Taken first, since a guardrail may change the value in place.
+  const before = isTooDeep(args.value) ? undefined : toJson(args.value);
   const { value, replaced, rejection } = await guard(frame, 'tool_input', inputGuardrails, args.value, ctx);
   if (rejection !== undefined) return { problem: rejection, status: 'rejected' };
+  if (!replaced) return args;
   // A replacement is saved and read back like any other arguments, so it passes the schema too.
-  return replaced ? parseArguments(tool, item, value ?? null) : args;
+  const after = toJson(value);
+  const result = await parseArguments(tool, item, jsonForEdit(args.json, before, after));
+  if (result.problem !== undefined || keptEdit(before, after, toJson(result.value))) return result;
+  throw configError(
+    `An input guardrail of "${qualifiedName(tool)}" replaced a field that the schema transforms, so the transform would apply twice. Reject the call instead, or move the transform into execute.`,
+  );
 }
 
 export async function needsApproval(
@@ -62,8 +75,9 @@ export async function needsApproval(
   args: Arguments,
   ctx: ToolContext,
 ): Promise<boolean> {
-  const { needsApproval: test = false } = tool.options;
-  return typeof test === 'boolean'
-    ? test
-    : Boolean(await frame.ask(`needsApproval of "${qualifiedName(tool)}"`, () => test(args.value, ctx)));
+  const { onApproval, needsApproval: test = onApproval !== undefined } = tool.options;
+  if (typeof test === 'boolean') return test;
+  const answer: unknown = await frame.ask(`needsApproval of "${qualifiedName(tool)}"`, () => test(args.value, ctx));
+  // A predicate that forgot to answer must not let the call through.
+  return Boolean(answer ?? true);
 }

@@ -38,11 +38,11 @@ function textSelector(): Selector<string> {
 }
 
 /** A run in progress. Leaving the loop over its events or text aborts it. */
-export class StreamedRun<Output = string> implements AsyncIterable<RunStreamEvent> {
-  readonly #result: Promise<RunResult<Output>>;
+export class StreamedRun<Output = string, Context = never> implements AsyncIterable<RunStreamEvent> {
+  readonly #result: Promise<RunResult<Output, Context>>;
   readonly #channel = new Channel();
 
-  constructor(execute: (channel: Channel) => Promise<RunResult<Output>>) {
+  constructor(execute: (channel: Channel) => Promise<RunResult<Output, Context>>) {
     this.#result = execute(this.#channel);
     // This also marks the promise as handled: a caller who only iterates gets the error there, once.
     this.#result.then(
@@ -51,7 +51,7 @@ export class StreamedRun<Output = string> implements AsyncIterable<RunStreamEven
     );
   }
 
-  get result(): Promise<RunResult<Output>> {
+  get result(): Promise<RunResult<Output, Context>> {
     this.#channel.allowUnread();
     return this.#result;
   }

@@ -6,7 +6,8 @@ import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
 import { checkSupport } from '../model/transcript.ts';
 import { keyOfCall } from '../tools/calls.ts';
 import { toText } from '../tools/output.ts';
-import { compactAtThreshold, compactAfterOverflow, serverThreshold } from './compaction.ts';
+import { mayRequest } from './allowance.ts';
+import { compact, compactAfterOverflow, isAtThreshold, serverThreshold } from './compaction.ts';
 import { EarlyStarts } from './early-start.ts';
 import type { Frame } from './frame.ts';
 import { checkInParallel, guard } from './guardrails.ts';
@@ -18,7 +19,11 @@ import { actionsOf, callsOf, checkResponse, finalText, spokenText, usableItems, 
 export async function takeTurn(frame: Frame): Promise<void> {
   const { run, thread } = frame;
   await configure(frame);
-  await compactAtThreshold(frame);
+  if (isAtThreshold(frame)) {
+    const inputChecks = thread.uncheckedFrom === undefined ? undefined : () => checkInParallel(frame);
+    // A summary is a request too, so the budget is checked again after it.
+    if ((await compact(frame, inputChecks)) && !mayRequest(frame)) return;
+  }
 
   const isUnchecked = thread.uncheckedFrom !== undefined;
   const holdsAnswer = frame.agent.config.outputGuardrails.length > 0 && !run.options.provisionalText;
@@ -35,9 +40,9 @@ export async function takeTurn(frame: Frame): Promise<void> {
     (error: unknown) => frame.signal.aborted || run.stop(error),
   );
   try {
-    const { model, response } = await respond(frame, planOf(frame, relay, early, discard));
+    const reply = await respond(frame, planOf(frame, relay, early, discard), inputChecks);
     await inputChecks;
-    await accept(frame, model, response, relay, early);
+    if (reply) await accept(frame, reply.model, reply.response, relay, early);
   } catch (error) {
     discard(error instanceof TurnloopError ? error.code : 'failed');
     throw error;
@@ -79,7 +84,7 @@ function planOf(
   const requestFor = async (model: Model): Promise<ModelRequest> => {
     const transcript = await frame.transcriptFor(model);
     if (early) early.emulation = transcript.emulation;
-    const chosen = thread.agentTurns === 0 ? agent.toolbox.firstSettings : agent.toolbox.laterSettings;
+    const chosen = agent.toolbox.settingsFor(frame.catalog!, thread.agentTurns === 0);
     const toolChoice = transcript.emulation?.choice(chosen.toolChoice) ?? chosen.toolChoice;
     const isOnServer = usesServerState(view, thread);
     const { previousResponseId, conversationId } = view.start;
@@ -101,14 +106,19 @@ function planOf(
 }
 
 /** Sends the request, and shortens the history for as long as that helps a request that does not fit. */
-async function respond(frame: Frame, plan: RequestPlan): Promise<{ model: Model; response: ModelResponse }> {
+async function respond(
+  frame: Frame,
+  plan: RequestPlan,
+  inputChecks: Promise<void> | undefined,
+): Promise<{ model: Model; response: ModelResponse } | undefined> {
   for (let overflows = 0; ; overflows++) {
     try {
       return await requestModel(frame, plan);
     } catch (error) {
       const mayShorten = error instanceof ProviderError && error.contextOverflow && !frame.thread.requestOpen;
-      if (!mayShorten || !(await compactAfterOverflow(frame, overflows))) throw error;
+      if (!mayShorten || !(await compactAfterOverflow(frame, overflows, () => inputChecks))) throw error;
       plan.discard?.(error.message);
+      if (!mayRequest(frame)) return undefined;
     }
   }
 }
@@ -143,7 +153,7 @@ async function accept(
   };
 
   const calls = callsOf(received);
-  const text = calls.length === 0 ? finalText(received) : undefined;
+  const text = calls.length === 0 ? finalText(received, Boolean(frame.agent.config.output)) : undefined;
   let answer: { value: unknown; items: Item[] } | undefined;
   try {
     checkResponse(response, received, frame.agent.config.outputGuardrails.length > 0);

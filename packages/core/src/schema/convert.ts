@@ -67,6 +67,6 @@ export function toJsonSchema(schema: StandardSchema, owner: string): MaybePromis
   try {
     return standard.jsonSchema.input({ target: 'draft-2020-12', libraryOptions: isZod ? zod4Options : undefined });
   } catch (error) {
-    return fail(error);
+    return fail(isZod && error instanceof TypeError ? `${error.message}. Check that it mixes no zod versions` : error);
   }
 }

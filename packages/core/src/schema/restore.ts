@@ -15,29 +15,42 @@ export interface Restorer {
 
 type Visit = (value: unknown, node: JsonObject) => unknown;
 
-function fits(node: JsonObject, value: unknown): boolean {
-  if (Array.isArray(value)) return typesOf(node).includes('array');
-  if (!isObject(value)) return typesOf(node).includes(typeof value);
-  const properties = propertiesOf(node);
-  const required = requiredOf(node);
-  const agrees = ([key, field]: [string, unknown]): boolean => {
-    const property = properties[key];
-    if (!isObject(property)) return Boolean(node.additionalProperties);
-    if (field === null) return true;
-    if (Array.isArray(property.enum)) return property.enum.includes(field);
-    return !('const' in property) || property.const === field;
-  };
-  return required.every((key) => key in value) && Object.entries(value).every(agrees);
-}
+/** How far into a value we look to tell the members of a union apart. */
+const LOOKAHEAD = 3;
+const LOOKS_LIKE_DATE = /^\d{4}-\d\d-\d\d/;
 
 export function createRestorer(root: JsonSchema): Restorer {
   const known = new Map<unknown, JsonObject[]>();
+  const choicesOf = (start: unknown): JsonObject[] =>
+    known.get(start) ?? known.set(start, alternatives(root, start)).get(start)!;
+  const fitsAny = (start: unknown, value: unknown, room: number): boolean =>
+    room === 0 || !isObject(start) || choicesOf(start).some((node) => fits(node, value, room - 1));
 
-  function walk(value: unknown, start: unknown, visit: Visit): unknown {
-    if (!known.has(start)) known.set(start, alternatives(root, start));
-    const choices = known.get(start)!;
-    const node = choices.length === 1 ? choices[0] : choices.find((choice) => fits(choice, value));
-    if (!node) return value;
+  function fits(node: JsonObject, value: unknown, room: number): boolean {
+    if (Array.isArray(node.enum)) return node.enum.includes(value);
+    if ('const' in node) return node.const === value;
+    if (node[DATE_MARK]) return typeof value === 'string' && LOOKS_LIKE_DATE.test(value);
+    const types = typesOf(node).map((type) => (type === 'integer' ? 'number' : type));
+    const type = Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;
+    if (types.length > 0 && !types.includes(type)) return false;
+    if (Array.isArray(value)) return value.every((element) => fitsAny(node.items, element, room));
+    if (!isObject(value) || node.allOf) return true;
+    const properties = propertiesOf(node);
+    const agrees = ([key, field]: [string, unknown]): boolean =>
+      Object.hasOwn(properties, key)
+        ? field === null || fitsAny(properties[key], field, room)
+        : Boolean(node.additionalProperties);
+    return requiredOf(node).every((key) => key in value) && Object.entries(value).every(agrees);
+  }
+
+  /** `within` holds the intersections that this same value is already being walked for. */
+  function walk(value: unknown, start: unknown, visit: Visit, within: readonly unknown[] = []): unknown {
+    const choices = choicesOf(start);
+    const best = choices.length === 1 ? choices[0] : choices.find((choice) => fits(choice, value, LOOKAHEAD));
+    // A wrong value is restored as its nearest member, so that the error names what is really wrong.
+    const node = best ?? choices.find((choice) => fits(choice, value, 0));
+    if (!node || within.includes(node)) return value;
+    if (Array.isArray(node.allOf)) for (const part of node.allOf) value = walk(value, part, visit, [...within, node]);
     const result = visit(value, node);
     if (Array.isArray(value)) {
       const leading = (node.prefixItems ?? (Array.isArray(node.items) ? node.items : [])) as unknown[];

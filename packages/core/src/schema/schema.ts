@@ -1,6 +1,7 @@
-import { configError, messageOf, TurnloopError } from '../errors.ts';
-import { isObject, isThenable, type JsonObject, type MaybePromise } from '../json.ts';
+import { configError, ToolError } from '../errors.ts';
+import { andThen, isObject, isThenable, type JsonObject, type MaybePromise } from '../json.ts';
 import { toJsonSchema } from './convert.ts';
+import { plainValidator, readPlainSchema } from './plain.ts';
 import { createRestorer } from './restore.ts';
 import { toWireSchema, type WireSchema } from './strict.ts';
 
@@ -8,7 +9,8 @@ interface Issue {
   readonly message: string;
   readonly path?: ReadonlyArray<PropertyKey | { readonly key: PropertyKey }> | undefined;
 }
-type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: ReadonlyArray<Issue> };
+export type Validation =
+  { readonly value: unknown; readonly issues?: undefined } | { readonly issues: ReadonlyArray<Issue> };
 
 /** The part of the Standard Schema interface that we use. zod 3.24+, zod 4, ArkType and Valibot implement it. */
 export interface StandardSchema<Output = unknown> {
@@ -24,8 +26,11 @@ export type Schema = StandardSchema | JsonSchema;
 /** What a schema gives after validation. */
 export type Infer<S> = S extends StandardSchema<infer Output> ? Output : JsonObject;
 
-/** `json` is the value as it can be saved and shown; `value` has defaults and transforms applied. */
-export type Parsed = { json: unknown; value: unknown; problem?: undefined } | { problem: string };
+/**
+ * `json` is the value as it can be saved and shown; `value` has defaults and transforms applied. `error` is what the
+ * schema's own code threw.
+ */
+export type Parsed = { json: unknown; value: unknown; problem?: undefined } | { problem: string; error?: unknown };
 
 const MAX_ISSUES = 10;
 
@@ -39,19 +44,13 @@ function describe(issues: ReadonlyArray<Issue>): string {
   return lines.join('; ').slice(0, 4000);
 }
 
-async function jsonSchemaValidator(schema: JsonSchema): Promise<(value: unknown) => Validation> {
-  const { Validator } = await import('@cfworker/json-schema');
-  const draft = /draft-0([467])/.exec(String(schema.$schema))?.[1];
-  const validator = new Validator(structuredClone(schema), draft ? (draft === '4' ? '4' : '7') : '2020-12', false);
-  return (value) => {
-    const { valid, errors } = validator.validate(value);
-    if (valid) return { value };
-    const causes = errors.filter(({ keyword }) => !['properties', 'items', '$ref', 'false'].includes(keyword));
-    const issues = (causes.length > 0 ? causes : errors).map(({ error, instanceLocation }) => ({
-      message: error,
-      path: instanceLocation.split('/').slice(1),
-    }));
-    return { issues };
+/** zod's standard `validate` tries a schema synchronously first, which would run an async refinement twice. */
+function validatorOf(schema: StandardSchema): (value: unknown) => MaybePromise<Validation> {
+  if (!('safeParseAsync' in schema)) return schema['~standard'].validate;
+  const zod = schema as { safeParseAsync(value: unknown): Promise<{ data: unknown; error?: { issues: Issue[] } }> };
+  return async (value) => {
+    const { data, error } = await zod.safeParseAsync(value);
+    return error ? { issues: error.issues } : { value: data };
   };
 }
 
@@ -79,13 +78,15 @@ export class CompiledSchema {
   /** The input side as JSON Schema. It is a promise only while a converter is being imported. */
   json(): MaybePromise<JsonSchema> {
     if (this.#json) return this.#json;
-    const json = isStandard(this.#source) ? toJsonSchema(this.#source, this.#owner) : this.#source;
+    const json = isStandard(this.#source)
+      ? toJsonSchema(this.#source, this.#owner)
+      : readPlainSchema(this.#source, this.#owner);
     this.#json = isThenable(json) ? json.then((ready) => (this.#json = ready)) : json;
     return this.#json;
   }
 
-  async wire(): Promise<WireSchema> {
-    return (this.#wire ??= toWireSchema(await this.json(), this.#owner, this.#strict));
+  wire(): MaybePromise<WireSchema> {
+    return this.#wire ?? andThen(this.json(), (json) => (this.#wire ??= toWireSchema(json, this.#owner, this.#strict)));
   }
 
   /** Validates a JSON value, which it takes ownership of. */
@@ -96,9 +97,10 @@ export class CompiledSchema {
 
   async #createParser(): Promise<(json: unknown) => Promise<Parsed>> {
     const source = this.#source;
-    const restorer = createRestorer(await this.json());
-    const standard = isStandard(source) ? source['~standard'] : undefined;
-    const validate = standard?.validate ?? (await jsonSchemaValidator(source as JsonSchema));
+    const schema = await this.json();
+    const restorer = createRestorer(schema);
+    const standard = isStandard(source);
+    const validate = standard ? validatorOf(source) : await plainValidator(schema);
     return async (json) => {
       try {
         restorer.dropNulls(json);
@@ -106,8 +108,8 @@ export class CompiledSchema {
         if (result.issues) return { problem: describe(result.issues) };
         return { json, value: standard ? result.value : restorer.withDefaults(structuredClone(json)) };
       } catch (error) {
-        if (error instanceof TurnloopError && error.code === 'invalid_config') throw error;
-        return { problem: messageOf(error) };
+        // Like a tool's own error, this may hold secrets.
+        return { problem: error instanceof ToolError ? error.message : 'checking them failed with an error', error };
       }
     };
   }

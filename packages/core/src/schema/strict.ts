@@ -1,8 +1,7 @@
-import { configError, TurnloopError } from '../errors.ts';
+import { configError } from '../errors.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import { LIMITS } from '../limits.ts';
-import { DATE_MARK } from './convert.ts';
-import { acceptsNull, branchesOf, propertiesOf, requiredOf, target, typesOf } from './nodes.ts';
+import { looseForm } from './loose.ts';
+import { acceptsNull, branchesOf, checkSize, propertiesOf, requiredOf, target, typesOf } from './nodes.ts';
 import type { JsonSchema } from './schema.ts';
 
 export interface WireSchema {
@@ -22,6 +21,10 @@ const LOOKAROUND = /\(\?<?[=!]|\\[1-9]/;
 const CAPS = { depth: 10, properties: 5000, enumValues: 1000, characters: 120_000 };
 
 class NotStrict extends Error {}
+
+/** zod 3 writes "or undefined" as a member that nothing fits. */
+const isPossible = (member: unknown): boolean =>
+  !(isObject(member) && isObject(member.not) && Object.keys(member.not).length === 0);
 
 function strictForm(root: JsonSchema): JsonSchema {
   const definitions: JsonObject = {};
@@ -97,7 +100,7 @@ function strictForm(root: JsonSchema): JsonSchema {
     }
     if (branches) {
       delete out.type;
-      return { ...out, anyOf: branches.map((branch) => convert(branch, path, depth)) };
+      return { ...out, anyOf: branches.filter(isPossible).map((branch) => convert(branch, path, depth)) };
     }
     const types = typesOf(node);
     if (types.includes('object') || node.properties) Object.assign(out, closeObject(node, path, depth));
@@ -113,32 +116,6 @@ function strictForm(root: JsonSchema): JsonSchema {
     if (count > CAPS[what as keyof typeof used]) giveUp('', `has too many ${what}`);
   }
   return names.size > 0 ? { ...schema, $defs: definitions } : schema;
-}
-
-/** The schema as written, with only the gaps filled that providers refuse even outside strict mode. */
-function looseForm(root: JsonSchema): JsonSchema {
-  const text = JSON.stringify(root, (key, node: unknown) => {
-    if (key === DATE_MARK) return undefined;
-    return isObject(node) && typesOf(node).includes('array') && !node.items ? { ...node, items: {} } : node;
-  });
-  const { $schema: _, ...schema } = JSON.parse(text) as JsonSchema;
-  return { type: 'object', properties: {}, ...schema };
-}
-
-function checkSize(root: JsonSchema, owner: string): void {
-  let nodes = 0;
-  const visit = (node: unknown, depth: number): void => {
-    if (typeof node !== 'object' || node === null) return;
-    if (depth > LIMITS.schemaDepth || ++nodes > LIMITS.schemaNodes) {
-      const limit = `${LIMITS.schemaDepth} levels or ${LIMITS.schemaNodes} nodes`;
-      throw new TurnloopError(
-        'limit_exceeded',
-        `${owner} has a schema of more than ${limit}. Use $ref, or simplify it.`,
-      );
-    }
-    for (const key in node) visit((node as JsonObject)[key], depth + 1);
-  };
-  visit(root, 0);
 }
 
 /** Strict where the schema allows it, and otherwise marked as not strict. `demand` forces either form. */

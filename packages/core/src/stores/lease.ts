@@ -17,6 +17,9 @@ export async function inStore<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
+/** Leases that a failing store would not free. Their own process need not wait for them to expire. */
+const unreleased = new WeakMap<RunStore, Map<string, Lease>>();
+
 /** A lease that renews itself until it is released, so that a slow tool is not taken for a dead process. */
 export class HeldLease {
   /** Told when the lease is lost or the run is cancelled. */
@@ -34,6 +37,8 @@ export class HeldLease {
       owner: crypto.randomUUID(),
       ms,
     };
+    const stale = unreleased.get(store)?.get(lease.key);
+    if (stale) await inStore(() => store.release(stale)).then(() => unreleased.get(store)!.delete(lease.key));
     if (await inStore(() => store.acquire(lease))) return new HeldLease(store, lease, runId);
     const what = session === undefined ? `Run "${runId}"` : `Session "${session}"`;
     const message = `${what} is busy: another caller holds its lease. Try again when it is done, or, if its process died, when its leaseMs has passed.`;
@@ -77,7 +82,9 @@ export class HeldLease {
   async release(): Promise<void> {
     this.#released = true;
     clearTimeout(this.#timer);
-    // A lease that cannot be released expires by itself.
-    await inStore(() => this.store.release(this.lease)).catch(() => {});
+    const { store, lease } = this;
+    await inStore(() => store.release(lease)).catch(() => {
+      unreleased.set(store, (unreleased.get(store) ?? new Map<string, Lease>()).set(lease.key, lease));
+    });
   }
 }

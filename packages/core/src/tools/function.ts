@@ -1,5 +1,5 @@
 import type { Item, ToolDefinition } from '../items.ts';
-import { isThenable } from '../json.ts';
+import { andThen, isThenable, type MaybePromise } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { is } from '../options.ts';
 import { CompiledSchema, type Infer, type Schema } from '../schema/schema.ts';
@@ -28,10 +28,10 @@ export function functionTool<S extends Schema, Context = unknown>(
   const schema = new CompiledSchema(config.parameters ?? NO_PARAMETERS, where, config.strict);
   const { name, description, execute } = config;
   let definition: ToolDefinition | undefined;
-  const define = async (): Promise<ToolDefinition> => {
-    const { schema: parameters, strict } = await schema.wire();
-    return (definition = { type: 'function', name, description, parameters, strict, ...callersOf(options) });
-  };
+  const define = (): MaybePromise<ToolDefinition> =>
+    andThen(schema.wire(), ({ schema: parameters, strict }) => {
+      return (definition = { type: 'function', name, description, parameters, strict, ...callersOf(options) });
+    });
   return {
     ...namedTool(options),
     callType: 'function_call',

@@ -1,6 +1,6 @@
 import { configError } from '../errors.ts';
 import type { ContentPart } from '../items.ts';
-import { isObject, toJsonText } from '../json.ts';
+import { isObject } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { checkOptions, is, rule } from '../options.ts';
 import type { Outcome } from './call-kind.ts';
@@ -56,12 +56,31 @@ export function truncate(text: string, maxLength: number = LIMITS.toolOutputLeng
   return `${kept}\n[truncated: ${text.length - kept.length} more characters]`;
 }
 
+/** Values whose JSON would be a silent `{}`, by their tag. */
+const UNSENDABLE: Record<string, string> = {
+  Promise: 'a promise. Await it',
+  Generator: 'a generator. Collect its values, and report progress with ctx.progress()',
+  AsyncGenerator: 'a generator. Collect its values, and report progress with ctx.progress()',
+  ReadableStream: 'a stream. Read it first',
+  Response: 'a Response. Read its body first',
+  ArrayBuffer: 'bytes. Wrap them in imagePart() or filePart()',
+  Uint8Array: 'bytes. Wrap them in imagePart() or filePart()',
+  Blob: 'a Blob. Wrap its bytes in imagePart() or filePart()',
+};
+
+function sendable(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? String(value) : value;
+  const tag = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
+  if (tag === undefined) return value;
+  if (Object.hasOwn(UNSENDABLE, tag)) throw new TypeError(`it holds ${UNSENDABLE[tag]}`);
+  return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+}
+
 export function toText(value: unknown): string {
-  if (typeof value === 'string') return value;
-  if (value instanceof Uint8Array) throw new TypeError('it returned bytes. Wrap them in imagePart() or filePart()');
-  if (value instanceof Map) return toJsonText(Object.fromEntries(value));
-  if (value instanceof Set) return toJsonText([...value]);
-  return value === undefined ? '' : toJsonText(value);
+  // Providers refuse half of a surrogate pair, which cutting a string can leave.
+  if (typeof value === 'string') return value.toWellFormed();
+  if (value instanceof Error) throw new TypeError('it is an Error. Throw it instead');
+  return value === undefined ? '' : (JSON.stringify(sendable('', value), sendable) ?? 'null');
 }
 
 /** The `output` of a function or custom tool: text, or a list of parts when the tool returned any. */
@@ -79,7 +98,7 @@ export function toOutput(outcome: Outcome): string | ContentPart[] {
       if (json.length <= LIMITS.mediaLength) return JSON.parse(json) as ContentPart;
       throw new RangeError(`an image or file exceeds ${LIMITS.mediaLength} characters. Return a URL or a file id`);
     }
-    const whole = isPart(element) ? element.text! : toText(element);
+    const whole = toText(isPart(element) ? element.text : element);
     const text = truncate(whole, room);
     room = Math.max(0, room - whole.length);
     return { type: 'input_text', text };

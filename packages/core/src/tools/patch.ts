@@ -1,3 +1,4 @@
+import { configError } from '../errors.ts';
 import type { Item } from '../items.ts';
 import { isObject, type MaybePromise } from '../json.ts';
 import { rule } from '../options.ts';
@@ -50,6 +51,8 @@ const RULES = {
 
 /** Lets the model create, update and delete files through an editor. It asks for approval unless told otherwise. */
 export function applyPatchTool<Context = unknown>(config: ApplyPatchToolOptions<Context>): LocalTool<Context> {
+  if (isObject(config) && 'apply' in config)
+    throw configError('applyPatchTool takes options. Wrap the editor: { editor }.');
   const options = toolOptions('applyPatchTool', config, RULES, ['editor']);
   const editor = config.editor as Editor;
   options.needsApproval ??= true;

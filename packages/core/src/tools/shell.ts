@@ -1,4 +1,4 @@
-import { ToolError } from '../errors.ts';
+import { configError, ToolError } from '../errors.ts';
 import type { Item } from '../items.ts';
 import { isObject, type MaybePromise } from '../json.ts';
 import { LIMITS } from '../limits.ts';
@@ -54,6 +54,7 @@ const RULES = {
 
 /** Lets the model run commands in a shell that you provide. It asks for approval unless told otherwise. */
 export function shellTool<Context = unknown>(config: ShellToolOptions<Context>): LocalTool<Context> {
+  if (isObject(config) && 'run' in config) throw configError('shellTool takes options. Wrap the shell: { shell }.');
   const options = toolOptions('shellTool', config, RULES, ['shell']);
   const shell = config.shell as Shell;
   const schema = new CompiledSchema(SHELL_PARAMETERS, 'shellTool');

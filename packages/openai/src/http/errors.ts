@@ -36,7 +36,11 @@ export function statusFailure(response: Omit<RawResponse, 'read'>, body: unknown
   const { message, providerCode, contextOverflow } = describeError(body);
   const advice = response.header('x-should-retry');
   const mayPass = status >= 500 || [408, 409, 429].includes(status) || providerCode === 'conversation_locked';
-  const hint = status >= 300 && status < 400 ? ' (a redirect: set baseURL to the final address)' : '';
+  const isWrongPath = status === 404 && !providerCode;
+  const redirect = status >= 300 && status < 400 ? ' (a redirect: set baseURL to the final address)' : '';
+  const hint = isWrongPath
+    ? ' (check baseURL, which usually ends in /v1; a server without Responses needs openaiChat)'
+    : redirect;
   return new Failure(`${status}${hint} ${message}`.trim(), {
     status,
     providerCode,

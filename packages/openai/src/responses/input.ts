@@ -66,10 +66,13 @@ export class InputEncoder {
   readonly #ids = new Set<string>();
   readonly #stored: boolean;
   #count = 0;
-  #lostReasoning = false;
+  readonly #isCut: boolean;
+  #lostReasoning: boolean;
 
-  constructor(stored: boolean) {
+  /** With `isCut`, any response that has no reasoning is taken to have lost it. */
+  constructor(stored: boolean, isCut: boolean = false) {
     this.#stored = stored;
+    this.#isCut = this.#lostReasoning = isCut;
   }
 
   encode(input: readonly Item[]): Uint8Array {
@@ -88,7 +91,7 @@ export class InputEncoder {
       // The server can read reasoning only from its own storage, or from the encrypted copy.
       this.#lostReasoning = !item.id || this.#ids.has(item.id) || !(this.#stored || item.encrypted_content);
       if (this.#lostReasoning) return undefined;
-    } else if (!isFromModel(item)) this.#lostReasoning = false;
+    } else if (!isFromModel(item)) this.#lostReasoning = this.#isCut;
     else if (this.#lostReasoning) {
       // A hosted call is nothing without its id, and its id is refused without the reasoning.
       const detached = detach(item);

@@ -3,9 +3,9 @@ import { checkOptions, configError, is, LIMITS, NATIVE_FEATURES, type Rules } fr
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
 import { post } from '../http/post.ts';
 import { Chain } from './chain.ts';
-import { repairedInput } from './repair.ts';
+import { lacksReasoning, repairedInput } from './repair.ts';
 import { ResponsesReader } from './reply.ts';
-import { encodeRequest } from './request.ts';
+import { encodeRequest, markReasoningCut } from './request.ts';
 import { SocketPool } from './socket-pool.ts';
 
 export interface ResponsesOptions extends ConnectionOptions {
@@ -48,13 +48,19 @@ export function openaiResponses(name: string, options: ResponsesOptions = {}): M
   const sockets = isSocket ? new SocketPool(endpoint) : undefined;
   const chains = (options.chain ?? isSocket) ? new WeakMap<readonly Item[], Chain>() : undefined;
 
-  const send = (request: ModelRequest): Promise<ModelResponse> => {
+  const sendOnce = (request: ModelRequest): Promise<ModelResponse> => {
     const body = encodeRequest(name, request, isSocket);
     return (
       sockets?.send(body, request) ??
       post(endpoint, '/responses', body, request, new ResponsesReader(request.stream, request.tools))
     );
   };
+  const send = (request: ModelRequest): Promise<ModelResponse> =>
+    sendOnce(request).catch((error: unknown) => {
+      if (!lacksReasoning(error)) throw error;
+      markReasoningCut(request);
+      return sendOnce(request);
+    });
   const holds = (responseId: string, { settings }: ModelRequest): boolean =>
     settings.store !== false || (sockets?.holds(responseId) ?? false);
 

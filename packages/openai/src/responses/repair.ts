@@ -39,3 +39,7 @@ export function repairedInput(input: readonly Item[], error: unknown): Item[] | 
   const [output] = kindOf(call).answer(call, INTERRUPTED);
   return [output!, ...input];
 }
+
+/** Only the server knows that an item came with reasoning, once a caller has filtered that out of a history. */
+export const lacksReasoning = (error: unknown): boolean =>
+  error instanceof ProviderError && error.status === 400 && /without its required 'reasoning' item/.test(error.message);

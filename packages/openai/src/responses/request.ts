@@ -5,6 +5,11 @@ import { InputEncoder } from './input.ts';
 const encodeTools = toolsEncoder<ToolDefinition>((tool) => tool);
 const inputs = new WeakMap<readonly Item[], InputEncoder>();
 
+/** From now on, this history goes without the ids that would make the server look for reasoning that was cut from it. */
+export function markReasoningCut({ input, settings }: ModelRequest): void {
+  inputs.set(input, new InputEncoder(settings.store !== false, true));
+}
+
 /** On a WebSocket, the body is a `response.create` event, and its reply is always a stream. */
 export function encodeRequest(model: string, request: ModelRequest, isEvent: boolean = false): Uint8Array[] {
   const { settings, input, tools, output, compactAt } = request;

@@ -25,7 +25,8 @@ export function checkSchema(name: string, root: unknown, strict: boolean): void 
   const invalid = (why: string): never =>
     refuse(`Invalid schema for '${name}': ${why}.`, 400, 'invalid_function_parameters');
   if (!isObject(root) || root.type !== 'object') return invalid('the root must have type "object"');
-  if (strict && root.anyOf) invalid('the root must not be anyOf');
+  for (const keyword of ['anyOf', 'oneOf', 'allOf', 'enum', 'not'])
+    if (keyword in root) invalid(`the root must not have '${keyword}'`);
   const used = { properties: 0, enumValues: 0, characters: 0 };
 
   const visit = (node: unknown, depth: number): void => {

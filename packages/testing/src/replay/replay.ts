@@ -84,17 +84,18 @@ export async function replay<Context, Output>(
   if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
   const entries = await load(run, store);
   const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
-  const previous = before.reduce<RunView | undefined>((view, journal) => fold(journal, view), undefined);
+  const previous = (): RunView | undefined =>
+    before.reduce<RunView | undefined>((view, journal) => fold(journal, view), undefined);
   // Folding it whole first reports a corrupt journal as such.
   fold(entries);
   const inherited = inheritedBy(entries);
-  const recorded = new Outline([entries[0]!, ...inherited], previous);
+  const recorded = new Outline([entries[0]!, ...inherited], previous());
   for (const entry of entries.slice(1 + inherited.length)) recorded.add(entry);
 
   // Limits belong to the caller and not to the agent, and the recording ends by itself.
   const start = { ...startOf(entries), agent: agent.name, budget: undefined, maxTurns: Number.MAX_SAFE_INTEGER };
   const opening = [start, ...inherited];
-  const played = new Outline(opening, previous);
+  const played = new Outline(opening, previous());
   const runner = new Runner({ store: await scratchStore([...before, opening], played), provider: () => absentModel });
   let finalOutput: Output | undefined;
   let failure: TurnloopError | undefined;

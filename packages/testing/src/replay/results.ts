@@ -3,11 +3,12 @@ import type { ContentPart, LocalTool, ShellResult, ToolContext, ToolDefinition }
 import { type Call, digest, isObject, qualifiedName, textOf } from 'turnloop/internal';
 
 /** The output without the note about edited arguments, which the pipeline puts back. */
-function bareOutput({ output: items, edited }: Call): unknown {
+function bareOutput({ output: items, editedFrom }: Call): unknown {
   const { type, output, tools } = items![0]!;
   if (type === 'tool_search_output') return tools;
   if (type === 'computer_call_output') return (output as ContentPart).image_url;
-  if (!edited || type === 'shell_call_output') return output;
+  const isNoted = editedFrom !== undefined && textOf(output).startsWith('An approver changed');
+  if (!isNoted) return output;
   return typeof output === 'string'
     ? output.replace(/^An approver changed[^\n]*\n?/, '')
     : (output as unknown[])?.slice(1);
