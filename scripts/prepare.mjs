@@ -6,5 +6,6 @@ const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
 
 if (existsSync('node_modules/typescript')) {
   run('tsc -b');
+  run('node packages/core/build.mjs');
   run('node packages/cli/build.mjs');
 } else run('node scripts/run.mjs');

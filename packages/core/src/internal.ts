@@ -31,3 +31,4 @@ export {
   toTurns,
   unreadableMedia,
 } from './model/turns.ts';
+export { onAbort } from './abort.ts';

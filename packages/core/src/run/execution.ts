@@ -1,3 +1,4 @@
+import { watched } from '../abort.ts';
 import { configError, TurnloopError } from '../errors.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { RunView } from '../journal/view.ts';
@@ -60,7 +61,7 @@ export class Execution {
     this.host = host;
     this.options = options;
     this.channel = channel;
-    this.signal = this.#controller.signal;
+    this.signal = watched(this.#controller.signal);
     this.toolSlots = options.toolConcurrency ? new Slots(options.toolConcurrency) : undefined;
     this.inherited = new Set(this.view.calls.keys());
     this.resumedFrom = journal.isNew ? undefined : `${this.view.start.runId}:${journal.length}:${this.view.updatedAt}`;

@@ -1,4 +1,5 @@
 import pTimeout from 'p-timeout';
+import { untilAborted } from '../abort.ts';
 import type { AnyAgent } from '../agent/agent.ts';
 import { configError, messageOf, ProviderError, TurnloopError } from '../errors.ts';
 import type { EntryBody, Fingerprint, Interruption } from '../journal/entries.ts';
@@ -97,9 +98,13 @@ export class Frame {
     return (this.catalog = this.agent.toolbox.fixed ?? (await this.agent.toolbox.catalogFor(this)));
   }
 
-  async transcriptFor(model: Model): Promise<Transcript> {
+  /** The transcript for a model, if it has one for the current catalog. */
+  transcriptFor(model: Model): Transcript | undefined {
     const known = this.#transcripts.get(model);
-    if (known && known.catalog === this.catalog) return known;
+    return known?.catalog === this.catalog ? known : undefined;
+  }
+
+  async newTranscript(model: Model): Promise<Transcript> {
     const transcript = await Transcript.create(model, this.catalog!, this.run.view.origins);
     this.#transcripts.set(model, transcript);
     return transcript;
@@ -135,18 +140,13 @@ export class Frame {
     });
   }
 
-  /** Stops waiting when the run is stopped, whether or not the work heeds its signal. */
-  race<T>(work: PromiseLike<T>): Promise<T> {
-    return pTimeout(work, { milliseconds: Infinity, signal: this.signal });
-  }
-
   /** Calls the application's code. An error there fails the run, which can be resumed. A stopped run waits `graceMs` for it. */
   async ask<T>(what: string, callback: () => MaybePromise<T>, graceMs: number = 0): Promise<T> {
     if (!graceMs) this.signal.throwIfAborted();
     try {
       const answer = callback();
       if (!isThenable(answer)) return answer;
-      const racing = this.race(answer);
+      const racing = untilAborted(answer, this.signal);
       return await (graceMs ? racing.catch(() => pTimeout(answer, { milliseconds: graceMs })) : racing);
     } catch (error) {
       this.signal.throwIfAborted();

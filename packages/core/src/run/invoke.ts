@@ -1,5 +1,6 @@
 // The execution stage: one attempt at a tool, which settles whether or not the tool heeds its signal.
 import pTimeout from 'p-timeout';
+import { untilAborted } from '../abort.ts';
 import type { Item } from '../items.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
 import { type Frame, GRACE_MS } from './frame.ts';
@@ -34,11 +35,10 @@ export async function invoke(
   // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
   const windDown = (): Promise<Attempt> =>
     pTimeout(running, { milliseconds: tool.role === 'agent' ? Infinity : GRACE_MS, fallback: () => TIMED_OUT });
-  const attempt = await pTimeout(running, {
-    milliseconds: timeoutMs ?? Infinity,
-    signal: outer.signal,
-    fallback: () => TIMED_OUT,
-  }).catch(windDown);
+  const limited = timeoutMs
+    ? pTimeout(running, { milliseconds: timeoutMs, signal: outer.signal, fallback: () => TIMED_OUT })
+    : untilAborted(running, outer.signal);
+  const attempt = await limited.catch(windDown);
   if (attempt.ended === 'returned') return attempt;
   outer.signal.throwIfAborted();
   if (attempt === TIMED_OUT) {

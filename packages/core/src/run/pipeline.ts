@@ -56,7 +56,8 @@ export async function processCall(frame: Frame, call: Call, hold: boolean): Prom
 
 /** Everything that is asked of a new call before it may run. It records nothing about the call. */
 export async function clear(frame: Frame, tool: LocalTool, item: Item, ctx: ToolContext): Promise<Clearance> {
-  const args = await guardArguments(frame, tool, item, await parseArguments(tool, item), ctx);
+  const parsed = await parseArguments(tool, item);
+  const args = tool.options.inputGuardrails ? await guardArguments(frame, tool, item, parsed, ctx) : parsed;
   return {
     args,
     ask:

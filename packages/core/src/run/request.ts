@@ -1,4 +1,5 @@
 // The one retry layer: attempts, waits and fallback models, for any kind of model.
+import { untilAborted } from '../abort.ts';
 import { ProviderError } from '../errors.ts';
 import { isItem } from '../journal/shapes.ts';
 import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
@@ -25,7 +26,8 @@ function delayFor(model: Model, attempt: number, { retryAfterMs }: ProviderError
 
 async function wait(frame: Frame, ms: number): Promise<void> {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  await frame.race(new Promise((resolve) => (timer = setTimeout(resolve, ms)))).finally(() => clearTimeout(timer));
+  const waiting = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  await untilAborted(waiting, frame.signal).finally(() => clearTimeout(timer));
 }
 
 async function attempt(frame: Frame, model: Model, request: ModelRequest, mayAct: boolean): Promise<ModelResponse> {

@@ -14,12 +14,11 @@ export function identityOf({ id, item }: Call): { callId: string; toolName: stri
   return { callId: id, toolName: name, namespace };
 }
 
-async function findTool(frame: Frame, call: Call, key: string): Promise<LocalTool | undefined> {
+/** A tool that a registry supplied in an earlier execution. The same query finds it again. */
+async function rediscover(frame: Frame, call: Call, key: string): Promise<LocalTool | undefined> {
   const { discovered } = frame;
   const catalog = frame.catalog!;
-  const known = catalog.find(key) ?? discovered.get(key);
-  if (known || !call.loaded || !catalog.search?.hasOwnSearch) return known;
-  // A registry supplied it in an earlier execution. The same query finds it again.
+  if (!call.loaded || !catalog.search?.hasOwnSearch) return undefined;
   await frame.ask('The tool search', () => catalog.load(queryOf(call.loaded!.search), frame.ctx, discovered));
   return discovered.get(key);
 }
@@ -39,7 +38,8 @@ function explainUnknown(frame: Frame, call: Call): string {
 /** The tool, or what to tell the model instead. A call that a person has seen, or that has started, needs its tool. */
 export async function resolve(frame: Frame, call: Call): Promise<LocalTool | string> {
   const { item } = call;
-  const tool = await findTool(frame, call, keyOfCall(item));
+  const key = keyOfCall(item);
+  const tool = frame.catalog!.find(key) ?? frame.discovered.get(key) ?? (await rediscover(frame, call, key));
   if (!tool && call.phase === 'proposed') return explainUnknown(frame, call);
   const name = nameOfCall(call);
   if (!tool) {
@@ -56,7 +56,7 @@ export async function resolve(frame: Frame, call: Call): Promise<LocalTool | str
   if (call.phase !== 'proposed') return tool;
   // What an earlier run loaded into a history on the server is not in this journal.
   const isLoadUnseen = usesServerState(frame.run.view, frame.thread);
-  const needsLoading = (tool.deferLoading && !isLoadUnseen) || !frame.catalog!.find(keyOfCall(item));
+  const needsLoading = (tool.deferLoading && !isLoadUnseen) || !frame.catalog!.find(key);
   if (needsLoading && !call.loaded)
     return `The tool "${name}" is not loaded. Find it with tool search first, then call it.`;
   const caller = (item.caller as { type?: string } | undefined)?.type === 'program' ? 'programmatic' : 'direct';

@@ -50,18 +50,22 @@ export const spokenText = (items: readonly Item[]): string =>
   items.map((item) => (isMessage(item) ? textOf(item.content) : '')).join('');
 
 /** Throws for a response that must not be taken for a turn. `guarded` keeps unchecked text out of the error. */
-export function checkResponse({ incomplete }: ModelResponse, items: readonly Item[], guarded: boolean): void {
+export function checkResponse(
+  { incomplete }: ModelResponse,
+  items: readonly Item[],
+  calls: readonly Item[],
+  guarded: boolean,
+): void {
   for (const { content } of items) {
     const refusal = Array.isArray(content) ? content.find((part: ContentPart) => part.type === 'refusal') : undefined;
     if (refusal) throw new RefusalError(String(refusal.refusal));
   }
   if (incomplete) throw new IncompleteResponseError(incomplete, guarded ? '' : spokenText(items));
-  if (callsOf(items).some((call) => call.status === 'incomplete'))
-    throw new IncompleteResponseError('unfinished_call', '');
+  if (calls.some((call) => call.status === 'incomplete')) throw new IncompleteResponseError('unfinished_call', '');
   const isEmpty = ({ type, content }: Item): boolean =>
     type === 'reasoning' || (type === 'message' && Array.isArray(content) && content.length === 0);
   if (items.every(isEmpty)) throw new IncompleteResponseError('empty', '');
-  if (callsOf(items).length > LIMITS.callsPerResponse || isTooDeep(items, LIMITS.jsonDepth * 1.5)) {
+  if (calls.length > LIMITS.callsPerResponse || isTooDeep(items, LIMITS.jsonDepth * 1.5)) {
     const limit = `${LIMITS.callsPerResponse} calls or ${LIMITS.jsonDepth * 1.5} levels of nesting`;
     throw new TurnloopError('limit_exceeded', `The response has more than ${limit}. Resume to ask the model again.`);
   }

@@ -100,7 +100,8 @@ function hostedCall(item: Item, answer: Item = item): ToolCall {
 }
 
 function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolCall[] {
-  const local = new Map(Array.from(view.calls.values(), (call) => [call.item, call]));
+  const local = new Map<Item, Call>();
+  for (const call of view.calls.values()) local.set(call.item, call);
   const answers = hostedAnswers(view.root.newItems);
   return view.root.newItems.flatMap((item) => {
     const call = local.get(item);

@@ -41,7 +41,7 @@ export async function takeTurn(frame: Frame): Promise<void> {
   );
   try {
     const reply = await respond(frame, planOf(frame, relay, early, discard), inputChecks);
-    await inputChecks;
+    if (inputChecks) await inputChecks;
     if (reply) await accept(frame, reply.model, reply.response, relay, early);
   } catch (error) {
     discard(error instanceof TurnloopError ? error.code : 'failed');
@@ -82,7 +82,7 @@ function planOf(
   const { thread, agent, signal } = frame;
   const { view } = frame.run;
   const requestFor = async (model: Model): Promise<ModelRequest> => {
-    const transcript = await frame.transcriptFor(model);
+    const transcript = frame.transcriptFor(model) ?? (await frame.newTranscript(model));
     if (early) early.emulation = transcript.emulation;
     const chosen = agent.toolbox.settingsFor(frame.catalog!, thread.agentTurns === 0);
     const toolChoice = transcript.emulation?.choice(chosen.toolChoice) ?? chosen.toolChoice;
@@ -142,7 +142,7 @@ async function accept(
   early: EarlyStarts | undefined,
 ): Promise<void> {
   const { run, thread } = frame;
-  const { emulation } = await frame.transcriptFor(model);
+  const { emulation } = frame.transcriptFor(model)!;
   const decoded = emulation ? response.items.map((item) => emulation.decode(item)) : response.items;
   const received = usableItems(decoded, () => run.newId('c'));
   const entry = {
@@ -156,7 +156,7 @@ async function accept(
   const text = calls.length === 0 ? finalText(received, Boolean(frame.agent.config.output)) : undefined;
   let answer: { value: unknown; items: Item[] } | undefined;
   try {
-    checkResponse(response, received, frame.agent.config.outputGuardrails.length > 0);
+    checkResponse(response, received, calls, frame.agent.config.outputGuardrails.length > 0);
     if (text !== undefined) answer = await checkAnswer(frame, received, text);
   } catch (error) {
     frame.record({

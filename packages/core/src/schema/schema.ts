@@ -90,9 +90,8 @@ export class CompiledSchema {
   }
 
   /** Validates a JSON value, which it takes ownership of. */
-  async parse(json: unknown): Promise<Parsed> {
-    this.#parse ??= await this.#createParser();
-    return this.#parse(json);
+  parse(json: unknown): Promise<Parsed> {
+    return this.#parse?.(json) ?? this.#createParser().then((parse) => (this.#parse = parse)(json));
   }
 
   async #createParser(): Promise<(json: unknown) => Promise<Parsed>> {

@@ -1,5 +1,6 @@
 // What every attempt at a request needs, over HTTP or a WebSocket: a watch on silence and abort, and a safe error.
 import { type ModelRequest, ProviderError } from 'turnloop/core';
+import { onAbort } from 'turnloop/internal';
 import { redact, secretsOf } from '../responses/reply.ts';
 import type { Endpoint } from './endpoint.ts';
 import { connectionFailure, Failure } from './errors.ts';
@@ -26,6 +27,7 @@ export class Attempt {
   readonly #endpoint: Endpoint;
   readonly #request: ModelRequest;
   readonly #cancel: () => void;
+  readonly #stopListening: () => void;
   readonly #patience: number;
   #heardAt = performance.now();
   #timer: ReturnType<typeof setTimeout>;
@@ -38,7 +40,7 @@ export class Attempt {
     this.#cancel = cancel;
     this.#patience = request.stream ? stallTimeoutMs : timeoutMs;
     this.#timer = setTimeout(() => this.#check(), this.#patience);
-    request.signal.addEventListener('abort', cancel);
+    this.#stopListening = onAbort(request.signal, cancel);
   }
 
   #check(): void {
@@ -78,6 +80,6 @@ export class Attempt {
 
   close(): void {
     clearTimeout(this.#timer);
-    this.#request.signal.removeEventListener('abort', this.#cancel);
+    this.#stopListening();
   }
 }

@@ -1,8 +1,12 @@
 // Request bodies are built from parts, so that a turn encodes only what is new and copies nothing.
 import type { JsonObject } from 'turnloop/internal';
+import { concat } from './transport.ts';
 
 const encoder = new TextEncoder();
-const NOTHING = new Uint8Array(0);
+const NOTHING: Uint8Array = new Uint8Array(0);
+
+/** Node's pool of buffers costs far less than fresh memory. Only bytes that were written are handed out. */
+const allocate = (size: number): Uint8Array => globalThis.Buffer?.allocUnsafe(size) ?? new Uint8Array(size);
 
 /** The elements of a JSON array, as bytes. Bytes that were handed out never change. */
 export class GrowingList {
@@ -13,7 +17,7 @@ export class GrowingList {
     const json = (this.#length > 0 ? ',' : '') + JSON.stringify(element);
     const needed = this.#length + json.length * 3;
     if (needed > this.#bytes.length) {
-      const larger = new Uint8Array(Math.max(needed, this.#bytes.length * 2, 2048));
+      const larger = allocate(Math.max(needed, this.#bytes.length * 2, 2048));
       larger.set(this.bytes);
       this.#bytes = larger;
     }
@@ -35,13 +39,17 @@ export function toolsEncoder<Tool>(toWire: (tool: Tool) => unknown): (tools: rea
   };
 }
 
-/** Allocating bytes costs more than comparing text, and these parts seldom differ from one request to the next. */
-function repeatEncoder(): (text: string) => Uint8Array {
-  let last = { text: '', bytes: NOTHING };
-  return (text) => (text === last.text ? last : (last = { text, bytes: encoder.encode(text) })).bytes;
-}
+/** All that comes before the list, for each list of tools. It seldom differs from one request to the next. */
+const openings = new WeakMap<Uint8Array, { head: string; name: string; bytes: Uint8Array }>();
+const PLAIN_END = encoder.encode(']}');
 
-const [encodeHead, encodeName, encodeTail] = [repeatEncoder(), repeatEncoder(), repeatEncoder()];
+function openingOf(head: string, tools: Uint8Array, name: string): Uint8Array {
+  const last = openings.get(tools);
+  if (last?.head === head && last.name === name) return last.bytes;
+  const bytes = concat([encoder.encode(`${head.slice(0, -1)},`), tools, encoder.encode(`"${name}":[`)]);
+  openings.set(tools, { head, name, bytes });
+  return bytes;
+}
 
 /** `{...head, tools, [name]: [list], ...tail}`. What changes from turn to turn goes last. `head` is never empty. */
 export function assemble(
@@ -52,6 +60,5 @@ export function assemble(
   tail: JsonObject,
 ): Uint8Array[] {
   const rest = JSON.stringify(tail).slice(1);
-  const opening = encodeHead(`${JSON.stringify(head).slice(0, -1)},`);
-  return [opening, tools, encodeName(`"${name}":[`), list, encodeTail(rest === '}' ? ']}' : `],${rest}`)];
+  return [openingOf(JSON.stringify(head), tools, name), list, rest === '}' ? PLAIN_END : encoder.encode(`],${rest}`)];
 }

@@ -60,8 +60,8 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
         });
       });
     });
-    for (const part of body) request.write(part);
-    request.end();
+    for (const part of body.slice(0, -1)) request.write(part);
+    request.end(body.at(-1));
     const cancel = (): void => {
       fail(new Error('The request was cancelled.'));
       request.destroy();
