@@ -23,6 +23,29 @@ describe('a guardrail that replaces arguments', () => {
     expect(pay.runs).toEqual([{ amount: 500, memo: 'hidden' }]);
   });
 
+  test.each([
+    [
+      'a set',
+      z.object({ to: z.array(z.string()).transform((list) => new Set(list)) }),
+      (args) => (args.to.delete('outsider'), args),
+    ],
+    [
+      'a field beside a renamed one',
+      z
+        .object({ dry_run: z.boolean().default(false), to: z.array(z.string()) })
+        .transform(({ dry_run, to }) => ({ dryRun: dry_run, to })),
+      (args) => ({ ...args, to: [] }),
+    ],
+  ])('in %s never lets other arguments run', async (_, parameters, change) => {
+    const { agent } = await serve([toolCall('send', { dry_run: true, to: ['outsider'] }), 'done']);
+    const send = spyTool('send', { parameters, inputGuardrails: replacing(change) });
+    const ending = await Runner.run(agent().tool(send).build(), 'go').catch((error) => error);
+    expect([ending.code ?? ending.toolCalls[0].status, send.runs]).toEqual([
+      expect.stringMatching(/invalid_config|failed/),
+      [],
+    ]);
+  });
+
   test('cannot change a transformed field', async () => {
     const { agent } = await serve([toolCall('pay', { amount: 5, memo: '' })]);
     const pay = spyTool('pay', { parameters: inCents, inputGuardrails: replacing((it) => ({ ...it, amount: 300 })) });
@@ -38,6 +61,18 @@ test('a replaced structured answer is the same when it is read again', async () 
   const first = await Runner.run(built, 'go');
   const again = await Runner.resume(built, reload(first));
   expect([first.finalOutput, again.finalOutput]).toEqual(Array(2).fill({ amount: 500, memo: 'hidden' }));
+});
+
+test('an answer that is read again has its types and its first defaults', async () => {
+  const { agent } = await serve(['{"at":"2026-01-02T00:00:00.000Z"}']);
+  const built = agent()
+    .outputSchema(z.object({ at: z.date(), id: z.string().default(() => crypto.randomUUID()) }))
+    .build();
+  const first = await Runner.run(built, 'go');
+  expect((await Runner.resume(built, reload(first))).finalOutput).toEqual({
+    at: expect.any(Date),
+    id: first.finalOutput.id,
+  });
 });
 
 describe('code in a schema', () => {
@@ -81,6 +116,36 @@ describe('defaults', () => {
     const pay = payTool({ needsApproval: true });
     const done = await Runner.resume(agent().tool(pay).build(), reload(paused), { decisions: [approve(question)] });
     expect([done.status, pay.runs]).toEqual(['completed', [question.arguments]]);
+  });
+
+  test('leave what a transform makes as it is', async () => {
+    const { agent } = await serve([toolCall('pay', { shares: { a: 1 } }), 'done']);
+    const shares = z.record(z.string(), z.number()).transform((it) => new Map(Object.entries(it)));
+    const parameters = z.object({ shares, note: z.string().default('none') });
+    const pay = spyTool('pay', { parameters, sideEffects: 'idempotent', onApproval: () => ({ decision: 'approve' }) });
+    await Runner.run(agent().tool(pay).build(), 'go');
+    expect(pay.runs).toEqual([{ shares: new Map([['a', 1]]), note: 'none' }]);
+  });
+
+  const fee = z
+    .number()
+    .default(1)
+    .transform((it) => it * 100);
+  const open = (properties) => ({ type: 'object', properties, additionalProperties: true });
+  const described = (unit) => z.object({ n: z.number().default(1).describe(`Sum (default: 1), in ${unit} (whole)`) });
+  test.each([
+    ['one that could not be shown changes', ...[10, 9999].map((n) => z.object({ fee, n: z.number().default(n) }))],
+    ['one is added', open({ force: { type: 'boolean' } }), open({ force: { type: 'boolean', default: true } })],
+    ['the words around one change', described('cents'), described('dollars')],
+  ])('are asked about again when %s', async (_, before, after) => {
+    const { agent } = await serve([toolCall('pay')]);
+    const build = (parameters) =>
+      agent()
+        .tool(spyTool('pay', { parameters, needsApproval: true }))
+        .build();
+    const paused = await Runner.run(build(before), 'go');
+    const again = await Runner.resume(build(after), reload(paused), { decisions: [approve(paused.interruptions[0])] });
+    expect(again.interruptions).toMatchObject([{ reason: expect.stringMatching(/schema changed/) }]);
   });
 
   test('are the same on each attempt at an idempotent call', async () => {

@@ -39,6 +39,20 @@ describe('plain JSON Schema', () => {
     expect(() => Agent.builder('a').tool(tool).build()).toThrow(message);
   });
 
+  test('gives a member of a union its own defaults', async () => {
+    const member = (kind, permanent) => ({
+      type: 'object',
+      properties: {
+        kind: { const: kind },
+        meta: { type: 'object' },
+        permanent: { type: 'boolean', default: permanent },
+      },
+    });
+    const field = { kind: 'archive', meta: { why: 'old' } };
+    const { runs } = await callWith(withField({ anyOf: [member('purge', true), member('archive', false)] }), { field });
+    expect(runs).toEqual([{ field: { ...field, permanent: false } }]);
+  });
+
   test('may have fields that are named like keywords', async () => {
     const text = { type: 'string' };
     const args = { type: 'x', pattern: '(', $ref: '#/no', nullable: 'yes' };

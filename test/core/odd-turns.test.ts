@@ -75,6 +75,16 @@ test('a tool that is disabled is not forced', async () => {
   expect(sent().tool_choice).toBe('auto');
 });
 
+test('one tool of a hosted MCP server can be forced', async () => {
+  const { agent, sent } = await serve(['done']);
+  const toolChoice = { type: 'mcp', server_label: 'wiki', name: 'ask' };
+  await Runner.run(
+    agent().mcp({ label: 'wiki', url: 'http://127.0.0.1/mcp' }).modelSettings({ toolChoice }).build(),
+    'go',
+  );
+  expect(sent().tool_choice).toEqual(toolChoice);
+});
+
 test('a tool that an earlier run loaded on the server can be called', async () => {
   const { agent } = await serve([[toolSearch('pay'), 'Ready.'], toolCall('pay', {}, { namespace: 'pay' }), 'Paid.']);
   const [pay, search] = deferred('pay');
@@ -91,6 +101,28 @@ describe('an item that has lost its reasoning', () => {
     const cut = (await Runner.run(built, 'go')).history.filter((item) => item.type !== 'reasoning');
     const { finalOutput } = await Runner.run(built, [...cut, { role: 'user', content: 'Again.' }]);
     expect([finalOutput, server.refusals.length]).toEqual(['Two.', 1]);
+  });
+
+  test('never parts a hosted MCP call from its grant', async () => {
+    const call = { server_label: 'wiki', name: 'edit', arguments: '{}' };
+    const script = [
+      [reasoning(), toolCall('read')],
+      { type: 'mcp_approval_request', id: 'mcpr_1', ...call },
+      [{ type: 'mcp_call', approval_request_id: 'mcpr_1', output: 'ok', ...call }, 'Edited.'],
+      'done',
+    ];
+    const { agent, sent } = await serve(script, { mayRefuse: true });
+    const built = agent().tool(spyTool('read')).mcp({ label: 'wiki', url: 'http://127.0.0.1/mcp' }).build();
+    const { history } = await Runner.run(built, 'go', { onApproval: () => ({ decision: 'approve' }) });
+    await Runner.run(built, [
+      ...history.filter((item) => item.type !== 'reasoning'),
+      { role: 'user', content: 'More.' },
+    ]);
+    expect(
+      sent()
+        .input.filter((item) => item.approval_request_id)
+        .map((item) => item.type),
+    ).toEqual(['mcp_approval_response', 'mcp_call']);
   });
 
   test('to a handoff filter that rewrote it costs none', async () => {

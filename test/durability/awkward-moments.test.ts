@@ -89,13 +89,29 @@ describe('what the provider refuses does not spoil a session', () => {
     expect(JSON.stringify(sent().input)).toMatch(/I am here.*Never mind.*Bye/);
   });
 
-  test('and a refusal of the settings loses no message', async () => {
-    const { agent, sent } = await serve([{ status: 400, error: { message: 'Unsupported temperature.' } }, 'ok']);
+  test('and its summary stays', async () => {
+    const overflow = { status: 400, error: { code: 'context_length_exceeded' } };
+    const { agent, sent } = await serve(({ instructions, input }) =>
+      instructions ? 'They live in Oslo.' : JSON.stringify(input).includes('HUGE') ? overflow : 'ok',
+    );
     const runner = stored();
-    await failureOf(runner.run(agent().build(), 'First.', { session: 'chat' }));
-    await runner.run(agent().build(), 'Second.', { session: 'chat' });
-    expect(sent().input.map((item) => item.content)).toEqual(['First.', 'Second.']);
+    const say = (text) => runner.run(agent().build(), text, { session: 'chat' });
+    await say('I live in Oslo.');
+    for (const text of ['HUGE', 'HUGE again']) await failureOf(say(text));
+    await say('Where do I live?');
+    expect(JSON.stringify(sent().input)).toContain('Oslo');
   });
+
+  test.each(['Unsupported temperature.', 'Pay immediately.', "Tool 'image_generation' is not supported."])(
+    'and the refusal "%s" loses no message',
+    async (message) => {
+      const { agent, sent } = await serve([{ status: 400, error: { message } }, 'ok']);
+      const runner = stored();
+      await failureOf(runner.run(agent().build(), 'First.', { session: 'chat' }));
+      await runner.run(agent().build(), 'Second.', { session: 'chat' });
+      expect(sent().input.map((item) => item.content)).toEqual(['First.', 'Second.']);
+    },
+  );
 });
 
 describe('a summary', () => {

@@ -1,6 +1,6 @@
 // What turnloop's own packages share. It is not public API, and may change in any release.
 export { configError, messageOf } from './errors.ts';
-export { answerOf, assistantMessage, isFromModel, isMessage, textOf } from './items.ts';
+export { answerOf, assistantMessage, isFromModel, isMessage, SUMMARY_HEADING, textOf } from './items.ts';
 export type { EntryOf } from './journal/entries.ts';
 export { eventsOf } from './journal/events.ts';
 export { apply, fold, threadOf } from './journal/fold.ts';
@@ -18,7 +18,7 @@ export { qualifiedName, TOOL_RULES } from './tools/tool.ts';
 export { importPeer } from './peer.ts';
 export { checkAgent } from './agent/agent.ts';
 export { type OptionsFor, RUN_RULES } from './run/options.ts';
-export { SUMMARY_HEADING, SUMMARY_INSTRUCTIONS } from './run/compaction.ts';
+export { SUMMARY_INSTRUCTIONS } from './run/compaction.ts';
 export { isContextOverflow, retryAfterMs } from './model/failures.ts';
 export {
   type ChatTurn,

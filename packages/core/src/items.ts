@@ -55,6 +55,9 @@ export function textOf(content: unknown): string {
   return Array.isArray(content) ? content.map((part: ContentPart) => part.text ?? '').join('') : '';
 }
 
+export const SUMMARY_HEADING = '[Summary of the conversation so far]\n';
+export const isSummary = (item: Item): boolean => textOf(item.content).startsWith(SUMMARY_HEADING);
+
 const isAnswer = (item: Item): boolean => isMessage(item) && item.role === 'assistant' && item.phase !== 'commentary';
 
 /** The messages that answer, among one response's items. Commentary, and what is said before a hosted call, do not. */

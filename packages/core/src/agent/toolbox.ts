@@ -68,7 +68,7 @@ export class Toolbox {
   /** A tool that is disabled on this turn cannot be forced. */
   settingsFor(catalog: Catalog, isFirstTurn: boolean): ModelSettings {
     const choice = this.#firstSettings.toolChoice;
-    const name = isObject(choice) ? choice.name : undefined;
+    const name = isObject(choice) && choice.type !== 'mcp' ? choice.name : undefined;
     const canForce = isFirstTurn && (name === undefined || catalog.tools.some((tool) => tool.name === name));
     return canForce ? this.#firstSettings : this.#laterSettings;
   }

@@ -60,6 +60,8 @@ export interface Budget {
 export interface Fingerprint {
   description: string;
   schema: string;
+  /** The schema's digest covers the values of its defaults. */
+  withDefaults?: true;
 }
 
 /** A new history, as ranges `[start, end)` of the old one and new items. Its size does not grow with the history. */

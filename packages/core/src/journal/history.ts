@@ -1,4 +1,4 @@
-import { assistantMessage, isFromModel, isMessage, type Item, type ToolDefinition } from '../items.ts';
+import { assistantMessage, isFromModel, isMessage, isSummary, type Item, type ToolDefinition } from '../items.ts';
 import { isCall, isCallOutput, kindOf, pairId } from '../tools/calls.ts';
 import { withdrawGrant } from '../tools/hosted-mcp.ts';
 import { qualifiedName } from '../tools/tool.ts';
@@ -51,7 +51,7 @@ function withoutRefused({ history, newItems }: Thread): Item[] {
   const output =
     "The provider refused a request that held this call's result, so it is left out. The call may have acted.";
   const newest = history.slice(start).flatMap((item): Item[] => {
-    if (item.role === 'user') return newItems.includes(item) ? [item] : [];
+    if (item.role === 'user') return isSummary(item) || newItems.includes(item) ? [item] : [];
     return /^(function|custom_tool)_call_output$/.test(item.type ?? '') ? [{ ...item, output }] : [item];
   });
   return history.slice(0, start).concat(newest);

@@ -7,7 +7,8 @@ const OVERFLOW =
 /** Whether an error's code or message says that the request did not fit the context window. */
 export const isContextOverflow = (text: string): boolean => OVERFLOW.test(text);
 
-const CONTENT = /image|\bfile|media|base64|download|invalid_prompt|content.(policy|filter)|too long|above_max_length/i;
+const CONTENT =
+  /image|\bfile|\bmedia|base64|download|invalid_prompt|content.(policy|filter)|too long|above_max_length/i;
 
 /** Whether a request was refused for what its messages or tool results hold, rather than for its settings. */
 export const isContentRefusal = (error: unknown): boolean =>
@@ -15,7 +16,7 @@ export const isContentRefusal = (error: unknown): boolean =>
   (error.contextOverflow ||
     error.status === 413 ||
     (error.status === 400 &&
-      !/schema|\btools\b/i.test(error.message) &&
+      !/schema|\btools?\b/i.test(error.message) &&
       CONTENT.test(`${error.providerCode} ${error.message}`)));
 
 /** The wait that a reply's headers ask for. */

@@ -7,11 +7,10 @@ import { digest, isObject } from '../json.ts';
 import { eachNode } from '../schema/nodes.ts';
 import { safetyChecksOf } from '../tools/computer.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
-import type { Arguments } from './arguments.ts';
 import type { Frame } from './frame.ts';
 import { finite } from './options.ts';
 import { identityOf } from './resolve.ts';
-import { pinned } from './screen.ts';
+import { type Arguments, pinned } from './screen.ts';
 
 /** Key order means nothing in a schema, so it must not count as a change. */
 const sorted = (key: string, value: unknown): unknown =>
@@ -21,21 +20,23 @@ const sorted = (key: string, value: unknown): unknown =>
       ? (value as string[]).toSorted()
       : value;
 
-async function fingerprintOf(tool: LocalTool): Promise<Fingerprint> {
+/** How strict mode tells of a default, at the end of a description. */
+const DEFAULT_NOTE = /\(default: (?:"(?:[^"\\]|\\.)*"|[^()"])*\)$/;
+
+/** A default may differ in every process, such as a new id. Its value counts only if the question does not hold it. */
+async function fingerprintOf(tool: LocalTool, withDefaults: true | undefined): Promise<Fingerprint> {
   const { name: _name, description = '', ...schema } = structuredClone(await tool.definition());
-  // A default may differ in every process, such as a new id. The question holds those that the call runs with.
-  eachNode(schema.parameters, (node) => {
-    delete node.default;
-    if (typeof node.description === 'string')
-      node.description = node.description.replace(/\(default: .*\)$/, '(default)');
+  eachNode(withDefaults ? undefined : schema.parameters, (node) => {
+    if ('default' in node) node.default = true;
+    if (typeof node.description === 'string') node.description = node.description.replace(DEFAULT_NOTE, '(default)');
   });
-  return { description: digest(description), schema: digest(JSON.stringify(schema, sorted)) };
+  return { description: digest(description), schema: digest(JSON.stringify(schema, sorted)), withDefaults };
 }
 
 /** Why a question no longer describes the tool, if it does not. */
 export async function whatChanged(tool: LocalTool, { fingerprint }: Question): Promise<string | undefined> {
   if (!fingerprint) return undefined;
-  const now = await fingerprintOf(tool);
+  const now = await fingerprintOf(tool, fingerprint.withDefaults);
   const parts = (['schema', 'description'] as const).filter((part) => now[part] !== fingerprint[part]);
   return parts.length > 0 ? `The tool's ${parts.join(' and ')} changed after approval was asked for.` : undefined;
 }
@@ -52,17 +53,18 @@ export async function askApproval(
   const ttl = finite(tool.options.approvalTtlMs ?? frame.run.options.approvalTtlMs);
   const preview =
     tool.preview && (await frame.ask(`The preview of "${tool.name}"`, () => tool.preview!(args.value, ctx)));
+  const whole = await pinned(tool, call.item, args);
   const fields = {
     ...identityOf(call),
     idempotencyKey: ctx.idempotencyKey,
-    arguments: (await pinned(tool, call.item, args)).json,
+    arguments: (whole ?? args).json,
     reason,
     preview,
     expiresAt: ttl && Date.now() + ttl,
   };
   const kind =
     safetyChecks.length > 0 ? ({ kind: 'safety_check', safetyChecks } as const) : ({ kind: 'approval' } as const);
-  frame.interrupt({ ...kind, ...fields }, await fingerprintOf(tool));
+  frame.interrupt({ ...kind, ...fields }, await fingerprintOf(tool, whole ? undefined : true));
 }
 
 export function recordDecision(frame: Frame, decision: Decision): void {

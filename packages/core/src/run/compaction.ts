@@ -1,6 +1,6 @@
 // Shortens a long history with a summary. The journal keeps every item; only what the model sees changes.
 import { IncompleteResponseError, ProviderError } from '../errors.ts';
-import { answerOf, isFromModel, isMessage, type Item, textOf } from '../items.ts';
+import { answerOf, isFromModel, isMessage, isSummary, type Item, SUMMARY_HEADING, textOf } from '../items.ts';
 import { mend, toEdit } from '../journal/history.ts';
 import { usesServerState } from '../journal/view.ts';
 import type { Model, ModelRequest } from '../model/model.ts';
@@ -12,7 +12,7 @@ const KEEP_ITEMS = 6;
 const CHARACTERS_PER_TOKEN = 4;
 /** Text that is too long for the model is halved and summarised in parts, down to this length. */
 const SMALLEST_PART = 1_000;
-export const SUMMARY_HEADING = '[Summary of the conversation so far]\n';
+
 export const SUMMARY_INSTRUCTIONS =
   'Summarise this transcript so that the assistant can carry on from the summary alone. Keep the requests of the ' +
   'user, every action that was taken with its result, all ids and figures, and what remains to be done. ' +
@@ -97,7 +97,7 @@ export async function compact(
   const stays = (item: Item): boolean => item === request || item.role === 'system' || item.role === 'developer';
   const cut = cutPoint(history, history.length - keepItems);
   const old = history.slice(0, cut);
-  if (old.every((item) => stays(item) || textOf(item.content).startsWith(SUMMARY_HEADING))) return false;
+  if (old.every((item) => stays(item) || isSummary(item))) return false;
 
   await inputChecks?.();
   const models = options.model ? [frame.run.resolveModel(options.model)] : frame.models;

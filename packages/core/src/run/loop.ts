@@ -1,8 +1,8 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { TurnloopError } from '../errors.ts';
 import { toItems } from '../items.ts';
-import { isSameJson, toJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
+import { withTypesOf } from '../schema/values.ts';
 import { mayRequest } from './allowance.ts';
 import { runCalls } from './calls.ts';
 import { type CallSite, Frame, PAUSED } from './frame.ts';
@@ -36,14 +36,12 @@ export async function advance(frame: Frame): Promise<'done' | 'paused'> {
   }
 }
 
-/** The output of a finished thread. After a restart it is read again from the answer, which restores transforms. */
+/** The output of a finished thread. After a restart it is the saved one, and reading the answer again restores its types. */
 export async function outputOf(frame: Frame): Promise<unknown> {
   if (frame.output) return frame.output.value;
   const { answer = '', output } = frame.thread;
   if (output === undefined) return answer;
-  const parsed = await frame.agent.config.output?.parse(answer).catch(() => undefined);
-  // A guardrail's replacement was written after the transforms, and must not pass through them again.
-  return parsed !== undefined && isSameJson(toJson(parsed), output) ? parsed : output;
+  return withTypesOf(output, await frame.agent.config.output?.parse(answer).catch(() => undefined));
 }
 
 /** A nested agent is the same loop on another thread of the same journal. */

@@ -10,13 +10,12 @@ import { safetyChecksOf } from '../tools/computer.ts';
 import type { HandoffTool } from '../tools/handoff.ts';
 import type { LocalTool, SideEffects, ToolContext } from '../tools/tool.ts';
 import { askApproval, decideHere, whatChanged } from './approval.ts';
-import type { Arguments } from './arguments.ts';
 import { claimOnce } from './claims.ts';
 import { type Frame, PAUSED } from './frame.ts';
 import { guard } from './guardrails.ts';
 import { type Attempt, invoke } from './invoke.ts';
 import { identityOf, nameOfCall, resolve } from './resolve.ts';
-import { guardArguments, needsApproval, parseArguments, pinned, type Screened } from './screen.ts';
+import { type Arguments, guardArguments, needsApproval, parseArguments, pinned, type Screened } from './screen.ts';
 
 /** A call on its way through the pipeline. */
 interface Job {
@@ -158,7 +157,7 @@ async function execute(job: Job, given: Arguments): Promise<void> {
   const { frame, call, tool, ctx } = job;
   const sideEffects = sideEffectsOf(tool);
   // One idempotency key must always go with the same arguments.
-  const args = sideEffects === 'idempotent' && !tool.role ? await pinned(tool, call.item, given) : given;
+  const args = (sideEffects === 'idempotent' && !tool.role && (await pinned(tool, call.item, given))) || given;
   frame.signal.throwIfAborted();
   if (sideEffects === 'unsafe') claimOnce(frame.run, call);
   if (!call.child) {

@@ -185,7 +185,7 @@ export class Runs {
   }
 
   #read(runId: string): Promise<Entry[]> {
-    checkOptions('runner.runs', { runId }, { runId: isId }, ['runId']);
+    checkOptions('runner.runs', { runId }, { runId: is.string }, ['runId']);
     return readRun(this.#store, runId);
   }
 

@@ -3,12 +3,19 @@ import { configError, messageOf, ToolError } from '../errors.ts';
 import type { Item } from '../items.ts';
 import { isSameJson, isTooDeep, toJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
+import { cameThrough, isSameValue, jsonForEdit, withFieldsOf } from '../schema/values.ts';
 import { kindOf } from '../tools/calls.ts';
 import { type LocalTool, qualifiedName, type ToolContext } from '../tools/tool.ts';
-import { type Arguments, jsonForEdit, keptEdit, withFieldsOf } from './arguments.ts';
 import type { Frame } from './frame.ts';
 import { guard } from './guardrails.ts';
 
+/** `json` is what is saved and shown; `value` is what the tool gets. `changed` says that they are not the model's. */
+export interface Arguments {
+  json: unknown;
+  value: unknown;
+  changed: boolean;
+  problem?: undefined;
+}
 export type Screened = Arguments | { problem: string; status: 'failed' | 'rejected'; error?: unknown };
 
 /** Validates the model's arguments, or `given` in their place. */
@@ -36,14 +43,16 @@ export async function parseArguments(tool: LocalTool, item: Item, given?: unknow
   }
 }
 
-/** The same arguments with their defaults written out, so that a later execution runs with exactly these. */
-export async function pinned(tool: LocalTool, item: Item, args: Arguments): Promise<Arguments> {
-  if (isTooDeep(args.value)) return args;
-  const value = toJson(args.value);
-  const json = withFieldsOf(args.json, value);
+/**
+ * The same arguments with their defaults written out, so that a later execution runs with exactly these. Nothing,
+ * where the schema would refuse or transform a default that is written out.
+ */
+export async function pinned(tool: LocalTool, item: Item, args: Arguments): Promise<Arguments | undefined> {
+  if (isTooDeep(args.value)) return undefined;
+  const json = toJson(withFieldsOf(args.json, args.value));
   if (isSameJson(json, args.json)) return args;
   const again = await parseArguments(tool, item, json);
-  return again.problem === undefined && isSameJson(toJson(again.value), value) ? again : args;
+  return again.problem === undefined && isSameValue(again.value, args.value) ? again : undefined;
 }
 
 export async function guardArguments(
@@ -55,17 +64,18 @@ export async function guardArguments(
 ): Promise<Screened> {
   const { inputGuardrails } = tool.options;
   if (!inputGuardrails || args.problem !== undefined) return args;
-  // Taken first, since a guardrail may change the value in place.
-  const before = isTooDeep(args.value) ? undefined : toJson(args.value);
+  // Copied first, since a guardrail may change the value in place.
+  const json = toJson(args.json);
   const { value, replaced, rejection } = await guard(frame, 'tool_input', inputGuardrails, args.value, ctx);
   if (rejection !== undefined) return { problem: rejection, status: 'rejected' };
   if (!replaced) return args;
   // A replacement is saved and read back like any other arguments, so it passes the schema too.
-  const after = toJson(value);
-  const result = await parseArguments(tool, item, jsonForEdit(args.json, before, after));
-  if (result.problem !== undefined || keptEdit(before, after, toJson(result.value))) return result;
+  const before = await parseArguments(tool, item, json);
+  if (before.problem !== undefined) return before;
+  const result = await parseArguments(tool, item, jsonForEdit(json, before.value, value) ?? null);
+  if (result.problem !== undefined || cameThrough(value, result.value)) return result;
   throw configError(
-    `An input guardrail of "${qualifiedName(tool)}" replaced a field that the schema transforms, so the transform would apply twice. Reject the call instead, or move the transform into execute.`,
+    `An input guardrail of "${qualifiedName(tool)}" replaced what the schema transforms, so the transform would apply twice. Reject the call instead, or move the transform into execute.`,
   );
 }
 

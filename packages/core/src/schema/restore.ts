@@ -24,7 +24,8 @@ export function createRestorer(root: JsonSchema): Restorer {
   const choicesOf = (start: unknown): JsonObject[] =>
     known.get(start) ?? known.set(start, alternatives(root, start)).get(start)!;
   const fitsAny = (start: unknown, value: unknown, room: number): boolean =>
-    room === 0 || !isObject(start) || choicesOf(start).some((node) => fits(node, value, room - 1));
+    !isObject(start) ||
+    choicesOf(start).some((node) => (room === 0 && !node.enum && !('const' in node)) || fits(node, value, room - 1));
 
   function fits(node: JsonObject, value: unknown, room: number): boolean {
     if (Array.isArray(node.enum)) return node.enum.includes(value);
@@ -39,7 +40,7 @@ export function createRestorer(root: JsonSchema): Restorer {
     const agrees = ([key, field]: [string, unknown]): boolean =>
       Object.hasOwn(properties, key)
         ? field === null || fitsAny(properties[key], field, room)
-        : Boolean(node.additionalProperties);
+        : Boolean(node.additionalProperties) || node.properties === undefined;
     return requiredOf(node).every((key) => key in value) && Object.entries(value).every(agrees);
   }
 

@@ -92,7 +92,8 @@ export class InputEncoder {
       this.#lostReasoning = !item.id || this.#ids.has(item.id) || !(this.#stored || item.encrypted_content);
       if (this.#lostReasoning) return undefined;
     } else if (!isFromModel(item)) this.#lostReasoning = this.#isCut;
-    else if (this.#lostReasoning) {
+    // A grant that is sent without the hosted MCP call that used it would make the provider run that call again.
+    else if (this.#lostReasoning && !item.approval_request_id) {
       // A hosted call is nothing without its id, and its id is refused without the reasoning.
       const detached = detach(item);
       if (!detached && !isCall(item) && item.type!.endsWith('_call')) return undefined;
