@@ -1,6 +1,6 @@
 // What turnloop's own packages share. It is not public API, and may change in any release.
 export { configError, messageOf } from './errors.ts';
-export { answerOf, assistantMessage, isFromModel, isMessage, SUMMARY_HEADING, textOf } from './items.ts';
+export { assistantMessage, isFromModel, isMessage, SUMMARY_HEADING, textOf } from './items.ts';
 export type { EntryOf } from './journal/entries.ts';
 export { eventsOf } from './journal/events.ts';
 export { apply, fold, threadOf } from './journal/fold.ts';
@@ -27,7 +27,6 @@ export {
   readableArguments,
   splitDataUrl,
   textPart,
-  type ToolResult,
   toTurns,
   unreadableMedia,
 } from './model/turns.ts';

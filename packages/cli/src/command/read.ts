@@ -23,7 +23,7 @@ async function page({ flags, runs }: Invocation, query: RunQuery): Promise<{ fou
 }
 
 /** Each question, with a command that can be pasted. A URL is left out of it, since it may hold a password. */
-export function printQuestions({ flags: { db }, out }: Invocation, { runId, interruptions }: RunSummary): void {
+function printQuestions({ flags: { db }, out }: Invocation, { runId, interruptions }: RunSummary): void {
   const where = db === undefined ? '' : isUrl(db) ? ' --db …' : ` ${quote(['--db', db])}`;
   for (const question of interruptions) {
     out.question(question);

@@ -30,7 +30,7 @@ export async function readRun(store: RunStore, runId: string): Promise<Entry[]> 
 }
 
 /** Folds a run on top of the earlier runs of its session. */
-export async function foldWithSession(store: RunStore, entries: readonly Entry[]): Promise<RunView> {
+async function foldWithSession(store: RunStore, entries: readonly Entry[]): Promise<RunView> {
   const chain = new Map([[startOf(entries).runId, entries]]);
   for (const journal of chain.values()) {
     const { after } = startOf(journal);

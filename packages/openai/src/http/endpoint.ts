@@ -35,7 +35,7 @@ export const CONNECTION_RULES: Rules<ConnectionOptions> = {
   retryDelayMs: is.integer(0),
 };
 
-export const fromEnv = (name: string): string | undefined => globalThis.process?.env?.[name]?.trim() || undefined;
+const fromEnv = (name: string): string | undefined => globalThis.process?.env?.[name]?.trim() || undefined;
 
 /** A `%` that starts no escape is common in passwords, and stands for itself. */
 const unescaped = (text: string): string =>

@@ -24,7 +24,7 @@ const decoder = new TextDecoder();
 const tooLarge = (): Failure => new Failure(`The reply exceeds the limit of ${MAX_REPLY_LENGTH} characters.`, {});
 
 /** The text itself, when it is not JSON. */
-export function parseLoosely(text: string): unknown {
+function parseLoosely(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
