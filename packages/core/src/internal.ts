@@ -31,3 +31,6 @@ export {
   unreadableMedia,
 } from './model/turns.ts';
 export { onAbort } from './abort.ts';
+export { hasExpired } from './journal/decisions.ts';
+export { target as refTarget } from './schema/nodes.ts';
+export { isPattern } from './schema/plain.ts';

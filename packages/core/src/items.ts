@@ -81,6 +81,8 @@ export const assistantMessage = (text: string): Item => ({
   content: [{ type: 'output_text', text, annotations: [] }],
 });
 
+const isForeignPart = ({ type }: ContentPart): boolean => /^(text|image|image_url|file)$/.test(type);
+
 export function toItems(input: RunInput): Item[] {
   if (typeof input === 'string') return [{ role: 'user', content: input }];
   const refuse = (problem: string): never => {
@@ -92,10 +94,7 @@ export function toItems(input: RunInput): Item[] {
     const valid = isObject(item) && (isMessage(item) ? item.role && item.content != null : item.type);
     if (!valid) refuse(`Input item ${index} has no "type", or is a message without "role" and "content".`);
     if (!isItem(item)) refuse(`Input item ${index} has an "id", "name", "content" or "tools" of the wrong type.`);
-    const part: unknown =
-      Array.isArray(item.content) &&
-      item.content.find((it: ContentPart) => /^(text|image|image_url|file)$/.test(it?.type))?.type;
-    if (item.role === 'tool' || item.tool_calls || part)
+    if (item.role === 'tool' || item.tool_calls || (Array.isArray(item.content) && item.content.some(isForeignPart)))
       refuse(
         `Input item ${index} is in the form of another API. Parts are "input_text", imagePart() or filePart(), and a tool's result is a "function_call_output".`,
       );

@@ -1,5 +1,6 @@
 // The commands that only read.
 import type { RunQuery, RunStatus, RunSummary } from 'turnloop/core';
+import { hasExpired } from 'turnloop/internal';
 import { count, localTime } from '../text.ts';
 import { subjectOf } from '../timeline/question.ts';
 import { brief, outline, toneOf } from '../timeline/step.ts';
@@ -13,8 +14,6 @@ const quote = (words: string[]): string =>
 
 async function page({ flags, runs }: Invocation, query: RunQuery): Promise<{ found: RunSummary[]; next?: string }> {
   const { session, before, limit = '50' } = flags;
-  // An unknown cursor would give an empty page, which reads as "there are no more".
-  if (before !== undefined) await runs.get(before);
   const found = await runs.list({ ...query, session, before, limit: Number(limit) });
   const last = found.at(-1)?.runId;
   const hasMore = last && (await runs.list({ ...query, session, before: last, limit: 1 })).length > 0;
@@ -31,8 +30,10 @@ function printQuestions({ flags: { db }, out }: Invocation, { runId, interruptio
     // Approving an unknown outcome runs the call a second time, so that is not the command to offer.
     const mayHaveRun = question.kind === 'unknown_outcome' && question.callId !== undefined;
     const command = `turnloop ${mayHaveRun ? `respond ${operands} --output` : `approve ${operands}`}`;
-    const hasExpired = (question.expiresAt ?? Infinity) <= Date.now();
-    out.line(['faint', `  ${hasExpired ? 'It has expired. The next resume rejects it.' : command}`]);
+    out.line([
+      'faint',
+      `  ${hasExpired(question, Date.now()) ? 'It has expired. The next resume rejects it.' : command}`,
+    ]);
     out.line();
   }
 }

@@ -103,18 +103,13 @@ export async function compact(
   const models = options.model ? [frame.run.resolveModel(options.model)] : frame.models;
   const text = await summarise(frame, models, '', old.map(render).join(''));
   const kept = mend([...old.filter(stays), ...history.slice(cut)], history);
+  // A request that came after the summary of its own work would read as a request to do it again.
+  const lastSummarised = old.findLastIndex((item) => !stays(item));
   frame.record({
     type: 'compacted',
     summary: { role: 'user', content: SUMMARY_HEADING + text },
     history: toEdit(history, kept),
-    // A request that came after the summary of its own work would read as a request to do it again.
-    position:
-      old
-        .slice(
-          0,
-          old.findLastIndex((item) => !stays(item)),
-        )
-        .filter(stays).length || undefined,
+    position: old.slice(0, lastSummarised).filter(stays).length || undefined,
   });
   await frame.run.journal.commit();
   return true;

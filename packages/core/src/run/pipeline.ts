@@ -55,8 +55,7 @@ export async function processCall(frame: Frame, call: Call, hold: boolean): Prom
 
 /** Everything that is asked of a new call before it may run. It records nothing about the call. */
 export async function clear(frame: Frame, tool: LocalTool, item: Item, ctx: ToolContext): Promise<Clearance> {
-  const parsed = await parseArguments(tool, item);
-  const args = tool.options.inputGuardrails ? await guardArguments(frame, tool, item, parsed, ctx) : parsed;
+  const args = await guardArguments(frame, tool, item, await parseArguments(tool, item), ctx);
   return {
     args,
     ask:
@@ -86,7 +85,7 @@ async function authorise(job: Job): Promise<Arguments | undefined> {
     });
   } else {
     const change = await whatChanged(tool, call.question!);
-    if (change && !(await askAgain(job, change))) return undefined;
+    if (change && !(await askAgain(job, change, await editedArguments(job)))) return undefined;
   }
 
   if (call.phase === 'waiting') await decideHere(frame, tool, call, ctx);
@@ -107,29 +106,28 @@ function usable({ frame, call }: Job, args: Screened): args is Arguments {
 }
 
 /** The new question shows an approver's edit, if that still fits, so that a plain approval does not undo it. */
-async function askAgain(job: Job, reason: string): Promise<boolean> {
+async function askAgain(job: Job, reason: string, edit: Screened | undefined): Promise<boolean> {
   const { frame, call, tool, ctx } = job;
-  const edit = await editedArguments(job);
-  const args =
-    edit && edit.problem === undefined
-      ? await guardArguments(frame, tool, call.item, edit, ctx)
-      : await parseArguments(tool, call.item, call.question!.interruption.arguments);
+  const args = await editedOrShown(job, edit);
   if (usable(job, args)) await askApproval(frame, tool, call, args, ctx, reason);
   return call.phase === 'waiting';
 }
 
-/** What runs is what the approver saw, or what the approver wrote once it has passed the same checks as the model's. */
 async function approvedArguments(job: Job): Promise<Arguments | undefined> {
-  const { frame, call, tool, ctx } = job;
   const edit = await editedArguments(job);
   if (edit?.problem !== undefined) {
-    await askAgain(job, `The edited arguments were refused. ${edit.problem}`);
+    await askAgain(job, `The edited arguments were refused. ${edit.problem}`, edit);
     return undefined;
   }
-  const args = edit
-    ? await guardArguments(frame, tool, call.item, edit, ctx)
-    : await parseArguments(tool, call.item, call.question!.interruption.arguments);
+  const args = await editedOrShown(job, edit);
   return usable(job, args) ? args : undefined;
+}
+
+/** What the approver wrote, after the same checks as the model's arguments, or else what the approver saw. */
+function editedOrShown({ frame, call, tool, ctx }: Job, edit: Screened | undefined): Promise<Screened> {
+  return edit && edit.problem === undefined
+    ? guardArguments(frame, tool, call.item, edit, ctx)
+    : parseArguments(tool, call.item, call.question!.interruption.arguments);
 }
 
 async function editedArguments({ call, tool }: Job): Promise<Screened | undefined> {

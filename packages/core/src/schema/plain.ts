@@ -6,7 +6,7 @@ import type { JsonSchema, Validation } from './schema.ts';
 
 const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
 
-function compiles(pattern: string): boolean {
+export function isPattern(pattern: string): boolean {
   try {
     return Boolean(new RegExp(pattern, 'u'));
   } catch {
@@ -39,13 +39,13 @@ function modernise(node: JsonObject): void {
     if (node[flag] && bound in node) node[flag] = node[bound];
     else delete node[flag];
   }
-  if (typeof node.pattern === 'string' && !compiles(node.pattern)) node.pattern = forUnicodeMode(node.pattern);
+  if (typeof node.pattern === 'string' && !isPattern(node.pattern)) node.pattern = forUnicodeMode(node.pattern);
 }
 
 function problemOf(root: JsonSchema, node: JsonObject): string | undefined {
   const type = typesOf(node).find((it) => !TYPES.has(it));
   if (type !== undefined) return `${JSON.stringify(type)} is not a type. Use one of: ${[...TYPES].join(', ')}`;
-  if (typeof node.pattern === 'string' && !compiles(node.pattern))
+  if (typeof node.pattern === 'string' && !isPattern(node.pattern))
     return 'its pattern is not a JavaScript regular expression in Unicode mode. Rewrite it';
   if (typeof node.$ref === 'string' && node.$ref.startsWith('#') && target(root, node.$ref) === undefined)
     return `"${node.$ref}" refers to nothing. Add it to "$defs"`;

@@ -80,6 +80,7 @@ export function toText(value: unknown): string {
   // Providers refuse half of a surrogate pair, which cutting a string can leave.
   if (typeof value === 'string') return value.toWellFormed();
   if (value instanceof Error) throw new TypeError('it is an Error. Throw it instead');
+  // The root is checked first, since a Buffer's toJSON would hide it from the replacer.
   return value === undefined ? '' : (JSON.stringify(sendable('', value), sendable) ?? 'null');
 }
 
