@@ -112,6 +112,12 @@ describe('reading', () => {
     ]);
   });
 
+  test('an expired approval is listed without a command to approve it', async () => {
+    const { cli } = await pausedRefund(newStore(), { approvalTtlMs: 2000 });
+    await expect.poll(async () => (await cli('pending')).stdout, { timeout: 20_000 }).toContain('It has expired');
+    expect((await cli('pending')).stdout).not.toContain('turnloop approve');
+  });
+
   test('control characters from users, models and tools never reach the terminal', async () => {
     const { cli, runner, agent, runId, id } = await pausedRefund(newStore(), {
       order: CONTROLS,

@@ -10,7 +10,7 @@ import { fixtureAgent, playFixtureRun } from './support/fixture-run.ts';
 const fixture = (name) => `${import.meta.dirname}/../fixtures/${name}`;
 const savedText = readFileSync(fixture('state-v1.json'), 'utf8');
 
-async function finish(runner, state) {
+async function finish(runner, state, history) {
   const paid = [];
   expect(state.interruptions).toMatchObject([
     { kind: 'approval', agent: 'billing', toolName: 'refund', arguments: { cents: 8800 } },
@@ -24,13 +24,13 @@ async function finish(runner, state) {
     7,
     16_422,
   ]);
-  expect(JSON.stringify(result.history)).toMatch(/^(?=.*lamp).*Order 17 arrived broken, café/);
+  expect(JSON.stringify(result.history)).toMatch(history);
 }
 
 test('state format 1 opens whole and resumes', async () => {
   const state = RunState.fromString(savedText);
   expect(String(state)).toBe(savedText.trim());
-  await finish(new Runner(), state);
+  await finish(new Runner(), state, /Order 17 arrived broken, café.*Summary.*lamp/);
 });
 
 test('SQLite schema 1 opens whole and resumes', async () => {
@@ -41,7 +41,8 @@ test('SQLite schema 1 opens whole and resumes', async () => {
     { runId: 'refund', status: 'interrupted', metadata: { user: 'u1' } },
     { runId: 'greeting' },
   ]);
-  await finish(runner, await runner.runs.state('refund'));
+  // Its summary has no position, and so comes first.
+  await finish(runner, await runner.runs.state('refund'), /lamp.*Order 17 arrived broken, café/);
 });
 
 test('what is saved today has the shape of the latest fixture', async () => {

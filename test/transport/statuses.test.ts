@@ -122,6 +122,11 @@ describe.each(TRANSPORTS)('over %s', (_name, modelOn) => {
     expect(error.message).toContain('set baseURL to the final address');
   });
 
+  test('a 404 without a code of its own points at the base URL', async () => {
+    const { url } = await rawServer((response) => response.writeHead(404).end('Not Found'));
+    expect((await failureOf(ask(modelOn(url)))).message).toContain('check baseURL');
+  });
+
   test('a page in place of the API points at the base URL', async () => {
     const { url } = await rawServer((response) => response.end('<html>Welcome</html>'));
     expect((await failureOf(ask(modelOn(url)))).message).toContain('Check that the base URL');
