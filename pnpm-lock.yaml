@@ -138,6 +138,9 @@ importers:
       '@turnloop/core':
         specifier: workspace:*
         version: link:../core
+      '@turnloop/model-kit':
+        specifier: workspace:*
+        version: link:../model-kit
       turnloop:
         specifier: workspace:*
         version: link:../..
@@ -156,6 +159,15 @@ importers:
       '@turnloop/sqlite':
         specifier: workspace:*
         version: link:../sqlite
+      turnloop:
+        specifier: workspace:*
+        version: link:../..
+
+  packages/code:
+    dependencies:
+      '@turnloop/core':
+        specifier: workspace:*
+        version: link:../core
       turnloop:
         specifier: workspace:*
         version: link:../..
@@ -184,11 +196,23 @@ importers:
         specifier: workspace:*
         version: link:../..
 
+  packages/model-kit:
+    dependencies:
+      '@turnloop/core':
+        specifier: workspace:*
+        version: link:../core
+      turnloop:
+        specifier: workspace:*
+        version: link:../..
+
   packages/openai:
     dependencies:
       '@turnloop/core':
         specifier: workspace:*
         version: link:../core
+      '@turnloop/model-kit':
+        specifier: workspace:*
+        version: link:../model-kit
       turnloop:
         specifier: workspace:*
         version: link:../..
@@ -203,6 +227,15 @@ importers:
         version: link:../..
 
   packages/postgres:
+    dependencies:
+      '@turnloop/core':
+        specifier: workspace:*
+        version: link:../core
+      turnloop:
+        specifier: workspace:*
+        version: link:../..
+
+  packages/prices:
     dependencies:
       '@turnloop/core':
         specifier: workspace:*
@@ -234,6 +267,9 @@ importers:
       '@turnloop/core':
         specifier: workspace:*
         version: link:../core
+      '@turnloop/model-kit':
+        specifier: workspace:*
+        version: link:../model-kit
       '@turnloop/openai':
         specifier: workspace:*
         version: link:../openai

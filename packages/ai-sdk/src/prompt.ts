@@ -6,17 +6,16 @@ import type {
   LanguageModelV4ToolResultOutput,
 } from '@ai-sdk/provider';
 import type { ContentPart, Item } from 'turnloop/core';
+import { digest, textOf } from 'turnloop/internal';
 import {
   type ChatTurn,
-  digest,
   isMedia,
   moveMedia,
   readableArguments,
   splitDataUrl,
-  textOf,
   toTurns,
   unreadableMedia,
-} from 'turnloop/internal';
+} from 'turnloop/model-kit';
 import { type AiSdkModel, dataOf, fileData } from './spec.ts';
 
 type AssistantPart = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'][number];

@@ -20,16 +20,7 @@ export { checkAgent } from './agent/agent.ts';
 export { type OptionsFor, RUN_RULES } from './run/options.ts';
 export { SUMMARY_INSTRUCTIONS } from './run/compaction.ts';
 export { isContextOverflow, retryAfterMs } from './model/failures.ts';
-export {
-  type ChatTurn,
-  isMedia,
-  moveMedia,
-  readableArguments,
-  splitDataUrl,
-  textPart,
-  toTurns,
-  unreadableMedia,
-} from './model/turns.ts';
+export { jsonArguments } from './tools/function.ts';
 export { onAbort } from './abort.ts';
 export { hasExpired } from './journal/decisions.ts';
 export { target as refTarget } from './schema/nodes.ts';

@@ -1,17 +1,14 @@
 // History items as Chat Completions messages.
 import type { ContentPart, Item } from 'turnloop/core';
+import { digest, isMessage, type JsonObject, textOf } from 'turnloop/internal';
 import {
   type ChatTurn,
-  digest,
-  isMessage,
-  type JsonObject,
   moveMedia,
   readableArguments,
   splitDataUrl,
-  textOf,
   toTurns,
   unreadableMedia,
-} from 'turnloop/internal';
+} from 'turnloop/model-kit';
 import { GrowingList } from '../http/body.ts';
 import { acceptsId, type ChatTarget, dataOf } from './dialect.ts';
 

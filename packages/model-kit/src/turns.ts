@@ -1,8 +1,6 @@
 // History as chat APIs take it: one assistant turn holds all that the model said, and its results follow it directly.
-import { type ContentPart, isFromModel, isMessage, type Item } from '../items.ts';
-import { detach } from '../journal/history.ts';
-import { isObject, type JsonObject } from '../json.ts';
-import { jsonArguments } from '../tools/function.ts';
+import type { ContentPart, Item } from 'turnloop/core';
+import { detach, isFromModel, isMessage, isObject, jsonArguments, type JsonObject } from 'turnloop/internal';
 
 export interface ToolResult {
   call: Item;
