@@ -17,6 +17,12 @@ importers:
       eventsource-parser:
         specifier: ^4.1.3
         version: 4.1.3
+      image-meta:
+        specifier: ^0.3.1
+        version: 0.3.1
+      magic-bytes.js:
+        specifier: ^1.13.1
+        version: 1.13.1
       openai:
         specifier: ^7.79.0
         version: 7.79.0(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
@@ -2045,6 +2051,9 @@ packages:
     resolution: {integrity: sha512-IKXpvIzjnC9XTAUbVBcMfGS0EPaIXtW6v+zr+RRp+hqULEpo0owZax6wyRwPOJbWbzjYspQwusTsfVr0ifh4uQ==}
     engines: {node: '>=0.10.0'}
 
+  image-meta@0.3.1:
+    resolution: {integrity: sha512-rKANCbmsJCZ3/q87GTWZ+8MhOvhPLjsScznVtqvBoTu6Tyq8FzdPoBUMl/ZxQXy+/5I+C1vxXwS1jSwmHgmDLQ==}
+
   immediate@3.0.6:
     resolution: {integrity: sha512-XXOFtyqDjNDAQxVfYxuF7g9Il/IbWmmlQg2MYKOH8ExIT1qg6xc4zyS3HaEEATgs1btfzxq15ciUiY7gjSXRGQ==}
 
@@ -2180,6 +2189,9 @@ packages:
   lru-cache@11.6.6:
     resolution: {integrity: sha512-Heyr7jU6mBSH7OHibrSrq9YqnGbWmIoYpJgGwhht+5bKBRHK1yPNf/OFk+1MnWTewID1IoALBqctcte5zvu/Kw==}
     engines: {node: 20 || >=22}
+
+  magic-bytes.js@1.13.1:
+    resolution: {integrity: sha512-x5sn4UX2k5gCWlcfmoFwG4TPie8+dctESyqOBdhB5p6MsgWXdBKGmt9nXPObj/JI50TTL928lc5Yt1WntMn1bw==}
 
   magic-string@1.5.3:
     resolution: {integrity: sha512-0sEF9Kk18C0lziFk/Dkn8b3q4pCSNp19gNJeWY1FfjMFAjIgq/PgGCq9qzwoTRSVNRkR+lNG0lM7wnsncgmB1w==}
@@ -4514,6 +4526,8 @@ snapshots:
     dependencies:
       safer-buffer: 2.1.2
 
+  image-meta@0.3.1: {}
+
   immediate@3.0.6: {}
 
   inherits@2.0.4: {}
@@ -4611,6 +4625,8 @@ snapshots:
   long@5.3.2: {}
 
   lru-cache@11.6.6: {}
+
+  magic-bytes.js@1.13.1: {}
 
   magic-string@1.5.3:
     dependencies:
