@@ -1,3 +1,4 @@
+import type { TokenUsage } from './model/model.ts';
 import type { RunState } from './journal/state.ts';
 
 /** Stable identifiers for everything that can go wrong. Messages may change; these do not. */
@@ -68,6 +69,8 @@ export interface ProviderErrorDetails {
   contextOverflow?: boolean;
   /** The provider accepted the request and then reported that the response failed. */
   failed?: boolean;
+  /** What the failed attempt was billed for. It counts towards the run's usage and cost. */
+  usage?: TokenUsage;
 }
 
 export class ProviderError extends TurnloopError {
@@ -80,6 +83,7 @@ export class ProviderError extends TurnloopError {
   readonly retryAfterMs: number | undefined;
   readonly unprocessed: boolean;
   readonly contextOverflow: boolean;
+  readonly usage: TokenUsage | undefined;
 
   constructor(message: string, details: ProviderErrorDetails, options?: ErrorOptions) {
     super(details.failed ? 'response_failed' : 'provider_error', message, options);
@@ -91,6 +95,7 @@ export class ProviderError extends TurnloopError {
     this.retryAfterMs = details.retryAfterMs;
     this.unprocessed = details.unprocessed ?? false;
     this.contextOverflow = details.contextOverflow ?? false;
+    this.usage = details.usage;
   }
 }
 

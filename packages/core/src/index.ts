@@ -1,4 +1,5 @@
 export { Agent, type AnyAgent, type CompactionOptions, type InputGuardrail, type Instructions } from './agent/agent.ts';
+export type { Plugin } from './agent/plugin.ts';
 export type { AgentBuilder } from './agent/builder.ts';
 export type { Guardrail, GuardrailVerdict } from './agent/guardrail.ts';
 export {
@@ -20,6 +21,7 @@ export type {
   Entry,
   Interruption,
   Price,
+  PriceFunction,
   SafetyCheck,
 } from './journal/entries.ts';
 export type {
@@ -42,6 +44,7 @@ export type {
   ModelResponse,
   ModelSettings,
   ModelStream,
+  PendingResponse,
   RetryOptions,
   TokenUsage,
   ToolChoice,

@@ -19,7 +19,7 @@ export { importPeer } from './peer.ts';
 export { checkAgent } from './agent/agent.ts';
 export { type OptionsFor, RUN_RULES } from './run/options.ts';
 export { SUMMARY_INSTRUCTIONS } from './run/compaction.ts';
-export { isContextOverflow, retryAfterMs } from './model/failures.ts';
+export { classifyError, type FailedReply, isContextOverflow, retryAfterMs } from './model/failures.ts';
 export { jsonArguments } from './tools/function.ts';
 export { onAbort } from './abort.ts';
 export { hasExpired } from './journal/decisions.ts';

@@ -8,6 +8,7 @@ import type { LocalTool, RunContext, Tool } from '../tools/tool.ts';
 import { AgentBuilder } from './builder.ts';
 import type { Guardrail } from './guardrail.ts';
 import type { OutputSchema } from './output-schema.ts';
+import type { Plugin } from './plugin.ts';
 import { Toolbox } from './toolbox.ts';
 
 export type Instructions<Context = unknown> = string | ((ctx: RunContext<Context>) => MaybePromise<string>);
@@ -36,6 +37,7 @@ export interface AgentConfig {
   readonly instructions?: Instructions;
   readonly settings: ModelSettings;
   readonly tools: readonly Tool[];
+  readonly plugins: readonly Plugin[];
   readonly handoffs: readonly (() => AnyAgent)[];
   readonly output?: OutputSchema;
   readonly inputGuardrails: readonly InputGuardrail[];

@@ -15,6 +15,7 @@ import type { ContextOf, LocalTool, Tool } from '../tools/tool.ts';
 import { type Agent, type AgentConfig, type AnyAgent, checkAgent } from './agent.ts';
 import type { CompactionOptions, InputGuardrail, Instructions } from './agent.ts';
 import { checkGuardrail, type Guardrail } from './guardrail.ts';
+import type { Plugin } from './plugin.ts';
 import { OutputSchema } from './output-schema.ts';
 
 export const isModel: Rule = (it) => {
@@ -60,7 +61,15 @@ export class AgentBuilder<Context = unknown, Output = string> {
   readonly #create: (config: AgentConfig) => AnyAgent;
 
   static start<Context>(name: string, create: (config: AgentConfig) => AnyAgent): AgentBuilder<Context, string> {
-    const lists = { formerNames: [], models: [], tools: [], handoffs: [], inputGuardrails: [], outputGuardrails: [] };
+    const lists = {
+      plugins: [],
+      formerNames: [],
+      models: [],
+      tools: [],
+      handoffs: [],
+      inputGuardrails: [],
+      outputGuardrails: [],
+    };
     return new AgentBuilder({ name, settings: {}, compaction: {}, ...lists }, create);
   }
 
@@ -132,6 +141,18 @@ export class AgentBuilder<Context = unknown, Output = string> {
 
   outputGuardrail<C = Context>(guardrail: Guardrail<Output, C>): AgentBuilder<Context & C, Output> {
     return this.#with({ outputGuardrails: [...this.#config.outputGuardrails, guardrail as Guardrail<unknown>] });
+  }
+
+  /** Adds a plugin's instructions, tools, guardrails and middleware. */
+  use<C = Context>(plugin: Plugin<C>): AgentBuilder<Context & C, Output> {
+    const { tools = [], inputGuardrails = [], outputGuardrails = [] } = plugin as Plugin;
+    const config = this.#config;
+    return this.#with({
+      plugins: [...config.plugins, plugin as Plugin],
+      tools: [...config.tools, ...tools],
+      inputGuardrails: [...config.inputGuardrails, ...inputGuardrails],
+      outputGuardrails: [...config.outputGuardrails, ...outputGuardrails],
+    });
   }
 
   /** How a long conversation is shortened. `false` lets a context-length error end the run. */

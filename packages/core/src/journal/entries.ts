@@ -45,7 +45,11 @@ export interface Price {
   input: number;
   output: number;
   cachedInput?: number;
+  cacheWrite?: number;
 }
+
+/** Gives the price of one request, or nothing if it is unknown. Long requests may cost more, so it gets the usage. */
+export type PriceFunction = (model: string, request: { provider: string; usage: TokenUsage }) => Price | undefined;
 
 /** Limits on a run and all the agents nested in it. They are checked before each request. */
 export interface Budget {
@@ -125,6 +129,8 @@ export type EntryBody =
       /** The response was unusable. `items` then holds only what the provider had already done. */
       withheld?: ErrorCode;
     }
+  | { type: 'response_pending'; id?: string; origin: string }
+  | { type: 'attempt_discarded'; model: string; usage: TokenUsage }
   | { type: 'interrupted'; interruption: Interruption; fingerprint?: Fingerprint }
   | { type: 'decided'; decision: Decision }
   /** `arguments` is present when they differ from the model's, and `sideEffects` when the call is not unsafe. */

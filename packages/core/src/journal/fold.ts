@@ -148,6 +148,10 @@ export function apply(view: RunView, entry: Entry): void {
       thread.agentTurns = 0;
       thread.phase = 'model';
       break;
+    case 'response_pending':
+      thread.pendingResponse = entry.id === undefined ? undefined : { id: entry.id, origin: entry.origin };
+      break;
+    case 'attempt_discarded':
     case 'summary_written':
       spend(view, entry.model, entry.usage);
       break;
@@ -183,6 +187,7 @@ function spend(view: RunView, model: string, tokens: TokenUsage): void {
     usage.outputTokens += tokens.outputTokens;
     usage.totalTokens += tokens.inputTokens + tokens.outputTokens;
     usage.cachedInputTokens += tokens.cachedInputTokens ?? 0;
+    usage.cacheWriteTokens += tokens.cacheWriteTokens ?? 0;
     usage.reasoningTokens += tokens.reasoningTokens ?? 0;
   }
 }
@@ -209,7 +214,7 @@ function responded(view: RunView, thread: Thread, entry: EntryOf<'model_responde
   extend(thread, items);
   thread.turns++;
   thread.contextTokens = usage.inputTokens + usage.outputTokens;
-  thread.uncheckedFrom = thread.handoff = undefined;
+  thread.uncheckedFrom = thread.pendingResponse = thread.handoff = undefined;
   thread.requestOpen = false;
   // A conversation keeps a withheld response, whereas a chain of response ids can go around it.
   if (!entry.withheld || view.start.conversationId) thread.seen = thread.history.length;

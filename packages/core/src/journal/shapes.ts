@@ -65,6 +65,8 @@ const SHAPES: Record<Entry['type'], Shape> = {
   configured: { instructions: optionalText, tools: texts },
   request_started: {},
   request_refused: {},
+  response_pending: { id: optionalText, origin: text },
+  attempt_discarded: { model: text, usage },
   model_responded: { model: optionalText, items, usage, calls: texts, handoffs: texts },
   interrupted: {
     interruption: fits({ id: text, agent: text, kind: oneOf('approval', 'safety_check', 'unknown_outcome', 'budget') }),

@@ -71,6 +71,7 @@ export interface Thread {
   lastResponseId: string | undefined;
   /** A request that may have made the provider act has no outcome. */
   requestOpen: boolean;
+  pendingResponse?: { id: string; origin: string } | undefined;
   requestQuestion: Question | undefined;
   /** The provider refused the last request for something in it. */
   contentRefused: boolean;
@@ -109,6 +110,7 @@ export const noUsage = (): Usage => ({
   outputTokens: 0,
   totalTokens: 0,
   cachedInputTokens: 0,
+  cacheWriteTokens: 0,
   reasoningTokens: 0,
 });
 

@@ -2,11 +2,12 @@ import type { Item, ToolDefinition } from '../items.ts';
 import type { JsonObject } from '../json.ts';
 import type { JsonSchema } from '../schema/schema.ts';
 
-/** `cachedInputTokens` are part of `inputTokens`, and `reasoningTokens` part of `outputTokens`. */
+/** `cachedInputTokens` and `cacheWriteTokens` are part of `inputTokens`, and `reasoningTokens` part of `outputTokens`. */
 export interface TokenUsage {
   inputTokens: number;
   outputTokens: number;
   cachedInputTokens?: number;
+  cacheWriteTokens?: number;
   reasoningTokens?: number;
 }
 
@@ -89,6 +90,16 @@ export interface ModelRequest {
   signal: AbortSignal;
   /** Present when the run is streamed. */
   stream?: ModelStream;
+  /** For a model that can pick a response up after a cut or a crash. Requests for summaries have none. */
+  pending?: PendingResponse;
+}
+
+/** A response that the provider works on whether or not we stay connected. */
+export interface PendingResponse {
+  /** The id that an earlier attempt at this same request saved. Fetch that response instead of asking again. */
+  readonly id: string | undefined;
+  /** Saves the id. If its response has failed or is gone, save `undefined` and throw a retryable error. */
+  save(id: string | undefined): Promise<void>;
 }
 
 export interface ModelResponse {
@@ -97,6 +108,10 @@ export interface ModelResponse {
   usage: TokenUsage;
   /** Why the model stopped early, such as `max_output_tokens` or `content_filter`. */
   incomplete?: string;
+  /** The provider paused a long turn. Its text is not the answer, and the model is asked to go on. */
+  continues?: boolean;
+  /** What the provider ignored or changed in the request. Each becomes a `warning` event. */
+  warnings?: string[];
 }
 
 export interface RetryOptions {

@@ -4,7 +4,7 @@ import { answerOf, isFromModel, isMessage, isSummary, type Item, SUMMARY_HEADING
 import { mend, toEdit } from '../journal/history.ts';
 import { usesServerState } from '../journal/view.ts';
 import type { Model, ModelRequest } from '../model/model.ts';
-import { isCall, isCallOutput } from '../tools/calls.ts';
+import { isCall, isCallOutput, keyOfCall, pairId } from '../tools/calls.ts';
 import type { Frame } from './frame.ts';
 import { requestModel } from './request.ts';
 
@@ -94,7 +94,14 @@ export async function compact(
     isMessage(item) && item.role === 'user' && !/^\[(Runtime note|Summary of)/.test(textOf(item.content));
   const request = history.findLast(isRequest);
   // The user's latest request and the application's own messages stay word for word.
-  const stays = (item: Item): boolean => item === request || item.role === 'system' || item.role === 'developer';
+  const keptIds = new Set(
+    history.filter((it) => isCall(it) && frame.catalog!.find(keyOfCall(it))?.options.keepResult).map(pairId),
+  );
+  const stays = (item: Item): boolean =>
+    ((isCall(item) || isCallOutput(item)) && keptIds.has(pairId(item))) ||
+    item === request ||
+    item.role === 'system' ||
+    item.role === 'developer';
   const cut = cutPoint(history, history.length - keepItems);
   const old = history.slice(0, cut);
   if (old.every((item) => stays(item) || isSummary(item))) return false;

@@ -30,6 +30,8 @@ interface Payloads {
   interruption: { interruption: Interruption };
   decision: { decision: Decision };
   handoff: { from: string; to: string };
+  /** Something went wrong that the run can go on past, such as a setting that a provider ignored. */
+  warning: { message: string; error?: unknown };
 }
 
 export type LifecycleName = keyof Payloads;
@@ -53,6 +55,7 @@ export const LIFECYCLE_NAMES: readonly LifecycleName[] = [
   'interruption',
   'decision',
   'handoff',
+  'warning',
 ];
 
 export class Lifecycle extends EventEmitter<LifecycleName> {

@@ -27,7 +27,7 @@ interface Job {
 
 export interface Clearance {
   args: Screened;
-  ask: boolean;
+  ask: boolean | string;
 }
 
 const MODEL_FAILURES = /^(provider_error|response_\w+|invalid_output|max_turns)$/;
@@ -69,7 +69,7 @@ async function authorise(job: Job): Promise<Arguments | undefined> {
   if (call.phase === 'proposed') {
     const { args, ask } = await (frame.headStarts.get(call.id)?.clearance ?? clear(frame, tool, call.item, ctx));
     if (!usable(job, args) || !ask) return usableOnly(args);
-    await askApproval(frame, tool, call, args, ctx);
+    await askApproval(frame, tool, call, args, ctx, ask === true ? undefined : ask);
   } else if (call.phase === 'started') {
     // It started in an earlier execution and left no outcome.
     const args = await parseArguments(tool, call.item, call.arguments);

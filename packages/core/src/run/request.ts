@@ -3,6 +3,7 @@ import { untilAborted } from '../abort.ts';
 import { ProviderError } from '../errors.ts';
 import { isItem } from '../journal/shapes.ts';
 import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
+import { mayTryNextModel } from '../model/failures.ts';
 import type { Frame } from './frame.ts';
 
 const DEFAULT_RETRIES = 2;
@@ -43,6 +44,7 @@ async function attempt(frame: Frame, model: Model, request: ModelRequest, mayAct
   }
   frame.notify('model_start', { model: model.name });
   const response = await frame.ask(`The model "${model.name}"`, send);
+  for (const message of response?.warnings ?? []) frame.notify('warning', { message });
   if (Array.isArray(response?.items) && response.items.every(isItem)) return response;
   const message = `The model "${model.name}" gave a response with malformed items. Check that its server speaks this API.`;
   throw new ProviderError(message, { provider: model.provider });
@@ -59,12 +61,11 @@ export async function requestModel(
       return { model, response: await attempt(frame, model, await plan.requestFor(model), mayAct) };
     } catch (error) {
       if (!(error instanceof ProviderError) || frame.signal.aborted) throw error;
+      if (error.usage) frame.record({ type: 'attempt_discarded', model: model.name, usage: error.usage });
       if (mayAct && !error.unprocessed) throw error;
       if (mayAct) frame.record({ type: 'request_refused' });
       const again = error.retryable && failures < (model.maxRetries ?? DEFAULT_RETRIES);
-      // A request that is wrong in itself would be wrong for the next model too.
-      const isOurFault = error.contextOverflow || error.status === 400 || error.status === 422;
-      if (!again && (isOurFault || ++index === models.length)) throw error;
+      if (!again && (!mayTryNextModel(error) || ++index === models.length)) throw error;
       const delayMs = again ? delayFor(model, failures, error) : 0;
       failures = again ? failures + 1 : 0;
       plan.discard?.(error.message);

@@ -84,10 +84,10 @@ export async function needsApproval(
   tool: LocalTool,
   args: Arguments,
   ctx: ToolContext,
-): Promise<boolean> {
+): Promise<boolean | string> {
   const { onApproval, needsApproval: test = onApproval !== undefined } = tool.options;
   if (typeof test === 'boolean') return test;
   const answer: unknown = await frame.ask(`needsApproval of "${qualifiedName(tool)}"`, () => test(args.value, ctx));
   // A predicate that forgot to answer must not let the call through.
-  return Boolean(answer ?? true);
+  return (answer as { reason?: string } | undefined)?.reason || Boolean(answer ?? true);
 }

@@ -53,10 +53,13 @@ export async function takeTurn(frame: Frame): Promise<void> {
 async function configure(frame: Frame): Promise<void> {
   const { thread, agent } = frame;
   const given = agent.config.instructions ?? '';
-  const instructions =
+  let instructions =
     typeof given === 'string' ? given : await frame.ask(`The instructions of "${agent.name}"`, () => given(frame.ctx));
   if (typeof instructions !== 'string')
     throw configError(`The instructions function of "${agent.name}" must return text.`);
+  for (const { instructions: more } of agent.config.plugins) {
+    if (more) instructions = `${instructions}\n\n${typeof more === 'string' ? more : await more(frame.ctx)}`.trim();
+  }
   const catalog = agent.toolbox.fixed ?? (await frame.refreshCatalog());
   for (const model of frame.models) checkSupport(model, catalog, usesServerState(frame.run.view, thread));
 
@@ -99,6 +102,13 @@ function planOf(
       compactAt: serverThreshold(frame, model),
       signal,
       stream: relay,
+      pending: {
+        id: thread.pendingResponse?.origin === model.origin ? thread.pendingResponse.id : undefined,
+        async save(id) {
+          frame.record({ type: 'response_pending', id, origin: model.origin });
+          await frame.run.journal.commit();
+        },
+      },
     };
   };
   const mayAct = frame.catalog!.hosted.some((tool) => tool.mayAct?.(thread.history.slice(thread.seen)));
@@ -153,7 +163,8 @@ async function accept(
   };
 
   const calls = callsOf(received);
-  const text = calls.length === 0 ? finalText(received, Boolean(frame.agent.config.output)) : undefined;
+  const text =
+    calls.length === 0 && !response.continues ? finalText(received, Boolean(frame.agent.config.output)) : undefined;
   let answer: { value: unknown; items: Item[] } | undefined;
   try {
     checkResponse(response, received, calls, frame.agent.config.outputGuardrails.length > 0);

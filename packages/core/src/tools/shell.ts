@@ -24,10 +24,10 @@ export interface Shell<Context = unknown> {
   /** Gives one result for each command. */
   run(action: ShellAction, ctx: ToolContext<Context>): MaybePromise<ShellResult[]>;
   /**
-   * The shell's own policy. A refusal and `'ask'` hold whatever `needsApproval` says. `'allow'` lifts the default of
+   * The shell's own policy. A refusal, `'ask'` and `{ask: reason}` hold whatever `needsApproval` says. `'allow'` lifts the default of
    * asking, and nothing leaves the matter to `needsApproval`.
    */
-  review?(action: ShellAction): 'allow' | 'ask' | { refuse: string } | undefined;
+  review?(action: ShellAction): 'allow' | 'ask' | { ask: string } | { refuse: string } | undefined;
 }
 
 export interface ShellToolOptions<Context = unknown> extends ToolOptions<ShellAction, Context> {
@@ -62,6 +62,7 @@ export function shellTool<Context = unknown>(config: ShellToolOptions<Context>):
   options.needsApproval = (action, ctx) => {
     const verdict = shell.review?.(action as ShellAction);
     if (verdict === 'ask') return true;
+    if (typeof verdict === 'object' && 'ask' in verdict) return { reason: verdict.ask };
     return typeof needsApproval === 'function' ? needsApproval(action, ctx) : (needsApproval ?? verdict !== 'allow');
   };
   return {
@@ -74,7 +75,7 @@ export function shellTool<Context = unknown>(config: ShellToolOptions<Context>):
     async parse(json) {
       const parsed = await schema.parse(json);
       const verdict = parsed.problem === undefined ? shell.review?.(parsed.value as ShellAction) : undefined;
-      if (typeof verdict === 'object') throw new ToolError(verdict.refuse);
+      if (typeof verdict === 'object' && 'refuse' in verdict) throw new ToolError(verdict.refuse);
       return parsed;
     },
     run: (action, ctx) => shell.run(action as ShellAction, ctx),

@@ -43,7 +43,8 @@ export type ApprovalCallback<Context = unknown> = (
 
 /** The options of every tool that runs in this process. */
 export interface ToolOptions<Args, Context = unknown> {
-  needsApproval?: boolean | ((args: Args, ctx: ToolContext<Context>) => MaybePromise<boolean>);
+  /** A function may return `{reason}`, which asks and tells the approver why. */
+  needsApproval?: boolean | ((args: Args, ctx: ToolContext<Context>) => MaybePromise<boolean | { reason: string }>);
   /** Decides an approval on the spot. Return nothing to pause the run instead. */
   onApproval?: ApprovalCallback<Context>;
   /** An approval that nobody decides within this time is rejected. */
@@ -58,6 +59,10 @@ export interface ToolOptions<Args, Context = unknown> {
   maxOutputLength?: number;
   /** Default `'unsafe'`. */
   sideEffects?: SideEffects;
+  /** Keeps the call and its result word for word when the history is summarised. */
+  keepResult?: boolean;
+  /** `false` always shows the model the whole result, even if the agent has `offload`. */
+  offload?: boolean;
 }
 
 /** The further options of tools that the model calls by name. */
@@ -150,6 +155,8 @@ export const TOOL_RULES: Rules<ToolOptions<unknown>> = {
   isEnabled: is.flag,
   maxOutputLength: is.integer(1, LIMITS.toolOutputLength),
   sideEffects: is.oneOf('none', 'idempotent', 'unsafe'),
+  keepResult: is.boolean,
+  offload: is.boolean,
 };
 
 export const NAMED_TOOL_RULES: Rules<NamedToolOptions<unknown>> = {
