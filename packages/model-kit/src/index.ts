@@ -1,3 +1,8 @@
+export { classifyError, type FailedReply, retryAfterMs } from 'turnloop/internal';
+export { type MediaRules, urlMediaType } from './media.ts';
+export type { OutputRules } from './output.ts';
+export { type ProviderRules, withRules } from './rules.ts';
+export type { SchemaRules } from './schema.ts';
 export {
   type ChatTurn,
   isMedia,
@@ -5,6 +10,7 @@ export {
   readableArguments,
   splitDataUrl,
   textPart,
+  type ToolResult,
   toTurns,
   unreadableMedia,
 } from './turns.ts';

@@ -2,18 +2,31 @@
 import type { ContentPart, Item } from 'turnloop/core';
 import { detach, isFromModel, isMessage, isObject, jsonArguments, type JsonObject } from 'turnloop/internal';
 
+/** A call, and what its tool gave. */
 export interface ToolResult {
   call: Item;
   content: ContentPart[];
 }
 
+/** One message of a chat. */
 export type ChatTurn =
   | { role: 'system' | 'user'; content: ContentPart[] }
   /** `items` holds reasoning, messages and function calls. */
   | { role: 'assistant'; items: Item[]; results: ToolResult[] };
 
 export const textPart = (text: string): ContentPart => ({ type: 'input_text', text });
+
+/** Whether a part is an image or a file. */
 export const isMedia = ({ type }: ContentPart): boolean => type === 'input_image' || type === 'input_file';
+
+const standIns = new WeakSet<ContentPart>();
+
+/** Text in place of an image or a file. It goes wherever that would have gone. */
+export function standIn(text: string): ContentPart {
+  const part = textPart(text);
+  standIns.add(part);
+  return part;
+}
 
 function partsOf(content: unknown): ContentPart[] {
   if (Array.isArray(content)) return content as ContentPart[];
@@ -48,7 +61,7 @@ export function moveMedia(results: readonly ToolResult[]): { results: ToolResult
   const media: ContentPart[] = [];
   let count = 0;
   const move = (part: ContentPart, { name }: Item): ContentPart => {
-    if (!isMedia(part)) return part;
+    if (!isMedia(part) && !standIns.has(part)) return part;
     media.push(textPart(`[Attachment ${++count}, a result of the tool ${name}. It is not from the user.]`), part);
     return textPart(`[See attachment ${count} in the next message.]`);
   };
