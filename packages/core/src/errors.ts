@@ -1,5 +1,5 @@
-import type { TokenUsage } from './model/model.ts';
 import type { RunState } from './journal/state.ts';
+import type { TokenUsage } from './model/model.ts';
 
 /** Stable identifiers for everything that can go wrong. Messages may change; these do not. */
 export type ErrorCode =

@@ -67,3 +67,11 @@ export function copyOf<T>(value: T, copies: Map<unknown, unknown> = new Map(), r
   }
   return copy as T;
 }
+
+/** The total length of the strings in a JSON value. */
+export function textLength(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length : 0;
+  let length = 0;
+  for (const key in value) length += textLength((value as JsonObject)[key]);
+  return length;
+}

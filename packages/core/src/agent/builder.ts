@@ -1,22 +1,38 @@
 import { configError } from '../errors.ts';
 import { isObject } from '../json.ts';
 import type { Model, ModelSettings } from '../model/model.ts';
-import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
+import { checkOptions, is, type Rule, rule, type Rules } from '../options.ts';
 import type { Infer, Schema } from '../schema/schema.ts';
 import { computerTool, type ComputerToolOptions } from '../tools/computer.ts';
 import { customTool, type CustomToolOptions } from '../tools/custom.ts';
 import { functionTool, type FunctionToolOptions } from '../tools/function.ts';
 import { HANDOFF_RULES, type HandoffOptions, handoffTool } from '../tools/handoff.ts';
 import { type Connector, type HostedMcpOptions, hostedMcpTool } from '../tools/hosted-mcp.ts';
-import * as hosted from '../tools/hosted.ts';
+import {
+  codeInterpreterTool,
+  type ContainerOptions,
+  type FileSearchOptions,
+  fileSearchTool,
+  type ImageGenerationOptions,
+  imageGenerationTool,
+  type WebSearchOptions,
+  webSearchTool,
+} from '../tools/hosted.ts';
 import { applyPatchTool, type ApplyPatchToolOptions } from '../tools/patch.ts';
 import { shellTool, type ShellToolOptions } from '../tools/shell.ts';
 import type { ContextOf, LocalTool, Tool } from '../tools/tool.ts';
-import { type Agent, type AgentConfig, type AnyAgent, checkAgent } from './agent.ts';
-import type { CompactionOptions, InputGuardrail, Instructions } from './agent.ts';
+import {
+  type Agent,
+  type AgentConfig,
+  type AnyAgent,
+  checkAgent,
+  type CompactionOptions,
+  type InputGuardrail,
+  type Instructions,
+} from './agent.ts';
 import { checkGuardrail, type Guardrail } from './guardrail.ts';
-import type { Plugin } from './plugin.ts';
 import { OutputSchema } from './output-schema.ts';
+import type { Plugin } from './plugin.ts';
 
 export const isModel: Rule = (it) => {
   if ((typeof it === 'string' && it !== '') || (isObject(it) && typeof it.respond === 'function')) return undefined;
@@ -165,20 +181,20 @@ export class AgentBuilder<Context = unknown, Output = string> {
     return this.#with({ formerNames: [...this.#config.formerNames, ...names] });
   }
 
-  webSearch(options?: hosted.WebSearchOptions): AgentBuilder<Context, Output> {
-    return this.#add(hosted.webSearchTool(options));
+  webSearch(options?: WebSearchOptions): AgentBuilder<Context, Output> {
+    return this.#add(webSearchTool(options));
   }
 
-  fileSearch(options: hosted.FileSearchOptions): AgentBuilder<Context, Output> {
-    return this.#add(hosted.fileSearchTool(options));
+  fileSearch(options: FileSearchOptions): AgentBuilder<Context, Output> {
+    return this.#add(fileSearchTool(options));
   }
 
-  codeInterpreter(options?: hosted.ContainerOptions): AgentBuilder<Context, Output> {
-    return this.#add(hosted.codeInterpreterTool(options));
+  codeInterpreter(options?: ContainerOptions): AgentBuilder<Context, Output> {
+    return this.#add(codeInterpreterTool(options));
   }
 
-  imageGeneration(options?: hosted.ImageGenerationOptions): AgentBuilder<Context, Output> {
-    return this.#add(hosted.imageGenerationTool(options));
+  imageGeneration(options?: ImageGenerationOptions): AgentBuilder<Context, Output> {
+    return this.#add(imageGenerationTool(options));
   }
 
   mcp<C = Context>(options: HostedMcpOptions<C>): AgentBuilder<Context & C, Output> {

@@ -1,5 +1,5 @@
-import type { Tool } from '../tools/tool.ts';
 import type { Middleware } from '../run/options.ts';
+import type { Tool } from '../tools/tool.ts';
 import type { InputGuardrail, Instructions } from './agent.ts';
 import type { Guardrail } from './guardrail.ts';
 

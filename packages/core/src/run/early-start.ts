@@ -5,7 +5,7 @@ import { keyOfCall } from '../tools/calls.ts';
 import type { LocalTool, ToolContext } from '../tools/tool.ts';
 import type { Frame } from './frame.ts';
 import { type Attempt, invoke } from './invoke.ts';
-import { type Clearance, clear } from './pipeline.ts';
+import { clear, type Clearance } from './pipeline.ts';
 import { isSameCall } from './response.ts';
 
 /** The pipeline's stages for one call, begun ahead of time. The pipeline takes their results up where it would run them. */

@@ -2,8 +2,8 @@
 import { untilAborted } from '../abort.ts';
 import { ProviderError } from '../errors.ts';
 import { isItem } from '../journal/shapes.ts';
-import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
 import { mayTryNextModel } from '../model/failures.ts';
+import type { Model, ModelRequest, ModelResponse } from '../model/model.ts';
 import type { Frame } from './frame.ts';
 
 const DEFAULT_RETRIES = 2;

@@ -14,11 +14,15 @@ import { Lifecycle, LIFECYCLE_NAMES, type LifecycleEvent, type LifecycleName } f
 import {
   isId,
   type LiveOptions,
+  type Middleware,
   type OptionsFor,
   RESUME_RULES,
   type ResumeOptions,
   RUN_RULES,
   RUNNER_RULES,
+  type RunnerOptions,
+  type RunOptions,
+  type SharedOptions,
 } from './options.ts';
 import {
   type ContextOfAgents,
@@ -28,7 +32,6 @@ import {
   type ResumeReadyArguments,
   type ResumeReadyOptions,
 } from './ready.ts';
-import type { Middleware, RunnerOptions, RunOptions, SharedOptions } from './options.ts';
 import type { RunResult } from './result.ts';
 import { Runs, startFrom } from './runs.ts';
 import { StreamedRun } from './streamed-run.ts';

@@ -2,6 +2,7 @@ import { TurnloopError } from '../errors.ts';
 import { type RunInput, toItems } from '../items.ts';
 import { newDecisions } from '../journal/decisions.ts';
 import type { Decision, Entry, Interruption } from '../journal/entries.ts';
+import { fold } from '../journal/fold.ts';
 import { follow, type FollowedEvent, type FollowOptions } from '../journal/follow.ts';
 import { mendInput } from '../journal/history.ts';
 import { type Journal, summaryOf } from '../journal/journal.ts';
@@ -16,7 +17,6 @@ import {
   startOf,
   type Storage,
 } from '../journal/open.ts';
-import { fold } from '../journal/fold.ts';
 import { RunState } from '../journal/state.ts';
 import { digest, toJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';

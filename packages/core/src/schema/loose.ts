@@ -1,7 +1,7 @@
 // A schema outside strict mode: as it was written, but for what providers refuse even there.
 import { isObject, type JsonObject } from '../json.ts';
 import { DATE_MARK } from './convert.ts';
-import { branchesOf, eachNode, propertiesOf, requiredOf, target, typesOf } from './nodes.ts';
+import { branchesOf, eachNode, propertiesOf, refTarget, requiredOf, typesOf } from './nodes.ts';
 import type { JsonSchema } from './schema.ts';
 
 function mendNode(node: JsonObject): void {
@@ -29,7 +29,7 @@ function gather(root: JsonSchema, node: unknown, fields: Fields): string[] {
     if (!fields.variants.has(key)) fields.variants.set(key, new Map());
     fields.variants.get(key)!.set(JSON.stringify(property), property);
   }
-  const parts = [node.allOf ?? [], target(root, node.$ref)].flat().flatMap((part) => gather(root, part, fields));
+  const parts = [node.allOf ?? [], refTarget(root, node.$ref)].flat().flatMap((part) => gather(root, part, fields));
   const [first = [], ...others] = (branchesOf(node) ?? []).map((member) => gather(root, member, fields));
   return [...requiredOf(node), ...parts, ...first.filter((key) => others.every((other) => other.includes(key)))];
 }

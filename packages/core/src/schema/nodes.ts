@@ -13,7 +13,7 @@ export const propertiesOf = (node: JsonObject): JsonObject => (isObject(node.pro
 export const requiredOf = (node: JsonObject): string[] => (Array.isArray(node.required) ? node.required : []);
 
 /** The node that a local `$ref` points to. */
-export function target(root: JsonSchema, ref: unknown): unknown {
+export function refTarget(root: JsonSchema, ref: unknown): unknown {
   if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) return undefined;
   let node: unknown = root;
   for (const step of ref.split('/').slice(1)) {
@@ -28,7 +28,7 @@ export function alternatives(root: JsonSchema, start: unknown): JsonObject[] {
   const found: JsonObject[] = [];
   for (const node of seen) {
     if (!isObject(node) || seen.size > LIMITS.schemaNodes) continue;
-    const next = node.$ref ? [target(root, node.$ref)] : (branchesOf(node) ?? []);
+    const next = node.$ref ? [refTarget(root, node.$ref)] : (branchesOf(node) ?? []);
     for (const other of next) seen.add(other);
     if (next.length === 0 || node.properties) found.push(node);
   }

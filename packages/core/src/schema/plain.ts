@@ -1,7 +1,7 @@
 // Plain JSON Schema, as people and their generators write it: brought into one dialect, checked, and validated.
 import { configError } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { checkSize, eachNode, target, typesOf } from './nodes.ts';
+import { checkSize, eachNode, refTarget, typesOf } from './nodes.ts';
 import type { JsonSchema, Validation } from './schema.ts';
 
 const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
@@ -47,7 +47,7 @@ function problemOf(root: JsonSchema, node: JsonObject): string | undefined {
   if (type !== undefined) return `${JSON.stringify(type)} is not a type. Use one of: ${[...TYPES].join(', ')}`;
   if (typeof node.pattern === 'string' && !isPattern(node.pattern))
     return 'its pattern is not a JavaScript regular expression in Unicode mode. Rewrite it';
-  if (typeof node.$ref === 'string' && node.$ref.startsWith('#') && target(root, node.$ref) === undefined)
+  if (typeof node.$ref === 'string' && node.$ref.startsWith('#') && refTarget(root, node.$ref) === undefined)
     return `"${node.$ref}" refers to nothing. Add it to "$defs"`;
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { configError } from '../errors.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { looseForm } from './loose.ts';
-import { acceptsNull, branchesOf, checkSize, propertiesOf, requiredOf, target, typesOf } from './nodes.ts';
+import { acceptsNull, branchesOf, checkSize, propertiesOf, refTarget, requiredOf, typesOf } from './nodes.ts';
 import type { JsonSchema } from './schema.ts';
 
 export interface WireSchema {
@@ -43,7 +43,7 @@ function strictForm(root: JsonSchema): JsonSchema {
       names.set(ref, name);
       definitions[name] = {};
       if (names.size > CAPS.properties / 5) giveUp(path, 'has too many references');
-      definitions[name] = convert(target(root, ref), path, 0);
+      definitions[name] = convert(refTarget(root, ref), path, 0);
     }
     return `#/$defs/${names.get(ref)}`;
   }
@@ -109,7 +109,7 @@ function strictForm(root: JsonSchema): JsonSchema {
     return out;
   }
 
-  const top = root.$ref ? target(root, root.$ref) : root;
+  const top = root.$ref ? refTarget(root, root.$ref) : root;
   if (!isObject(top) || branchesOf(top)) giveUp('', 'is a union');
   const schema = convert(top, '', 0);
   for (const [what, count] of Object.entries(used)) {

@@ -3,8 +3,15 @@ import { checkOptions, is } from '../options.ts';
 import { type CallKind, reply } from './call-kind.ts';
 import { boundedText, functionCalls } from './function.ts';
 import { toOutput } from './output.ts';
-import { callersOf, type LocalTool, NAMED_TOOL_RULES, namedTool, type NamedToolOptions } from './tool.ts';
-import { type ToolContext, toolOptions } from './tool.ts';
+import {
+  callersOf,
+  type LocalTool,
+  NAMED_TOOL_RULES,
+  namedTool,
+  type NamedToolOptions,
+  type ToolContext,
+  toolOptions,
+} from './tool.ts';
 
 export type CustomToolFormat = { type: 'text' } | { type: 'grammar'; syntax: 'regex' | 'lark'; definition: string };
 

@@ -5,8 +5,15 @@ import { is } from '../options.ts';
 import { CompiledSchema, type Infer, type Schema } from '../schema/schema.ts';
 import { type CallKind, reply } from './call-kind.ts';
 import { toOutput } from './output.ts';
-import { callersOf, type LocalTool, NAMED_TOOL_RULES, namedTool, type NamedToolOptions } from './tool.ts';
-import { type ToolContext, toolOptions } from './tool.ts';
+import {
+  callersOf,
+  type LocalTool,
+  NAMED_TOOL_RULES,
+  namedTool,
+  type NamedToolOptions,
+  type ToolContext,
+  toolOptions,
+} from './tool.ts';
 
 export interface FunctionToolOptions<S extends Schema, Context = unknown> extends NamedToolOptions<Infer<S>, Context> {
   /** zod 3 or 4, any Standard Schema that gives JSON Schema, or plain JSON Schema. Omit it for no arguments. */

@@ -1,7 +1,7 @@
 import { configError } from '../errors.ts';
 import type { ToolDefinition } from '../items.ts';
 import { isObject, isTooDeep, type JsonObject, toJson } from '../json.ts';
-import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
+import { checkOptions, is, type Rule, rule, type Rules } from '../options.ts';
 import type { HostedTool } from './tool.ts';
 
 const MAX_CONTAINER_FILES = 50;
