@@ -34,6 +34,10 @@ const QUERY_RULES: Rules<RunQuery> = {
   status: is.oneOf('running', 'interrupted', 'ready', 'completed', 'failed', 'cancelled'),
   session: isId,
   pending: is.boolean,
+  agent: is.text,
+  metadata: START_RULES.metadata,
+  updatedBefore: is.number,
+  waitingFor: isId,
   before: isId,
   limit: is.integer(1, LIMITS.pageSize),
 };
