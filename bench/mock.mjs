@@ -4,16 +4,19 @@
 //   GET  /<id>/stats          what the server saw
 // Script: { steps: [[{ name, args, callId? }]], deltas, latencyMs, gapMs, paceMs, fault: { kind, step, times } }
 // Each step is one response of tool calls; the response after the last step is `deltas` words of text.
+// With { prompted: true }, the newest user message says what to call, and text and arguments come in one delta.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WORD } from './lib/fixtures.mjs';
+import { ANSWER, OUTPUT_LENGTH, PROMPT_FORM, WORD } from './lib/fixtures.mjs';
 
 const scripts = [];
 let serial = 0;
 const newId = (prefix) => `${prefix}_${String(++serial).padStart(50, '0')}`;
 const textPart = (text) => ({ type: 'output_text', annotations: [], logprobs: [], text });
+const textOf = (content) => (typeof content === 'string' ? content : content.map((part) => part.text).join(''));
+const isPrompt = (item) => item.role === 'user';
 
 function json(res, status, value, headers) {
   const body = Buffer.from(JSON.stringify(value));
@@ -60,12 +63,12 @@ function envelope(request, id, output) {
   };
 }
 
-function* itemEvents(item, output_index, deltas) {
+function* itemEvents(item, output_index, { deltas, prompted }) {
   const at = { item_id: item.id, output_index };
   const obfuscation = 'o6siFnnjPfOpq';
   if (item.type === 'function_call') {
     yield ['output_item.added', { output_index, item: { ...item, status: 'in_progress', arguments: '' } }];
-    for (const delta of item.arguments.match(/.{1,4}/g))
+    for (const delta of prompted ? [item.arguments] : item.arguments.match(/.{1,4}/g))
       yield ['function_call_arguments.delta', { ...at, delta, obfuscation }];
     yield ['function_call_arguments.done', { ...at, arguments: item.arguments }];
   } else {
@@ -73,14 +76,16 @@ function* itemEvents(item, output_index, deltas) {
     at.content_index = 0;
     yield ['output_item.added', { output_index, item: { ...item, status: 'in_progress', content: [] } }];
     yield ['content_part.added', { ...at, part: textPart('') }];
-    for (let i = 0; i < deltas; i++) yield ['output_text.delta', { ...at, delta: WORD, logprobs: [], obfuscation }];
+    for (const delta of prompted ? [part.text] : Array(deltas).fill(WORD))
+      yield ['output_text.delta', { ...at, delta, logprobs: [], obfuscation }];
     yield ['output_text.done', { ...at, text: part.text, logprobs: [] }];
     yield ['content_part.done', { ...at, part }];
   }
   yield ['output_item.done', { output_index, item }];
 }
 
-async function sse(res, request, output, { deltas, gapMs, paceMs, stats }, fault) {
+async function sse(res, request, output, script, fault) {
+  const { deltas, gapMs, paceMs, stats } = script;
   res.writeHead(200, { 'content-type': 'text/event-stream' });
   const id = newId('resp');
   let pending = '',
@@ -98,7 +103,7 @@ async function sse(res, request, output, { deltas, gapMs, paceMs, stats }, fault
   emit('created', { response: envelope(request, id) });
   emit('in_progress', { response: envelope(request, id) });
   for (const [index, item] of output.entries()) {
-    for (const [name, data] of itemEvents(item, index, deltas)) {
+    for (const [name, data] of itemEvents(item, index, script)) {
       emit(name, data);
       if (paceMs) await flush().then(() => sleep(paceMs));
       else if (pending.length > 16384) await flush();
@@ -117,8 +122,23 @@ async function sse(res, request, output, { deltas, gapMs, paceMs, stats }, fault
   if (fault === 'eof') res.end();
 }
 
+/** The calls that the newest prompt still asks for, or nothing once it is time to answer. */
+function promptedCalls(input, stats) {
+  const start = input.findLastIndex(isPrompt);
+  const [, name, count] = PROMPT_FORM.exec(textOf(input[start].content));
+  const outputs = input
+    .slice(start)
+    .filter((item) => item.type === 'function_call_output')
+    .map((item) => textOf(item.output));
+  stats.prompts += input.filter(isPrompt).length;
+  stats.wholeOutputs += outputs.filter((output) => output.length >= OUTPUT_LENGTH).length;
+  stats.lastOutput = outputs.at(-1);
+  if (outputs.length < Number(count)) return [{ name, args: { order: String(outputs.length) } }];
+  stats.answers++;
+}
+
 async function respond(script, body, res) {
-  const { steps, stats, fault } = script;
+  const { steps = [], stats, fault, prompted } = script;
   const request = JSON.parse(body);
   const input = Array.isArray(request.input) ? request.input : [];
   const calls = input.filter((item) => item.type === 'function_call');
@@ -146,7 +166,7 @@ async function respond(script, body, res) {
   if (kind === '429') return fail(res, 429, 'Rate limit reached', { 'retry-after': '1' });
   if (kind === '500') return fail(res, 500, 'Server error');
 
-  const output = steps[step]?.map(({ name, args, callId }) => ({
+  const output = (prompted ? promptedCalls(input, stats) : steps[step])?.map(({ name, args, callId }) => ({
     id: newId('fc'),
     type: 'function_call',
     status: 'completed',
@@ -159,7 +179,7 @@ async function respond(script, body, res) {
       type: 'message',
       status: 'completed',
       role: 'assistant',
-      content: [textPart(WORD.repeat(script.deltas))],
+      content: [textPart(prompted ? ANSWER : WORD.repeat(script.deltas))],
     },
   ];
   if (script.latencyMs) await sleep(script.latencyMs);
@@ -172,7 +192,17 @@ async function handle(req, res) {
     const body = await buffer(req);
     const [, id, route] = req.url.split('/');
     if (id === 'scripts') {
-      const stats = { requests: 0, requestBytes: 0, streamedBytes: 0, outputsSeen: 0, outputBytesSeen: 0, log: [] };
+      const stats = {
+        requests: 0,
+        requestBytes: 0,
+        streamedBytes: 0,
+        outputsSeen: 0,
+        outputBytesSeen: 0,
+        prompts: 0,
+        wholeOutputs: 0,
+        answers: 0,
+        log: [],
+      };
       json(res, 200, { id: scripts.push({ ...JSON.parse(body), stats }) - 1 });
     } else if (route === 'stats') json(res, 200, scripts[id].stats);
     else await respond(scripts[id], body, res);

@@ -1,106 +1,97 @@
-// `npm run bench`: turnloop beside its peers and the floor, against its targets. It fails when one is missed.
-import { availableParallelism, cpus, loadavg } from 'node:os';
+// `npm run bench`: turnloop against its targets. It fails when one is missed.
 import { parseArgs } from 'node:util';
-import { installPeers, startMock } from './lib/harness.mjs';
-import { measure } from './lib/measure.mjs';
-import { observe } from './lib/observe.mjs';
+import { installPeers } from './lib/harness.mjs';
 import { figure, printHeader, printRow } from './lib/table.mjs';
-import scenarios from './scenarios.mjs';
-import targets from './targets.mjs';
+import allTargets from './targets.mjs';
 
-const PEERS = ['openai-agents', 'ai'];
-const NAMES = ['turnloop', 'turnloop-sqlite', ...PEERS, 'floor-tuned'];
-/** A peer takes up to minutes over these, so each gets one sample. */
-const SLOW = ['long1000', 'approval1000'];
-const FLAT_HEAP_MB = 1;
+const USAGE = `npm run bench -- [suite or workload...] [options]
 
-const { values } = parseArgs({
+  Suites: overhead, durable, service, workflows, release. The default is all of them.
+
+  --full             also the workloads and contestants that no target needs, except Mastra
+  --smoke            tiny sizes and one sample, to see that everything runs; no target is judged
+  --repeats, -n N    samples for each figure (default 3)
+  --skip a,b         workloads to leave out
+
+PostgreSQL is a throwaway server on loopback. To use your own, set DATABASE_URL: its role must be able to create
+databases, and nothing else may write to the server meanwhile.`;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
-    repeats: { type: 'string', short: 'n', default: '5' },
+    repeats: { type: 'string', short: 'n', default: '3' },
     skip: { type: 'string', default: '' },
+    full: { type: 'boolean' },
+    smoke: { type: 'boolean' },
+    help: { type: 'boolean', short: 'h' },
   },
 });
-const repeats = Number(values.repeats);
-const skipped = values.skip.split(',');
+if (values.help) {
+  console.log(USAGE);
+  process.exit();
+}
 
 installPeers();
-const mock = await startMock();
+const { suites, workloads } = await import('./suites.mjs');
+const { startSession } = await import('./lib/session.mjs');
 
-async function rowsOf(workload) {
-  if (SLOW.includes(workload)) {
-    const own = NAMES.filter((name) => !PEERS.includes(name));
-    return [
-      ...(await measure(mock, workload, own, { repeats })),
-      ...(await measure(mock, workload, PEERS, { repeats: 1 })),
-    ];
-  }
-  if (!scenarios[workload]) return measure(mock, workload, NAMES, { repeats });
-  const watch = async (name) => {
-    const [seen] = await observe(mock, scenarios[workload], name, { stream: true });
-    return seen.outcome === 'sampled' ? { name, medians: seen } : { name, error: seen.error ?? seen.outcome };
-  };
-  return Promise.all(NAMES.map(watch));
+function workloadsOf(name) {
+  if (Object.hasOwn(suites, name)) return Object.keys(suites[name]);
+  if (Object.hasOwn(workloads, name)) return [name];
+  const known = [...Object.keys(suites), ...Object.keys(workloads)];
+  throw new Error(`There is no suite or workload "${name}". Use: ${known.join(', ')}.`);
 }
 
-/** A contestant that fails has no figure, and no target is met by comparing with none. */
-async function resultsOf(workload) {
-  const rows = await rowsOf(workload);
-  for (const { name, error } of rows.filter((row) => row.error)) {
-    console.error(`${name} failed on ${workload}: ${error}`);
-    process.exitCode = 1;
-  }
-  return Object.fromEntries(rows.map(({ name, medians }) => [name, medians]));
-}
-
-function verdict(isMet) {
-  if (!isMet) process.exitCode = 1;
-  return isMet ? 'met' : '**missed**';
-}
-
-function judge({ times, atMost, contestant }, of) {
-  if (atMost) return [`at most ${atMost}`, verdict(of(contestant) <= atMost)];
-  if (!times) return ['', ''];
-  const ratio = Math.min(...PEERS.map(of)) / of(contestant);
-  return [times === 1 ? 'less' : `${times}× less`, `${verdict(ratio >= times)}, ${ratio.toFixed(1)}×`];
-}
-
-async function printTargets() {
-  printHeader('Beside the peers', ['Workload', ...NAMES, 'Target', 'Result', 'Over the floor']);
-  const results = {};
-  for (const target of targets.filter(({ workload }) => !skipped.includes(workload))) {
-    const { label, workload, metric, contestant, without } = target;
-    results[workload] ??= await resultsOf(workload);
-    const of = (name) => results[workload][name]?.[metric] ?? NaN;
-    const figures = NAMES.map((name) => (name === without ? '' : Number.isNaN(of(name)) ? 'failed' : figure(of(name))));
-    const overFloor = metric === 'heapGrowthMB' ? '' : `${(of(contestant) / of('floor-tuned')).toFixed(2)}×`;
-    printRow([label, ...figures, ...judge(target, of), overFloor]);
-  }
-}
-
-async function printUploads() {
-  const { uploadedBytes } = await import('./lib/upload.mjs');
-  printHeader('Uploaded over 100 turns', ['Mode', 'KB']);
-  const modes = {
-    'Full history': {},
-    '`chain: true`': { chain: true },
-    "`transport: 'websocket'`": { transport: 'websocket' },
-  };
-  for (const [mode, options] of Object.entries(modes))
-    printRow([mode, figure((await uploadedBytes(100, options)) / 1024)]);
-}
-
-async function printHeap() {
-  printHeader('Heap over 100,000 runs', ['Before, MB', 'After, MB', 'Target', 'Result']);
-  const [{ medians, error }] = await measure(mock, 'heap', ['turnloop'], { repeats: 1 });
-  if (error) throw new Error(error);
-  const { heapBeforeMB: before, heapAfterMB: after } = medians;
-  printRow([figure(before), figure(after), `grows under ${FLAT_HEAP_MB} MB`, verdict(after - before < FLAT_HEAP_MB)]);
-}
-
-console.log(
-  `Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}, median of ${repeats}.`,
+const skipped = values.skip.split(',').filter(Boolean).flatMap(workloadsOf);
+const chosen = new Set((positionals.length > 0 ? positionals : Object.keys(suites)).flatMap(workloadsOf)).difference(
+  new Set(skipped),
 );
-await printTargets();
-if (!skipped.includes('upload')) await printUploads();
-if (!skipped.includes('heap')) await printHeap();
-mock.stop();
+const targets = allTargets.filter(({ workload }) => chosen.has(workload));
+
+function contestantsOf(name) {
+  const needed = targets
+    .filter(({ workload }) => workload === name)
+    .flatMap(({ contestant, beside = [] }) => [contestant, ...beside]);
+  const wantsAll = values.full || (needed.length === 0 && positionals.includes(name));
+  return workloads[name].contestants.filter((contestant) => wantsAll || needed.includes(contestant));
+}
+
+/** A contestant that failed has no figure, and no target is met by comparing with none. */
+function judge({ metric, contestant, beside, besideMetric = metric, timesLess, atMost, under }, figures) {
+  const of = (name, key) => figures[name]?.[key] ?? NaN;
+  const own = of(contestant, metric);
+  const other = beside && Math.min(...beside.map((name) => of(name, besideMetric)));
+  const value = !beside ? own : timesLess ? other / own : own / other;
+  const unit = beside ? '×' : '';
+  const [goal, isMet] = timesLess
+    ? [`${timesLess}× less`, value >= timesLess]
+    : under
+      ? [`under ${under}${unit}`, value < under]
+      : [`at most ${atMost}${unit}`, value <= atMost];
+  if (Number.isNaN(value)) return ['', '', '', goal, '**failed**'];
+  if (!isMet && !values.smoke) process.exitCode = 1;
+  const verdict = values.smoke ? 'ran' : isMet ? 'met' : '**missed**';
+  return [figure(own), beside ? figure(other) : '', beside ? `${value.toFixed(2)}×` : '', goal, verdict];
+}
+
+const session = await startSession({ repeats: Number(values.repeats), smoke: values.smoke });
+const results = {};
+for (const name of chosen) {
+  const names = contestantsOf(name);
+  if (names.length > 0) results[name] = await session.measure(name, names);
+}
+await session.stop();
+
+printHeader(`Targets (${Math.round(process.uptime())} s in all)`, [
+  'What',
+  'turnloop',
+  'Beside',
+  'Ratio',
+  'Target',
+  'Result',
+]);
+for (const target of targets) {
+  const cells = judge(target, results[target.workload]);
+  if (cells.includes('**failed**')) process.exitCode = 1;
+  printRow([target.label, ...cells]);
+}

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { contestant, inChild, inScratchDir } from './harness.mjs';
+import { adapterUrl, inScratchDir, startChild } from './harness.mjs';
 
 function takeEffects(dir) {
   const file = join(dir, 'effects');
@@ -16,11 +16,11 @@ export function observe(mock, { script, phases = [{}] }, name, { stream, hardene
     const seen = [];
     let logged = 0;
     for (const phase of phases) {
-      const job = { adapter: contestant(name).url, baseURL, dir, stream, hardened, patienceMs, phase };
-      const result = await inChild('lib/fault-worker.mjs', job, {
+      const job = { adapter: adapterUrl(name), baseURL, dir, stream, hardened, patienceMs, phase };
+      const result = await startChild('lib/fault-worker.mjs', job, {
         timeoutMs: patienceMs + 20_000,
         execArgv: ['--expose-gc'],
-      });
+      }).ended;
       const { log, streamedBytes } = await stats();
       const requests = log.slice(logged);
       logged = log.length;

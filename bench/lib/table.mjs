@@ -1,4 +1,7 @@
-export const figure = (n) => n.toLocaleString('en-US', { maximumFractionDigits: Math.abs(n) < 100 ? 1 : 0 });
+export function figure(n) {
+  const size = Math.abs(n);
+  return n.toLocaleString('en-US', { maximumFractionDigits: size < 1 ? 3 : size < 100 ? 1 : 0 });
+}
 
 export const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 

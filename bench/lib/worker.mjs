@@ -4,14 +4,13 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import workloads from '../workloads.mjs';
+import { cpuMs, finish, job, size } from './child.mjs';
 import { heapMB, makeTools, WORD } from './fixtures.mjs';
 
 const LANES = 20;
-const { adapter, workload, baseURL, dir } = JSON.parse(process.argv[2]);
-const w = workloads[workload];
+const { adapter, workload, baseURL, dir } = job;
+const w = workloads(size)[workload];
 const { create } = await import(adapter);
-const cpuMs = () => (({ user, system }) => (user + system) / 1000)(process.cpuUsage());
-const finish = (result) => process.send(result, () => process.exit());
 
 let executions = 0;
 const tools = makeTools(z, w.tools, async ({ query, limit }) => {
@@ -62,7 +61,7 @@ if (w.watchHeap) {
   extra.heapBeforeMB = heapMB();
   await measure(async () => {
     await runMany(w.runs);
-    extra.heapAfterMB = heapMB();
+    extra.heapGrowthMB = heapMB() - extra.heapBeforeMB;
   });
 } else if (!w.approve) {
   for (let i = 0; i < w.warmup; i++) await runOnce();
