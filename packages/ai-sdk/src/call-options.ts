@@ -2,11 +2,12 @@ import type {
   JSONSchema7,
   LanguageModelV4CallOptions,
   LanguageModelV4FunctionTool,
+  LanguageModelV4ProviderTool,
   LanguageModelV4ToolChoice,
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
 import type { ModelRequest, ToolChoice, ToolDefinition } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import { configError, isObject, type JsonObject } from 'turnloop/internal';
 
 /** The interface has no setting for this, so each provider that has one is told in its own words. */
 const ONE_CALL_AT_A_TIME = { anthropic: { disableParallelToolUse: true }, openai: { parallelToolCalls: false } };
@@ -36,14 +37,18 @@ function mergeOptions(...layers: (JsonObject | undefined)[]): SharedV4ProviderOp
 export function callOptions(
   { tools, settings, output }: ModelRequest,
   providerOptions: JsonObject | undefined,
+  providerTools: readonly LanguageModelV4ProviderTool[],
 ): Omit<LanguageModelV4CallOptions, 'prompt'> {
   const { toolChoice } = settings;
   const allowed = isObject(toolChoice) ? (toolChoice.tools as ToolDefinition[] | undefined) : undefined;
   const names = allowed && new Set(allowed.map((tool) => tool.name));
   const offered = names ? tools.filter((tool) => names.has(tool.name)) : tools;
   const isSerial = offered.length > 0 && settings.parallelToolCalls === false;
+  const taken = providerTools.find(({ name }) => tools.some((tool) => tool.name === name));
+  if (taken) throw configError(`"${taken.name}" names both a tool of the agent and one in providerTools. Rename one.`);
+  const all = [...(names ? [] : providerTools), ...offered.map(toTool)];
   return {
-    ...(offered.length > 0 && { tools: offered.map(toTool), toolChoice: toChoice(toolChoice) }),
+    ...(all.length > 0 && { tools: all, toolChoice: toChoice(toolChoice) }),
     maxOutputTokens: settings.maxOutputTokens,
     temperature: settings.temperature,
     topP: settings.topP,
@@ -51,4 +56,12 @@ export function callOptions(
     responseFormat: output && { type: 'json', name: 'output', schema: output.schema as JSONSchema7 },
     providerOptions: mergeOptions(isSerial ? ONE_CALL_AT_A_TIME : undefined, providerOptions, settings.providerOptions),
   };
+}
+
+/** Whether the provider itself may call an MCP server, whose tools can have side effects. */
+export function mayAct({ tools = [], providerOptions = {} }: Omit<LanguageModelV4CallOptions, 'prompt'>): boolean {
+  const hasServers = Object.values(providerOptions).some(
+    ({ mcpServers }) => Array.isArray(mcpServers) && mcpServers.length > 0,
+  );
+  return hasServers || tools.some((tool) => 'id' in tool && /\.mcp/.test(tool.id));
 }

@@ -1,24 +1,33 @@
-import type { LanguageModelV4, LanguageModelV4CallOptions } from '@ai-sdk/provider';
-import pTimeout from 'p-timeout';
+import type { LanguageModelV4ProviderTool } from '@ai-sdk/provider';
 import {
+  FUNCTIONS_ONLY,
   type Item,
   type Model,
   type ModelRequest,
   type ModelResponse,
-  type ModelStream,
   ProviderError,
   type RetryOptions,
 } from 'turnloop/core';
-import { checkOptions, configError, FUNCTIONS_ONLY, is, isObject, type Rules } from 'turnloop/internal';
-import { callOptions } from './call-options.ts';
-import { toProviderError } from './errors.ts';
+import { checkOptions, configError, digest, is, isObject, rule, type Rules } from 'turnloop/internal';
+import { withRules } from 'turnloop/model-kit';
+import { attempt } from './attempt.ts';
+import { type PromptCache, withCaching } from './caching.ts';
+import { callOptions, mayAct } from './call-options.ts';
+import { unrepeatable } from './errors.ts';
 import { PromptBuilder } from './prompt.ts';
-import { cutShort, StreamReader, toResponse } from './reply.ts';
-import { type AiSdkModel, originOf } from './spec.ts';
+import { profileOf, REFUSED_REASONING } from './providers.ts';
+import { type AiSdkModel, dataOf, originOf } from './spec.ts';
 
 export interface AiSdkOptions extends RetryOptions {
   /** The AI SDK's options for every request to this model, keyed by provider: `{anthropic: {thinking: …}}`. */
   providerOptions?: Record<string, Record<string, unknown>>;
+  /** Tools that the provider runs itself, by name: `{web_search: anthropic.tools.webSearch_20250305()}`. */
+  providerTools?: Record<string, object>;
+  /**
+   * Prompt caching, for providers that have to be asked. It is on for Claude. `false` turns it off, and `true` turns it
+   * on for a Bedrock model that is not known to have it, such as an inference profile's ARN.
+   */
+  promptCache?: boolean | { ttl: '5m' | '1h' };
   /** How long a request that is not streamed may take. Default 600,000. */
   timeoutMs?: number;
   /** How long a stream may stay silent before it is tried again. Default 120,000. */
@@ -27,8 +36,13 @@ export interface AiSdkOptions extends RetryOptions {
   maxTools?: number;
 }
 
+const isPromptCache = (value: unknown): value is PromptCache =>
+  typeof value === 'boolean' || /^\{"ttl":"(5m|1h)"\}$/.test(JSON.stringify(value));
+
 const RULES: Rules<AiSdkOptions> = {
   providerOptions: is.object,
+  providerTools: is.object,
+  promptCache: rule("true, false, {ttl: '5m'} or {ttl: '1h'}", isPromptCache),
   timeoutMs: is.integer(1, 2 ** 31 - 1),
   stallTimeoutMs: is.integer(1, 2 ** 31 - 1),
   maxTools: is.integer(1),
@@ -36,8 +50,13 @@ const RULES: Rules<AiSdkOptions> = {
   retryDelayMs: is.integer(0),
 };
 
-/** Waits for the provider, until it has been silent too long or the run is stopped. */
-type Wait = <T>(work: PromiseLike<T>) => Promise<T>;
+/** What is kept from turn to turn for one history. */
+interface Conversation {
+  /** By whether calls go as text. */
+  builders: Map<boolean, PromptBuilder>;
+  /** Providers repeat a warning with every reply. */
+  warned: Set<string>;
+}
 
 function checkModel(model: unknown): void {
   if (!isObject(model) || typeof model.doStream !== 'function' || typeof model.doGenerate !== 'function')
@@ -52,68 +71,61 @@ function checkModel(model: unknown): void {
   }
 }
 
-async function readStream(
-  model: LanguageModelV4,
-  call: LanguageModelV4CallOptions,
-  stream: ModelStream,
-  wait: Wait,
-): Promise<ModelResponse> {
-  const parts = (await wait(model.doStream(call))).stream.getReader();
-  const reader = new StreamReader(model, stream);
-  try {
-    for (let next = await wait(parts.read()); !next.done; next = await wait(parts.read())) {
-      const response = reader.read(next.value);
-      if (response) return response;
-      await stream.ready();
-    }
-    throw cutShort(model);
-  } catch (error) {
-    throw toProviderError(model.provider, error, true);
-  } finally {
-    // A stream that is read to its end leaves its connection fit for the next turn, but that is not waited for.
-    pTimeout(parts.read(), { milliseconds: 1_000 })
-      .catch(() => {})
-      .then(() => parts.cancel())
-      .catch(() => {});
-  }
+function toProviderTool([name, tool]: [string, object]): LanguageModelV4ProviderTool {
+  if (isObject(tool) && String(tool.type).startsWith('provider') && tool.isProviderExecuted !== false && !tool.execute)
+    return { type: tool.type, id: tool.id, name, args: tool.args ?? {} } as LanguageModelV4ProviderTool;
+  throw configError(
+    `fromAiSdk: providerTools.${name} is not a tool that the provider runs, such as anthropic.tools.webSearch_20250305(). ` +
+      'Give the agent a functionTool instead.',
+  );
 }
 
-/** Makes a language model of the AI SDK a turnloop model, which brings Anthropic, Gemini, Bedrock and others. */
-export function fromAiSdk(given: AiSdkModel, options: AiSdkOptions = {}): Model {
-  checkModel(given);
+/**
+ * Makes a language model of the AI SDK a turnloop model, which brings Anthropic, Gemini, Bedrock and others.
+ *
+ * @example
+ * const claude = fromAiSdk(anthropic('claude-sonnet-4-6'));
+ * const agent = Agent.builder('support').model(claude).build();
+ */
+export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  checkModel(model);
   const {
     timeoutMs = 600_000,
     stallTimeoutMs = 120_000,
     providerOptions,
+    providerTools = {},
+    promptCache,
     ...limits
   } = checkOptions('fromAiSdk', options, RULES);
-  const model = given as LanguageModelV4;
-  const { provider } = model;
-  const prompts = new WeakMap<readonly Item[], PromptBuilder>();
+  const profile = profileOf(model);
+  const hosted = Object.entries(providerTools).map(toProviderTool);
+  const conversations = new WeakMap<readonly Item[], Conversation>();
 
-  async function respond(request: ModelRequest): Promise<ModelResponse> {
-    const { input, signal, stream } = request;
-    const [milliseconds, option] = stream ? [stallTimeoutMs, 'stallTimeoutMs'] : [timeoutMs, 'timeoutMs'];
-    const controller = new AbortController();
-    const fallback = (): never => {
-      const message = `${provider}: The server sent nothing for ${milliseconds} ms. If it needs longer, raise ${option}.`;
-      throw new ProviderError(message, { provider, retryable: true });
-    };
-    const wait: Wait = (work) => pTimeout(work, { milliseconds, signal, fallback });
-    if (!prompts.has(input)) prompts.set(input, new PromptBuilder(model));
-    const prompt = prompts.get(input)!.build(request.instructions, input);
-    const call = { ...callOptions(request, providerOptions), prompt, abortSignal: controller.signal };
+  async function send(request: ModelRequest): Promise<ModelResponse> {
+    const { input, instructions } = request;
+    if (!conversations.has(input)) conversations.set(input, { builders: new Map(), warned: new Set() });
+    const { builders, warned } = conversations.get(input)!;
+    const settings = callOptions(request, providerOptions, hosted);
+    const retellsCalls = Boolean(profile.callsNeedTools) && (!settings.tools || settings.toolChoice?.type === 'none');
+    if (!builders.has(retellsCalls)) builders.set(retellsCalls, new PromptBuilder(model, profile, retellsCalls));
+    const builder = builders.get(retellsCalls)!;
+    const head = (): string => digest(JSON.stringify([instructions, settings.tools, settings.responseFormat]));
+    const { messages, prefix } = builder.build(instructions, input, head);
+    const call = withCaching({ ...settings, prompt: messages }, profile, promptCache);
     try {
-      signal.throwIfAborted();
-      return stream
-        ? await readStream(model, call, stream, wait)
-        : toResponse(await wait(model.doGenerate(call)), model);
+      const response = await attempt(call, { model, profile, prefix }, request, { timeoutMs, stallTimeoutMs });
+      return { ...response, warnings: response.warnings?.filter((it) => !warned.has(it) && warned.add(it)) };
     } catch (error) {
-      controller.abort();
-      signal.throwIfAborted();
-      throw toProviderError(provider, error, false);
+      if (!(error instanceof ProviderError)) throw error;
+      // Reasoning can also be bound to what cannot be seen from here, such as the account.
+      if (error.status === 400 && REFUSED_REASONING.test(error.message) && builder.withholdReasoning())
+        return send(request);
+      throw error.retryable && !error.unprocessed && mayAct(settings) ? unrepeatable(error) : error;
     }
   }
 
+  const { provider, media, tools, output } = profile;
+  const endsWithUser = (last: Item): boolean => !dataOf(last, model)?.paused;
+  const respond = withRules({ media, tools, output, oneSystemMessage: true, startsWithUser: true, endsWithUser }, send);
   return { name: model.modelId, provider, origin: originOf(model), features: FUNCTIONS_ONLY, ...limits, respond };
 }

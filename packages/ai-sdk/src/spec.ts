@@ -5,10 +5,11 @@ import type {
   LanguageModelV2Usage,
   LanguageModelV3,
   LanguageModelV4,
-  LanguageModelV4CustomPart,
+  LanguageModelV4Message,
   LanguageModelV4FinishReason,
   LanguageModelV4Usage,
   SharedV4FileData,
+  SharedV4ProviderMetadata,
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
 import type { Item, TokenUsage } from 'turnloop/core';
@@ -29,17 +30,39 @@ export const reasonOf = (reason: AnyFinishReason): string => (typeof reason === 
 
 const isSplit = (usage: AnyUsage): usage is LanguageModelV4Usage => typeof usage.inputTokens === 'object';
 
-export function readUsage(usage: AnyUsage): TokenUsage {
-  const [input, output, cached, reasoning] = isSplit(usage)
-    ? [usage.inputTokens.total, usage.outputTokens.total, usage.inputTokens.cacheRead, usage.outputTokens.reasoning]
-    : [usage.inputTokens, usage.outputTokens, usage.cachedInputTokens, usage.reasoningTokens];
+export function readUsage(usage: AnyUsage, metadata: SharedV4ProviderMetadata | undefined): TokenUsage {
+  if (isSplit(usage)) {
+    const { inputTokens: input, outputTokens: output } = usage;
+    return {
+      inputTokens: input.total || 0,
+      outputTokens: output.total || 0,
+      cachedInputTokens: input.cacheRead || undefined,
+      cacheWriteTokens: input.cacheWrite || undefined,
+      reasoningTokens: output.reasoning || undefined,
+    };
+  }
+  // In version 2, Anthropic and Bedrock leave both kinds of cached token out of the input, and report writes apart.
+  const bedrock = metadata?.bedrock?.usage as { cacheWriteInputTokens?: number } | undefined;
+  const written = Number(metadata?.anthropic?.cacheCreationInputTokens ?? bedrock?.cacheWriteInputTokens ?? 0);
+  const apart = metadata?.anthropic || metadata?.bedrock ? (usage.cachedInputTokens ?? 0) + written : 0;
   return {
-    inputTokens: input || 0,
-    outputTokens: output || 0,
-    cachedInputTokens: cached || undefined,
-    reasoningTokens: reasoning || undefined,
+    inputTokens: (usage.inputTokens || 0) + apart,
+    outputTokens: usage.outputTokens || 0,
+    cachedInputTokens: usage.cachedInputTokens || undefined,
+    cacheWriteTokens: written || undefined,
+    reasoningTokens: usage.reasoningTokens || undefined,
   };
 }
+
+/** Every version's kinds of warning have some of these fields. */
+export function warningText(warning: object): string {
+  const { type, feature, setting, tool, details, message } = warning as Record<string, string | undefined>;
+  const subject = feature ?? setting ?? (tool as { name?: string } | undefined)?.name;
+  const heading = subject && `${subject} (${type?.replace(/-.*/, '')})`;
+  return [heading, details ?? message].filter(Boolean).join(': ');
+}
+
+export type AssistantPart = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'][number];
 
 /** An item's `provider_data.aiSdk`: what the provider said about a part, such as its signature. */
 export interface AiSdkData {
@@ -47,7 +70,13 @@ export interface AiSdkData {
   origin: string;
   metadata?: SharedV4ProviderOptions;
   /** Parts that came before the item, which only their provider understands. */
-  before?: LanguageModelV4CustomPart[];
+  before?: AssistantPart[];
+  /** What goes back to the provider for an item that is its own work, such as a search that it ran. */
+  parts?: AssistantPart[];
+  /** On reasoning, a digest of all that came before it in its request. */
+  prefix?: string;
+  /** The provider paused its turn after this item, and goes on when it gets the turn back as it is. */
+  paused?: boolean;
 }
 
 export function dataOf(item: Item, model: AiSdkModel): AiSdkData | undefined {

@@ -1,7 +1,7 @@
 // One history as a provider takes it. It follows the history item by item, so a turn costs only its new items.
 import type { ContentPart, Item } from 'turnloop/core';
 import { isFromModel, isMessage } from 'turnloop/internal';
-import { adaptMedia, type MediaRules, noteFor, sourceOf } from './media.ts';
+import { adaptMedia, type MediaRules, noteFor, sideOf, sourceOf } from './media.ts';
 import type { WireTools } from './tools.ts';
 import { isMedia, textPart } from './turns.ts';
 
@@ -22,6 +22,8 @@ export interface Attachment {
   item: number;
   part: number;
   isImage: boolean;
+  /** An image with so many pixels that fewer images may go with it. */
+  isLarge: boolean;
   length: number;
 }
 
@@ -54,7 +56,7 @@ export class WireHistory {
   attachments: Attachment[] = [];
   /** The position of the model's last item. What comes after it, the provider has not yet accepted. */
   lastReply = -1;
-  readonly #totals = { images: 0, files: 0, length: 0 };
+  readonly #totals = { images: 0, files: 0, large: 0, length: 0 };
   #read = 0;
 
   constructor(rules: HistoryRules, tools: WireTools | undefined) {
@@ -95,19 +97,21 @@ export class WireHistory {
     else if (media) for (const [part, it] of partsOf(item).entries()) if (it && isMedia(it)) this.#attach(at, part, it);
   }
 
-  #count({ isImage, length }: Attachment, sign: 1 | -1): void {
+  #count({ isImage, isLarge, length }: Attachment, sign: 1 | -1): void {
+    if (isLarge) this.#totals.large += sign;
     this.#totals[isImage ? 'images' : 'files'] += sign;
     this.#totals.length += sign * length;
   }
 
   #attach(item: number, part: number, content: ContentPart): void {
-    const { maxImages = Infinity, maxFiles = Infinity, maxTotalLength = Infinity } = this.#rules.media!;
-    const added = { item, part, isImage: content.type === 'input_image', length: sourceOf(content).length };
+    const { maxImages = Infinity, maxFiles = Infinity, maxTotalLength = Infinity, manyImages } = this.#rules.media!;
+    const isLarge = sideOf(content) > (manyImages?.maxSide ?? Infinity);
+    const added = { item, part, isImage: content.type === 'input_image', isLarge, length: sourceOf(content).length };
     this.attachments.push(added);
     this.#count(added, 1);
     let count = this.#totals[added.isImage ? 'images' : 'files'];
     let { length } = this.#totals;
-    const maxCount = added.isImage ? maxImages : maxFiles;
+    const maxCount = added.isImage ? (this.#totals.large > 0 ? manyImages!.over : maxImages) : maxFiles;
     if (count <= maxCount && length <= maxTotalLength) return;
 
     const wantedCount = count > maxCount ? maxCount * KEPT_SHARE : maxCount;

@@ -3,6 +3,7 @@ export { type MediaRules, urlMediaType } from './media.ts';
 export type { OutputRules } from './output.ts';
 export { type ProviderRules, withRules } from './rules.ts';
 export type { SchemaRules } from './schema.ts';
+export type { ToolRules } from './tools.ts';
 export {
   type ChatTurn,
   isMedia,

@@ -20,6 +20,8 @@ export interface MediaRules {
   maxImages?: number;
   maxFiles?: number;
   maxTotalLength?: number;
+  /** A request with an image whose side exceeds `maxSide` may have no more than `over` images. */
+  manyImages?: { over: number; maxSide: number };
 }
 
 /** Labels that are in use for a type, beside its registered name. */
@@ -152,6 +154,11 @@ export function urlMediaType(part: ContentPart): string {
   return named ?? (/(^|\.)youtu(be\.com|\.be)$/.test(url?.hostname ?? '') ? 'video/mp4' : 'application/pdf');
 }
 
+const sides = new WeakMap<ContentPart, number>();
+
+/** The longest side of an image that `adaptMedia` gave, or 0 where it was not measured. */
+export const sideOf = (image: ContentPart): number => sides.get(image) ?? 0;
+
 export async function adaptMedia(part: ContentPart, rules: MediaRules): Promise<ContentPart> {
   const source = sourceOf(part);
   const takesKind = part.type === 'input_image' ? includesType(rules.types, 'image/png') : rules.types.length > 0;
@@ -178,11 +185,17 @@ export async function adaptMedia(part: ContentPart, rules: MediaRules): Promise<
   if (base64.length > ((isImage ? rules.maxImageLength : rules.maxFileLength) ?? Infinity))
     return noteFor(part, 'it is too large');
   if (base64.length > (rules.maxTotalLength ?? Infinity)) return noteFor(part, 'it is too large');
-  if (rules.maxImageSide && MEASURABLE.test(detected ?? '') && longestSide(head) > rules.maxImageSide)
+  const side = (rules.maxImageSide || rules.manyImages) && MEASURABLE.test(detected ?? '') ? longestSide(head) : 0;
+  if (side > (rules.maxImageSide ?? Infinity))
     return noteFor(part, `it has a side of more than ${rules.maxImageSide} pixels`);
 
   const url = `data:${type};base64,${base64}`;
-  if (url === source && isImage === (part.type === 'input_image')) return part;
-  if (isImage) return { type: 'input_image', image_url: url, detail: part.detail ?? 'auto' };
-  return { type: 'input_file', file_data: url, filename: filenameOf(part) ?? `file.${type.split('/')[1]}` };
+  const isAsGiven = url === source && isImage === (part.type === 'input_image');
+  if (!isImage) {
+    const filename = filenameOf(part) ?? `file.${type.split('/')[1]}`;
+    return isAsGiven && part.filename ? part : { type: 'input_file', file_data: url, filename };
+  }
+  const image = isAsGiven ? part : { type: 'input_image', image_url: url, detail: part.detail ?? 'auto' };
+  sides.set(image, side);
+  return image;
 }

@@ -19,6 +19,7 @@ export interface AdaptedOutput {
   /** What to add to the instructions. */
   instructions?: string;
   restore?: (answer: string) => string;
+  hasRenames?: boolean;
 }
 
 const isUnion = (node: JsonObject): boolean => Array.isArray(node.anyOf ?? node.oneOf) || Array.isArray(node.type);
@@ -103,5 +104,9 @@ export function adaptOutput(given: NonNullable<ModelRequest['output']>, rules: O
   const output = { schema, strict: given.strict };
   if (changed.size === 0 && renamed.size === 0) return { output };
   const names = inverse(renamed);
-  return { output, restore: (answer) => renameKeys(fillNulls(schema, changed, answer), names) };
+  return {
+    output,
+    hasRenames: renamed.size > 0,
+    restore: (answer) => renameKeys(fillNulls(schema, changed, answer), names),
+  };
 }

@@ -2,13 +2,12 @@ import { type Item, type Model, type ModelRequest, type ModelResponse, ProviderE
 import { isMessage } from 'turnloop/internal';
 import { type HistoryRules, WireHistory } from './history.ts';
 import { type AdaptedOutput, adaptOutput, type OutputRules } from './output.ts';
-import type { SchemaRules } from './schema.ts';
-import { ToolAdapter, WireTools } from './tools.ts';
+import { ToolAdapter, type ToolRules, WireTools } from './tools.ts';
 
 /** What a provider refuses in a request, as data. Every rule is optional. */
 export interface ProviderRules extends HistoryRules {
-  /** For the parameters of tools. */
-  tools?: SchemaRules;
+  /** For the names and parameters of tools. */
+  tools?: ToolRules;
   /** For the schema of a structured output. */
   output?: OutputRules;
 }
@@ -25,7 +24,7 @@ const MEDIA_REFUSALS = [
   // Data that is damaged or too large, and a URL that cannot be fetched.
   /(could ?n.t|could not|cannot|unable to|failed to|(error|timeout) while) (process|download|fetch|load|decode|parse|read)\w*.{0,30}\b(image|file|pdf|document|url|https?:)/i,
   /\b(image|pdf|document|file)\b.{0,60}(not (a )?valid|does not (represent|match)|exceeds?\b|too large|corrupt|password|has no pages)/i,
-  /maximum of \d+ pdf pages|too (many|much) (images|documents|media)|at most \d+ image|robots\.txt|image_parse_error|invalid_image/i,
+  /maximum of \d+ pdf pages|too (many|much) (images|documents|media)|at most \d+ image|robots\.txt|only https urls|image_parse_error|invalid_image/i,
 ];
 
 function isMediaRefusal(error: unknown): error is ProviderError {
@@ -33,7 +32,8 @@ function isMediaRefusal(error: unknown): error is ProviderError {
   const text = `${error.providerCode} ${error.message}`;
   if (error.status === 413) return true;
   // llama.cpp and Ollama answer 500, and OpenRouter 404.
-  const mayBe = [400, 404, 415, 422, 500].includes(error.status ?? 0) && !/schema/i.test(text);
+  const mayBe =
+    (error.status ? [400, 404, 415, 422, 500].includes(error.status) : error.unprocessed) && !/schema/i.test(text);
   return mayBe && MEDIA_REFUSALS.some((wording) => wording.test(text));
 }
 
@@ -93,11 +93,12 @@ export function withRules(rules: ProviderRules, respond: Respond): Respond {
     const history = histories.get(given.input)!;
     const tools = history.tools?.declare(given.tools) ?? given.tools;
     await history.follow(given.input);
-    const { output, instructions: format, restore } = outputFor(given);
+    const { output, instructions: format, restore, hasRenames } = outputFor(given);
     const added = format ? [...history.system, format] : history.system;
     const instructions =
       added.length > 0 ? [given.instructions, ...added].filter(Boolean).join('\n\n') : given.instructions;
-    const request: ModelRequest = { ...given, instructions, input: history.items, tools, output };
+    const settings = history.tools?.settings(given.settings) ?? given.settings;
+    const request: ModelRequest = { ...given, instructions, input: history.items, tools, settings, output };
 
     const needsDecoding = restore !== undefined || history.tools?.hasRenames;
     const decode = (item: Item): Item => {
@@ -107,8 +108,11 @@ export function withRules(rules: ProviderRules, respond: Respond): Respond {
     const { stream } = given;
     if (stream && needsDecoding) {
       request.stream = {
-        push: (event) =>
-          stream.push(event.type === 'output_item_done' ? { ...event, item: decode(event.item) } : event),
+        push(event) {
+          // Pieces of such an answer would show its wire names. The runner streams it whole instead.
+          if (hasRenames && event.type === 'output_text_delta') return;
+          stream.push(event.type === 'output_item_done' ? { ...event, item: decode(event.item) } : event);
+        },
         ready: () => stream.ready(),
       };
     }

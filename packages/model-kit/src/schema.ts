@@ -38,7 +38,7 @@ export function nodesOf(root: JsonObject): JsonObject[] {
 }
 
 /** The digest keeps it apart from every other key, also in a free-form object, so mapping it back is never a guess. */
-function wireName(name: string): string {
+export function wireName(name: string): string {
   const readable = name
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')

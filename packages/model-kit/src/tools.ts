@@ -1,6 +1,12 @@
-import type { Item, JsonSchema, ToolDefinition } from 'turnloop/core';
+import type { Item, JsonSchema, ModelSettings, ToolChoice, ToolDefinition } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
-import { adaptSchema, inverse, renameKeys, type SchemaRules } from './schema.ts';
+import { adaptSchema, inverse, renameKeys, type SchemaRules, wireName } from './schema.ts';
+
+/** What a provider refuses in a tool's declaration. */
+export interface ToolRules extends SchemaRules {
+  /** A function whose name does not match this is renamed on the wire. */
+  toolNames?: RegExp;
+}
 
 /** A tool, or a list of them, as the provider takes it. */
 interface Adapted<T> {
@@ -11,12 +17,16 @@ interface Adapted<T> {
 
 /** Adapts each tool and each list of tools once, for all the runs of one model. */
 export class ToolAdapter {
-  readonly #rules: SchemaRules;
+  readonly #rules: ToolRules;
   readonly #tools = new WeakMap<ToolDefinition, Adapted<ToolDefinition>>();
   readonly #lists = new WeakMap<readonly ToolDefinition[], Adapted<ToolDefinition[]>>();
 
-  constructor(rules: SchemaRules) {
+  constructor(rules: ToolRules) {
     this.#rules = rules;
+  }
+
+  nameOf(name: string): string {
+    return (this.#rules.toolNames?.test(name) ?? true) ? name : wireName(name);
   }
 
   list(tools: readonly ToolDefinition[]): Adapted<ToolDefinition[]> {
@@ -35,7 +45,10 @@ export class ToolAdapter {
     }
     if (!isObject(tool.parameters)) return { wire: tool, renames: [] };
     const { schema, renamed } = adaptSchema(tool.parameters as JsonSchema, tool.strict === true, this.#rules);
-    return { wire: { ...tool, parameters: schema }, renames: Array.from(renamed, (it) => [tool.name ?? '', ...it]) };
+    return {
+      wire: { ...tool, name: tool.name && this.nameOf(tool.name), parameters: schema },
+      renames: Array.from(renamed, (it) => [tool.name ?? '', ...it]),
+    };
   }
 }
 
@@ -43,6 +56,8 @@ export class ToolAdapter {
 export class WireTools {
   readonly #adapter: ToolAdapter;
   readonly #renamed = new Map<string, Map<string, string>>();
+  /** The own names of renamed tools, by their wire names. */
+  readonly #names = new Map<string, string>();
   #last: unknown;
 
   constructor(adapter: ToolAdapter) {
@@ -52,6 +67,8 @@ export class WireTools {
   declare(tools: readonly ToolDefinition[]): ToolDefinition[] {
     const adapted = this.#adapter.list(tools);
     if (adapted !== this.#last) {
+      for (const [at, { name }] of tools.entries())
+        if (name !== adapted.wire[at]!.name) this.#names.set(adapted.wire[at]!.name!, name!);
       for (const [tool, name, wire] of adapted.renames)
         this.#renamed.set(tool, (this.#renamed.get(tool) ?? new Map<string, string>()).set(name, wire));
     }
@@ -60,23 +77,39 @@ export class WireTools {
   }
 
   get hasRenames(): boolean {
-    return this.#renamed.size > 0;
+    return this.#renamed.size > 0 || this.#names.size > 0;
+  }
+
+  settings(settings: ModelSettings): ModelSettings {
+    const rename = (choice: ToolChoice): ToolChoice => {
+      if (!isObject(choice)) return choice;
+      if (Array.isArray(choice.tools)) return { ...choice, tools: choice.tools.map(rename) };
+      return choice.name ? { ...choice, name: this.#adapter.nameOf(choice.name) } : choice;
+    };
+    return settings.toolChoice && this.#names.size > 0
+      ? { ...settings, toolChoice: rename(settings.toolChoice) }
+      : settings;
   }
 
   /** An item of the history, for the provider. A search's result holds definitions of tools. */
   encode(item: Item): Item {
     const holdsTools = item.type === 'tool_search_output' || item.type === 'additional_tools';
     if (holdsTools && Array.isArray(item.tools)) return { ...item, tools: this.declare(item.tools) };
-    return this.#rename(item, (names) => names);
+    if (item.type !== 'function_call') return item;
+    const call = this.#rename(item, (names) => names);
+    const name = item.name && this.#adapter.nameOf(item.name);
+    return name === item.name ? call : { ...call, name };
   }
 
   /** An item of a reply, for the runner. */
   decode(item: Item): Item {
-    return this.#rename(item, inverse);
+    if (item.type !== 'function_call') return item;
+    const name = this.#names.get(item.name ?? '');
+    return this.#rename(name ? { ...item, name } : item, inverse);
   }
 
   #rename(item: Item, direction: (names: Map<string, string>) => Map<string, string>): Item {
-    const names = item.type === 'function_call' ? this.#renamed.get(item.name ?? '') : undefined;
+    const names = this.#renamed.get(item.name ?? '');
     if (!names || typeof item.arguments !== 'string') return item;
     return { ...item, arguments: renameKeys(item.arguments, direction(names)) };
   }

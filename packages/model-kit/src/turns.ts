@@ -71,15 +71,26 @@ export function moveMedia(results: readonly ToolResult[]): { results: ToolResult
   };
 }
 
+const LONE_SURROGATE = /\\ud[89a-f]|\p{Surrogate}/iu;
+
+function wellFormed(value: unknown): unknown {
+  if (typeof value === 'string') return value.toWellFormed();
+  if (Array.isArray(value)) return value.map(wellFormed);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, it]) => [key.toWellFormed(), wellFormed(it)]));
+}
+
 /** Many servers parse the arguments of past calls, and refuse the request over any that are not a JSON object. */
 export function readableArguments(call: Item): JsonObject {
   try {
     const value = jsonArguments(call);
-    if (isObject(value)) return value;
+    // An escape can spell half a surrogate pair, which providers refuse.
+    if (isObject(value))
+      return LONE_SURROGATE.test(call.arguments as string) ? (wellFormed(value) as JsonObject) : value;
   } catch {
     // The call's result already tells the model what was wrong.
   }
-  return { invalid_arguments: call.arguments };
+  return { invalid_arguments: wellFormed(call.arguments) };
 }
 
 /** The media type and the base64 text of a data URL. */
