@@ -28,9 +28,9 @@ const CASES = {
     1,
   ],
   'equal lines, long context that never fits': (n) => ['a\n'.repeat(n), `${' a\n'.repeat(n / 10)}-b\n+changed\n`, 0],
-  'two lines in turn, hunks that fit loosely': (n) => [
-    'a\na \n'.repeat(n / 2),
-    hunks(n, () => `@@\n${' a\n'.repeat(9)}-a\n+changed\n`),
+  'equal functions, loose hunks with anchors': (n) => [
+    repeat(n / 10, (i) => `def f${i}():\n${'\ta\n'.repeat(8)}\tb\n`),
+    hunks(n, (i) => `@@ def f${i / 10}():\n a\n-b\n+changed\n`),
     n / 100,
   ],
 };

@@ -92,6 +92,114 @@ test.each([
   expect(() => applyDiff('a\nb\nc\n', diff)).toThrow(message);
 });
 
+describe('a hunk that fits several places', () => {
+  const python =
+    'def load(x):\n\tlog()\n\tsave()\n\ndef load_all(x):\n\tlog()\n\tsave()\n\nasync def store(x):\n\tlog()\n\tsave()\n';
+  const [exact, loose] = ['-\tsave()\n+DONE\n', '-    save()\n+DONE\n'];
+  const changedLine = (text, diff) => applyDiff(text, diff).split('\n').indexOf('DONE') + 1;
+
+  describe.each([
+    ['exactly', exact],
+    ['loosely', loose],
+  ])('%s', (_how, change) => {
+    test.each([
+      ['@@ def load_all(x):', 7],
+      ['@@ def load(x):', 3],
+      ['@@ def load', 3],
+      ['@@ def load_all', 7],
+      ['@@ def load_a', 7],
+      ['@@ def store', 11],
+      ['@@ store', 11],
+      ['@@ def load_all(x): @@', 7],
+      ['@@ -7,1 +7,1 @@', 7],
+      ['@@ -11 +11 @@', 11],
+      ['@@ -7,1 +7,1 @@ def load_all(x):', 7],
+      ['@@ -1,1 +1,1 @@ def load_all(x):', 7],
+      ['@@ -11,1 +11,1 @@ def load_all', 7],
+    ])('goes where %j says', (header, line) => {
+      expect(changedLine(python, `${header}\n${change}`)).toBe(line);
+    });
+
+    test.each(['@@ def missing():', '@@ def', '@@ def lo', '@@ -5,1 +5,1 @@', '@@ -90,1 +90,1 @@'])(
+      'is refused with %j, which picks none',
+      (header) => {
+        expect(() => applyDiff(python, `${header}\n${change}`)).toThrow('is ambiguous');
+      },
+    );
+  });
+
+  test.each([
+    ['no anchor', python, loose, 'fits at line 3 and at line 7'],
+    ['trailing spaces', 'a \nb\na  \n', '-a\n+A', 'fits at line 1 and at line 3'],
+    ['look-alikes', '1–2\n1—2\n', '-1-2\n+A', 'fits at line 1 and at line 2'],
+    [
+      'an anchor above both',
+      `class A:\n${python.replace(/^(?=.)/gm, '\t')}`,
+      `@@ class A:\n${loose}`,
+      'line 4 and at line 8',
+    ],
+    [
+      'an anchor whose block has neither',
+      `def a():\n\tpass\n${python}`,
+      `@@ def a():\n${loose}`,
+      'line 5 and at line 9',
+    ],
+    ['an anchor that is there twice', python + python, `@@ def load(x):\n${loose}`, 'and so does its anchor'],
+    ['a short anchor and no context', python, '@@ def\n+x', 'its anchor is part of both lines'],
+    ['a line number and no context', python, '@@ -7,0 +8 @@ def load_all(x):\n+x', 'no context'],
+  ])('is refused with %s', (_what, text, diff, message) => {
+    expect(() => applyDiff(text, diff)).toThrow(message);
+  });
+
+  test.each([
+    [
+      'a loose match under the anchor beats an exact one elsewhere',
+      'def a():\n\tsave()\ndef b():\n    save()\n',
+      `@@ def a():\n${loose}`,
+      2,
+    ],
+    ['a heading is an anchor', '## A\ntext\n save()\n## B\ntext\n save()\n', `@@ ## A\n${loose}`, 3],
+    ['braces may have their own lines', 'f()\n{\n\ta\n\tsave()\n}\ng()\n{\n\tsave()\n}\n', `@@ f()\n${loose}`, 4],
+    [
+      'short anchors stack',
+      `class A:\n def f():\n  save()\nclass B:\n def f():\n  save()\n`,
+      `@@ class B\n@@ def f\n${loose}`,
+      6,
+    ],
+    ['a line number chooses between equal anchors', python + python, `@@ -14 +14 @@ def load(x):\n${loose}`, 14],
+    ['a line number may be a little off', python, `@@ -8 +8 @@\n${exact}`, 7],
+    ['the end of the file chooses', python, `${loose}*** End of File`, 11],
+  ])('%s', (_what, text, diff, line) => {
+    expect(changedLine(text, diff)).toBe(line);
+  });
+});
+
+test.each([
+  ['dashes', '9–5 — or −1', '9-5 - or -1'],
+  ['quotes', '“it’s”', `"it's"`],
+  ['spaces', 'a\u00a0b\u202fc\u3000d', 'a b c d'],
+  ['plain text, when the diff is typographic', `"9-5"`, '“9–5”'],
+])('look-alike %s match, and the file keeps its own', (_what, inFile, inDiff) => {
+  expect(applyDiff(`${inFile}\nx\n`, `@@\n ${inDiff}\n-x\n+y\n`)).toBe(`${inFile}\ny\n`);
+  expect(applyDiff(`x\n${inFile}\nx\n`, `@@ ${inDiff}\n-x\n+y\n`)).toBe(`x\n${inFile}\ny\n`);
+});
+
+test.each([
+  ['--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n', 'update'],
+  ['--- f.old\t2020-01-01\n+++ f\n@@\n-a\n+b\n', 'update'],
+  ['diff --git a/f b/f\nindex 1..2\n--- a/f\n+++ b/f\n@@\n-a\n', 'update'],
+  ['@@\n-a\n+b\n--- a/g\n+++ b/g\n@@\n-c\n', 'update'],
+  ['*** Begin Patch\n*** Update File: f\n-a\n', 'update'],
+  ['--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n', 'create'],
+  ['+++ b/f\n+a\n', 'create'],
+])('the file headers in %j are named as the fault', (diff, mode) => {
+  expect(() => applyDiff('a\n', diff, mode)).toThrow('Drop the headers');
+});
+
+test('lines that only look like file headers are changed as usual', () => {
+  expect(applyDiff('-- note\nx\n', '@@\n--- note\n+++ count\n@@\n-x\n+y')).toBe('++ count\ny\n');
+});
+
 test('a new file is its lines without the plus signs', () => {
   expect(applyDiff('', '+a\n+\n++b\n', 'create')).toBe('a\n\n+b\n');
   expect(applyDiff('', '+a', 'create')).toBe('a');
@@ -131,7 +239,7 @@ test('generated edits round-trip, in every way of saving a file', async () => {
   await fc.assert(fc.property(fc.array(section, { minLength: 1 }), saving, roundTrip), { seed: 19, numRuns: 1000 });
 });
 
-test('in repetitive files, hunks land where a plain search would put them', async () => {
+test('in repetitive files, hunks land where a plain search would put them, unless they fit loosely twice', async () => {
   const lines = (minLength, maxLength) =>
     fc.array(fc.constantFrom('a', 'a', 'a ', ' a', 'b'), { minLength, maxLength, size: 'max' });
   const keys = [(it) => it, (it) => it.trimEnd(), (it) => it.trim()];
@@ -141,11 +249,12 @@ test('in repetitive files, hunks land where a plain search would put them', asyn
     const done = [];
     let rest = file;
     for (const pattern of patterns) {
-      const at = keys
-        .map((key) => rest.findIndex((_, start) => pattern.every((it, i) => key(it) === key(rest[start + i] ?? '?'))))
-        .find((index) => index >= 0);
-      if (at === undefined) {
-        expect(apply).toThrow('does not match');
+      const places = keys.map((key) =>
+        [...rest.keys()].filter((start) => pattern.every((it, i) => key(it) === key(rest[start + i] ?? '?'))),
+      );
+      const [at, second] = places.find((found) => found.length > 0) ?? [];
+      if (at === undefined || (places[0].length === 0 && second !== undefined)) {
+        expect(apply).toThrow(at === undefined ? 'does not match' : 'is ambiguous');
         return;
       }
       done.push(...rest.slice(0, at), 'X');

@@ -1,37 +1,68 @@
 // Decides where in a file each hunk belongs, or explains to the model why it belongs nowhere.
 import { ToolError } from 'turnloop/core';
+import { type Anchor, Anchors } from './anchors.ts';
 import { type Hunk, quote } from './parse.ts';
-import { LineSearch } from './search.ts';
+import { Budget, LineSearch } from './search.ts';
 
 export interface PlacedHunk extends Hunk {
   /** The index of the first line of the file that it covers. */
   at: number;
 }
 
-/** Ways to compare lines, strictest first. The last also takes both encodings of an accented letter as one. */
+/** Models write the plain form of typographic dashes, quotes and spaces, and either encoding of an accent. */
+const plainForm = (line: string): string =>
+  /[^\t -~]/.test(line)
+    ? line
+        .normalize()
+        .replace(/[\u2010-\u2015\u2212]/g, '-')
+        .replace(/[\u2018-\u201b]/g, "'")
+        .replace(/[\u201c-\u201f]/g, '"')
+        .replace(/\p{Zs}/gu, ' ')
+    : line;
+
+/** Ways to compare lines, strictest first. A match by any but the first is loose. */
 const KEYS: ((line: string) => string)[] = [
   (line) => line,
   (line) => line.trimEnd(),
   (line) => line.trim().normalize(),
+  (line) => plainForm(line.trim()),
 ];
+
+/** A place where a hunk's lines are, and the search that found them. */
+interface Match {
+  at: number;
+  search: LineSearch;
+}
+
+function ambiguous(name: string, first: number, second: number, why: string): ToolError {
+  return new ToolError(
+    `${name} is ambiguous: it fits at line ${Math.min(first, second) + 1} and at line ${Math.max(first, second) + 1}, ` +
+      `${why}. Copy the lines exactly, with more context, or put the whole line that opens their function after "@@".`,
+  );
+}
 
 class Placer {
   readonly #lines: readonly string[];
   readonly #searches: LineSearch[];
+  readonly #exact: LineSearch;
+  readonly #loosest: LineSearch;
+  readonly #anchors: Anchors;
   /** The first line that no hunk has covered or skipped. */
   #cursor = 0;
-  /** The anchors of the hunk before, and their lines. */
-  #scope: { anchor: string; at: number }[] = [];
 
   constructor(lines: readonly string[], hunks: readonly Hunk[]) {
+    const budget = new Budget(lines);
     this.#lines = lines;
-    this.#searches = KEYS.map((keyOf) => new LineSearch(lines, hunks, keyOf));
+    this.#searches = KEYS.map((keyOf) => new LineSearch(lines, hunks, keyOf, budget));
+    this.#exact = this.#searches[0]!;
+    this.#loosest = this.#searches.at(-1)!;
+    this.#anchors = new Anchors(lines, this.#searches, budget);
   }
 
-  #first(find: (search: LineSearch) => number | undefined): number | undefined {
+  #strictest(find: (search: LineSearch) => number | undefined): Match | undefined {
     for (const search of this.#searches) {
       const at = find(search);
-      if (at !== undefined) return at;
+      if (at !== undefined) return { at, search };
     }
     return undefined;
   }
@@ -39,44 +70,110 @@ class Placer {
   /** Where the pattern starts, if the file ends with it and that is at or after `from`. */
   #atEnd(pattern: readonly string[], from: number): number | undefined {
     const at = this.#lines.length - pattern.length;
-    return at >= from && this.#searches.at(-1)!.matchesAt(pattern, at) ? at : undefined;
+    return at >= from && this.#loosest.matchesAt(pattern, at) ? at : undefined;
   }
 
-  /** The line of the innermost anchor, or -1. Anchors that the hunk before also had mean the same lines again. */
-  #anchorLine({ anchors, before }: Hunk, name: string): number {
-    const earlier = this.#scope;
-    this.#scope = [];
-    let line = -1;
-    let isShared = true;
-    for (const [depth, anchor] of anchors.entries()) {
-      isShared &&= earlier[depth]?.anchor === anchor;
-      const after = (from: number): number | undefined => this.#first((search) => search.findAnchor(anchor, from));
-      const at = isShared ? earlier[depth]!.at : (after(Math.max(line + 1, this.#cursor)) ?? after(line + 1));
-      if (at === undefined) {
-        // A lone anchor is a hint, where there is context to go by. A stack is there to tell look-alikes apart.
-        if (anchors.length === 1 && before.length > 0) return -1;
-        const where = line < 0 ? 'in the file' : `after line ${line + 1}`;
-        throw new ToolError(`${name}: its anchor ${quote(anchor)} is not a line ${where}. Copy the whole line.`);
-      }
-      this.#scope.push({ anchor, at });
-      line = at;
-    }
-    return line;
+  /** The innermost anchor. A lone one is a hint where there is context to go by; a stack tells look-alikes apart. */
+  #anchorOf({ anchors, before, statedAt }: Hunk, name: string): Anchor | undefined {
+    const isHint = anchors.length === 1 && before.length > 0;
+    // Git names the last function before a hunk, which an earlier hunk may have passed.
+    const from = statedAt === undefined ? this.#cursor : 0;
+    const whole = this.#anchors.find(anchors, from, 'whole');
+    if (whole.length === anchors.length) return whole.at(-1);
+    // The search for part of a line reads the file, so it is spared where the lines alone leave no doubt.
+    const last = this.#loosest.lastStart(before);
+    if (isHint && (this.#loosest.find(before, this.#cursor) ?? last) === last) return undefined;
+    const found = this.#anchors.find(anchors, from, 'part');
+    if (found.length === anchors.length && (!isHint || last >= found[0]!.at)) return found.at(-1);
+    if (isHint) return undefined;
+    const where = found.length === 0 ? 'in the file' : `after line ${found.at(-1)!.at + 1}`;
+    throw new ToolError(
+      `${name}: its anchor ${quote(anchors[found.length]!)} is not a line ${where}. Copy the whole line.`,
+    );
   }
 
-  #contextLine({ before, atEnd }: Hunk, anchorLine: number, from: number): number | undefined {
-    const last = atEnd ? this.#atEnd(before, from) : undefined;
-    if (last !== undefined) return last;
+  /** The strictest match in the anchor's block, or else the strictest of all. Of equals, the first. */
+  #bestMatch({ before }: Hunk, anchor: Anchor | undefined, from: number): Match | undefined {
     // Models often repeat the anchor as the hunk's first line.
     const repeatsAnchor = (search: LineSearch): boolean =>
-      anchorLine >= this.#cursor && search.matchesAt(before, anchorLine) && !search.matchesAt(before, from);
-    return this.#first((search) => (repeatsAnchor(search) ? anchorLine : search.find(before, from)));
+      anchor !== undefined &&
+      anchor.at >= this.#cursor &&
+      search.matchesAt(before, anchor.at) &&
+      !search.matchesAt(before, from);
+    const firstBefore = (to?: number): Match | undefined =>
+      this.#strictest((search) => (repeatsAnchor(search) ? anchor!.at : search.find(before, from, to)));
+    const match = firstBefore();
+    if (!match || !anchor || match.at <= from || anchor.block.has(match.at)) return match;
+    return firstBefore(anchor.block.end) ?? match;
+  }
+
+  /** Where a unified diff's line number puts the hunk, if it picks one of several places. */
+  #byLineNumber({ before, statedAt }: Hunk, { at, search }: Match, from: number, name: string): number | undefined {
+    if (statedAt === undefined) return undefined;
+    const fits = statedAt >= from && this.#loosest.matchesAt(before, statedAt);
+    if (search !== this.#exact) return fits ? statedAt : undefined;
+    if (at === statedAt || (fits && search.matchesAt(before, statedAt))) return statedAt;
+    if (fits) throw ambiguous(name, at, statedAt, 'one exactly and one by its line number');
+    if (search.lastStart(before) === at) return at;
+    // Line numbers are often a little off. They still count when one place is much nearer than any other.
+    const places = [at];
+    while (places.length < 2 || places.at(-2)! < statedAt) {
+      const next = search.find(before, places.at(-1)! + 1);
+      if (next === undefined) break;
+      places.push(next);
+    }
+    const distance = (place: number): number => Math.abs(place - statedAt);
+    const [nearest, second] = places.sort((a, b) => distance(a) - distance(b)) as [number, number];
+    if (distance(nearest) * 2 < distance(second)) return nearest;
+    throw ambiguous(name, nearest, second, 'and its line number names neither');
+  }
+
+  /** Of exact matches the format means the first. Any other choice among several needs an anchor that makes it. */
+  #checkUnambiguous({ before, anchors }: Hunk, { at, search }: Match, anchor: Anchor | undefined, name: string): void {
+    const isLoose = search !== this.#exact;
+    const isAnchorExact = anchor ? anchor.isWhole : anchors.length === 0;
+    if ((!isLoose && isAnchorExact) || search.lastStart(before) <= at) return;
+    const refuse = (other: number | undefined, why: string): void => {
+      if (other !== undefined) throw ambiguous(name, at, other, why);
+    };
+    const loosely = 'but only if spacing or punctuation is ignored';
+    if (!anchor) {
+      const why = anchors.length > 0 ? `and its anchor ${quote(anchors[0]!)} is at neither` : loosely;
+      return refuse(search.find(before, at + 1), why);
+    }
+    const twin = anchor.twin();
+    if (twin !== undefined) {
+      if (before.length === 0) throw ambiguous(name, anchor.at, twin, 'since its anchor is part of both lines');
+      refuse(search.find(before, Math.max(twin, at + 1)), 'and so does its anchor');
+    }
+    if (!isLoose || at <= anchor.at + 1) return;
+    const other = search.find(before, at + 1)!;
+    if (!anchor.block.has(at) || anchor.block.has(other)) refuse(other, loosely);
+  }
+
+  #contextLine(hunk: Hunk, anchor: Anchor | undefined, from: number, name: string): number | undefined {
+    const last = hunk.atEnd ? this.#atEnd(hunk.before, from) : undefined;
+    if (last !== undefined) return last;
+    if (hunk.statedAt !== undefined && hunk.before.length === 0 && this.#lines.length > 0)
+      throw new ToolError(`${name} has a line number but no context. Add the lines around the change.`);
+    const match = this.#bestMatch(hunk, anchor, from);
+    if (!match) return undefined;
+    // An anchor is copied and a line number is counted, so a number can only choose among the anchor's places.
+    const { statedAt } = hunk;
+    const isAnchorDecisive =
+      statedAt !== undefined &&
+      anchor?.block.has(match.at) &&
+      !anchor.block.has(statedAt) &&
+      (anchor.twin() ?? Infinity) > statedAt;
+    const stated = isAnchorDecisive ? undefined : this.#byLineNumber(hunk, match, from, name);
+    if (stated === undefined) this.#checkUnambiguous(hunk, match, anchor, name);
+    return stated ?? match.at;
   }
 
   place(hunk: Hunk, name: string): PlacedHunk {
-    const anchorLine = this.#anchorLine(hunk, name);
-    const from = Math.max(anchorLine + 1, this.#cursor);
-    const at = this.#contextLine(hunk, anchorLine, from);
+    const anchor = this.#anchorOf(hunk, name);
+    const from = Math.max(anchor ? anchor.at + 1 : 0, this.#cursor);
+    const at = this.#contextLine(hunk, anchor, from, name);
     const placed = at === undefined ? this.#withoutLastBlank(hunk, from) : { ...hunk, at };
     if (!placed) throw new ToolError(`${name} does not match. ${this.#explain(hunk, from)}`);
     this.#cursor = placed.at + placed.before.length;
@@ -95,7 +192,7 @@ class Placer {
   }
 
   #explain({ before }: Hunk, from: number): string {
-    const search = this.#searches.at(-1)!;
+    const search = this.#loosest;
     const anywhere = search.closest(before, 0);
     if (anywhere.length === before.length) {
       return (

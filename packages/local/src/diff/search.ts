@@ -1,9 +1,27 @@
-// Finds runs of lines in a file. All the searches of one diff together take linear time, however repetitive the file
-// is: a scan that succeeds moves the cursor past what it read, and only one scan is ever allowed to fail.
+// Finds runs of lines in a file. Placing all hunks at their first match takes linear time, however repetitive the file
+// is: a scan that succeeds moves the cursor past what it read, and only one scan is ever allowed to fail. Telling
+// several matches apart reads lines again, so every scan is counted against a budget.
 
+import { ToolError } from 'turnloop/core';
 import type { Hunk } from './parse.ts';
 
 type Lines = readonly string[];
+
+/** How many lines the searches for one diff may read. */
+export class Budget {
+  #left: number;
+
+  constructor(file: Lines) {
+    this.#left = 10_000_000 + 20 * file.length;
+  }
+
+  spend(lines: number): void {
+    if ((this.#left -= lines) >= 0) return;
+    throw new ToolError(
+      'Too many hunks fit several places. Copy lines and anchors exactly, or make the change in several steps.',
+    );
+  }
+}
 
 /** A state of an Aho-Corasick automaton whose symbols are lines. */
 interface State {
@@ -49,11 +67,13 @@ export class LineSearch {
   readonly #file: Lines;
   readonly #hunks: readonly Hunk[];
   readonly #keyOf: (line: string) => string;
+  readonly #budget: Budget;
   #cachedKeys: Lines | undefined;
   #lastStarts: Map<Lines, number> | undefined;
   #positions: Map<string, number[]> | undefined;
 
-  constructor(file: Lines, hunks: readonly Hunk[], keyOf: (line: string) => string) {
+  constructor(file: Lines, hunks: readonly Hunk[], keyOf: (line: string) => string, budget: Budget) {
+    this.#budget = budget;
     this.#file = file;
     this.#hunks = hunks;
     this.#keyOf = keyOf;
@@ -67,27 +87,35 @@ export class LineSearch {
     return pattern.every((line, index) => this.#keyOf(line) === this.#keys[at + index]);
   }
 
-  /** Where the longest beginning of the pattern first occurs, at or after `from`. */
-  closest(pattern: Lines, from: number): { at: number; length: number } {
+  /** Where the longest beginning of the pattern first occurs, at or after `from` and starting before `to`. */
+  closest(pattern: Lines, from: number, to: number = Infinity): { at: number; length: number } {
     const keys = this.#keys;
+    const end = Math.min(keys.length, to + pattern.length - 1);
     let state = automaton([pattern.map(this.#keyOf)]).states[0]!;
     const best = { at: from, length: 0 };
-    for (let index = from; index < keys.length && best.length < pattern.length; index++) {
+    let index = from;
+    for (; index < end && best.length < pattern.length; index++) {
       state = step(state, keys[index]!);
       if (state.depth <= best.length) continue;
       best.length = state.depth;
       best.at = index + 1 - state.depth;
     }
+    this.#budget.spend(index - from + pattern.length);
     return best;
   }
 
-  /** Where the lines that a hunk expects first occur, at or after `from`. */
-  find(pattern: Lines, from: number): number | undefined {
-    if (this.#lastStarts && this.#lastStarts.get(pattern)! < from) return undefined;
-    const { at, length } = this.closest(pattern, from);
+  /** Where the lines that a hunk expects first occur, at or after `from` and starting before `to`. */
+  find(pattern: Lines, from: number, to?: number): number | undefined {
+    if (this.#lastStarts && this.lastStart(pattern) < from) return undefined;
+    const { at, length } = this.closest(pattern, from, to);
     if (length === pattern.length) return at;
     this.#lastStarts ??= this.#findLastStarts();
     return undefined;
+  }
+
+  /** Where the lines that a hunk expects occur last. It is negative if they occur nowhere. */
+  lastStart(pattern: Lines): number {
+    return (this.#lastStarts ??= this.#findLastStarts()).get(pattern)!;
   }
 
   /** One pass tells where every pattern occurs last, so that later misses need no scan. */
@@ -123,5 +151,14 @@ export class LineSearch {
       else high = middle;
     }
     return positions[low];
+  }
+
+  /** The first line at or after `from` that has the anchor as a part, in the way that `holds` asks for. */
+  findPart(anchor: string, from: number, holds: (line: string, part: string) => boolean): number | undefined {
+    const [keys, part] = [this.#keys, this.#keyOf(anchor)];
+    let at = from;
+    while (at < keys.length && !holds(keys[at]!, part)) at++;
+    this.#budget.spend(at - from);
+    return at < keys.length ? at : undefined;
   }
 }
