@@ -5,13 +5,24 @@ import type { JsonObject } from 'turnloop/internal';
 import { Failure, readFailure } from './failure.ts';
 import { LONGEST_WAIT_MS, MCP_LIMITS } from './limits.ts';
 import { listTools } from './listing.ts';
-import type { McpServerOptions } from './options.ts';
+import { ExactResults } from './numbers.ts';
+import { isHttp, type McpServerOptions } from './options.ts';
 import type { McpToolInfo } from './protocol.ts';
 import type { Sdk, Wire } from './transport.ts';
 
 const CLIENT = { name: 'turnloop', version: '0.1.0' };
 const CONNECT_TIMEOUT_MS = 60_000;
 const REFRESH_MS = 60_000;
+/** How long a process gets to say that it speaks the current protocol. Some older servers never answer the question. */
+const PROCESS_PROBE_MS = 2_000;
+
+/**
+ * How a connection finds its protocol.
+ * - `probe`: asks for the current one, and makes the 2025 handshake after a refusal or a short silence.
+ * - `handshake`: does not ask, for a server that the question has upset.
+ * - `patient`: asks and waits, for a server that has shown that it speaks the current one.
+ */
+export type Opening = 'probe' | 'handshake' | 'patient';
 
 /** One process or HTTP session. Its tool list lives and dies with it, so a list can never outlast its server. */
 export class Connection {
@@ -21,6 +32,10 @@ export class Connection {
   readonly timeout: number;
   /** False once new requests must go to another connection. */
   isUsable = true;
+  /** Whether the 2025 handshake was sent. */
+  hasSentHandshake = false;
+  /** Whether the server offered the current protocol when the wait for that was over, as one that starts slowly does. */
+  hasOfferedLate = false;
   readonly #sdk: Sdk;
   readonly #refreshMs: number;
   readonly #progress = new Map<unknown, (data: unknown) => void>();
@@ -30,21 +45,26 @@ export class Connection {
   #closing: Promise<void> | undefined;
   readonly #onEnded: () => void;
 
-  constructor(sdk: Sdk, wire: Wire, options: McpServerOptions, mode: 'legacy' | 'auto', onEnded: () => void) {
+  constructor(sdk: Sdk, wire: Wire, options: McpServerOptions, opening: Opening, onEnded: () => void) {
     const { onElicitation, connectTimeoutMs = CONNECT_TIMEOUT_MS, refreshMs = REFRESH_MS } = options;
     this.#sdk = sdk;
     this.wire = wire;
     this.timeout = Math.min(connectTimeoutMs, LONGEST_WAIT_MS);
     this.#refreshMs = refreshMs;
     this.#onEnded = onEnded;
+    const probeMs = Math.min(this.timeout / 4, isHttp(options) ? Infinity : PROCESS_PROBE_MS);
     const forgetTools = (): void => (this.#listing = undefined);
     const client = (this.client = new sdk.Client(CLIENT, {
       capabilities: onElicitation ? { elicitation: { form: { applyDefaults: true } } } : {},
-      versionNegotiation: { mode },
+      versionNegotiation: {
+        mode: opening === 'handshake' ? 'legacy' : 'auto',
+        probe: opening === 'probe' ? { timeoutMs: probeMs } : {},
+      },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: forgetTools } },
       listMaxPages: MCP_LIMITS.pages,
       logger: {},
     }));
+    this.#watch(wire);
     // Some servers announce changes without having said that they would.
     client.setNotificationHandler('notifications/tools/list_changed', forgetTools);
     // A broken stream may have swallowed such an announcement.
@@ -59,6 +79,22 @@ export class Connection {
       const answer = await onElicitation(params as ElicitRequestFormParams, { signal: mcpReq.signal });
       return answer.action === 'accept' ? { ...answer, content: { ...answer.content } } : { action: answer.action };
     });
+  }
+
+  /** The client keeps a handler that a transport already has, and calls it before its own. */
+  #watch(wire: Wire): void {
+    const { transport } = wire;
+    const exact = new ExactResults();
+    wire.onText = (text) => exact.read(text);
+    transport.onmessage = (message) => {
+      exact.restore(message);
+      if ('result' in message && Array.isArray(message.result.supportedVersions)) this.hasOfferedLate = true;
+    };
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) => {
+      if ('method' in message && message.method === 'initialize') this.hasSentHandshake = true;
+      return send(message, options);
+    };
   }
 
   open(): Promise<void> {

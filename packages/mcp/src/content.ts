@@ -1,7 +1,9 @@
 // Puts what a server returns in the form that a tool returns to the pipeline.
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { type ContentPart, filePart, imagePart } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
+import { parseExactly, withoutRounded } from './numbers.ts';
 import type { ResourceContents } from './protocol.ts';
 
 type Piece = string | ContentPart;
@@ -42,16 +44,19 @@ function fromBlock(block: ContentBlock): Piece[] {
   }
 }
 
-/** Servers are asked to repeat structured content as JSON text. Some instead wrap their text or media in it. */
+/** Servers are asked to repeat structured content as JSON text. Some instead wrap their text or media in one field. */
 function repeatsContent({ content, structuredContent }: CallToolResult): boolean {
-  const values = new Set(isObject(structuredContent) ? Object.values(structuredContent) : [structuredContent]);
-  const compact = (text: string): string => text.replace(/\s/g, '');
-  const json = JSON.stringify(structuredContent);
-  const bare = compact(json);
-  return content.some((block) =>
-    block.type === 'text'
-      ? values.has(block.text) || compact(block.text) === bare
-      : 'data' in block && json.includes(block.data),
+  const fields = isObject(structuredContent) ? Object.values(structuredContent) : [structuredContent];
+  const wraps = (value: unknown): boolean => fields.length === 1 && isDeepStrictEqual(fields[0], value);
+  const repeats = (text: string): boolean => wraps(text) || isDeepStrictEqual(parseExactly(text), structuredContent);
+  return wraps(content) || content.some((block) => block.type === 'text' && repeats(block.text));
+}
+
+/** Media that the content also holds is not spelled out again, since base64 would fill the model's context. */
+function structuredText({ content, structuredContent }: CallToolResult): string {
+  const media = new Set<unknown>(content.flatMap((block) => ('data' in block && block.data) || []));
+  return JSON.stringify(structuredContent, (_key, value: unknown) =>
+    media.has(value) ? '[the media above]' : withoutRounded(value),
   );
 }
 
@@ -61,8 +66,7 @@ const join = (pieces: Piece[]): string | Piece[] =>
 
 export function fromResult(result: CallToolResult): string | Piece[] {
   const pieces = result.content.flatMap(fromBlock);
-  if (result.structuredContent != null && !repeatsContent(result))
-    pieces.push(JSON.stringify(result.structuredContent));
+  if (result.structuredContent != null && !repeatsContent(result)) pieces.push(structuredText(result));
   return join(pieces);
 }
 

@@ -3,6 +3,7 @@ import type {
   StreamableHTTPClientTransport,
   StreamableHTTPClientTransportOptions,
 } from '@modelcontextprotocol/client';
+import { createParser } from 'eventsource-parser';
 import pTimeout from 'p-timeout';
 import { MCP_LIMITS } from './limits.ts';
 import type { McpHttpOptions } from './options.ts';
@@ -23,7 +24,30 @@ function bounded(response: Response): Response {
   return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
-export function httpTransport(sdk: Sdk, options: McpHttpOptions, secrets: Secrets): StreamableHTTPClientTransport {
+/** The same response, which also gives the text of each message in it to `onText` as it is read. */
+function tapped(response: Response, onText: (text: string) => void): Response {
+  const decoder = new TextDecoder();
+  const isStream = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
+  const events = createParser({ onEvent: ({ data }) => onText(data) });
+  let body = '';
+  const tap = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller): void {
+      const text = decoder.decode(chunk, { stream: true });
+      if (isStream) events.feed(text);
+      else body += text;
+      controller.enqueue(chunk);
+    },
+    flush: () => onText(body),
+  });
+  return response.ok && response.body ? new Response(response.body.pipeThrough(tap), response) : response;
+}
+
+export function httpTransport(
+  sdk: Sdk,
+  options: McpHttpOptions,
+  secrets: Secrets,
+  onText: (text: string) => void = () => {},
+): StreamableHTTPClientTransport {
   const url = new URL(options.url);
   const headers = new Headers(options.headers);
   // fetch refuses a URL with credentials, and quotes it in the error.
@@ -38,7 +62,7 @@ export function httpTransport(sdk: Sdk, options: McpHttpOptions, secrets: Secret
     if (authorization) secrets.remember(authorization);
     const response = await fetch(target, init);
     // The GET stream carries notifications for as long as the session lasts, so it has no total to bound.
-    return init?.method === 'POST' ? bounded(response) : response;
+    return tapped(init?.method === 'POST' ? bounded(response) : response, onText);
   };
   return new sdk.StreamableHTTPClientTransport(url, {
     requestInit: { headers: Object.fromEntries(headers) },
@@ -48,7 +72,7 @@ export function httpTransport(sdk: Sdk, options: McpHttpOptions, secrets: Secret
 }
 
 export function httpWire(sdk: Sdk, options: McpHttpOptions, secrets: Secrets): Wire {
-  const transport = httpTransport(sdk, options, secrets);
+  const transport = httpTransport(sdk, options, secrets, (text) => wire.onText?.(text));
 
   // When a request's stream ends for good without the answer, the client would wait until its timeout.
   // It ignores this error for a request that was answered.
@@ -60,7 +84,7 @@ export function httpWire(sdk: Sdk, options: McpHttpOptions, secrets: Secrets): W
     return send(message, { onRequestStreamEnd, ...sendOptions });
   };
 
-  return {
+  const wire: Wire = {
     transport,
     async close(): Promise<void> {
       // A server that misses this lets the session expire.
@@ -68,4 +92,5 @@ export function httpWire(sdk: Sdk, options: McpHttpOptions, secrets: Secrets): W
       await transport.close();
     },
   };
+  return wire;
 }

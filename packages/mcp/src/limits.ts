@@ -1,7 +1,8 @@
-/** Every bound on what a server sends. docs/limits.md explains them. */
+/** Every bound on what a server sends. docs/mcp.md explains them. */
 export const MCP_LIMITS = {
   pages: 1_000,
   tools: 20_000,
+  resources: 1_000_000,
   messageBytes: 100_000_000,
   /** How much of a server's own words, or of its error output, goes into an error. */
   quotedLength: 2_000,

@@ -3,7 +3,7 @@ import { functionTool, type JsonSchema, type LocalTool, type ToolContext } from 
 import { checkOptions, digest, type JsonObject } from 'turnloop/internal';
 import { MCP_TOOL_RULES, type McpServerOptions, type McpToolOptions } from './options.ts';
 import type { McpToolInfo } from './protocol.ts';
-import { usableSchema } from './schema.ts';
+import { toolSchema } from './schema.ts';
 
 /** Something that a server can do, and how to ask for it. */
 export interface Offer {
@@ -62,20 +62,20 @@ export class Members {
     const own = checkOptions(`toolOptions for "${name}"`, this.#options.toolOptions?.(info) ?? {}, MCP_TOOL_RULES);
     const isReadOnly = info.annotations.readOnlyHint === true;
     const { needsApproval = !isReadOnly, ...options } = { ...toolOptionsIn(this.#options), ...toolOptionsIn(own) };
-    const create = (parameters: JsonSchema): LocalTool =>
+    const create = (schema: JsonSchema): LocalTool =>
       functionTool({
         timeoutMs: TIMEOUT_MS,
         sideEffects: isReadOnly ? 'none' : 'unsafe',
         ...options,
         name,
         description: info.description,
-        parameters,
+        ...toolSchema(schema),
         needsApproval:
           typeof needsApproval === 'function' ? (args, ctx) => needsApproval(args, ctx, info) : needsApproval,
         execute,
       });
     try {
-      const tool = create(usableSchema(info.inputSchema));
+      const tool = create(info.inputSchema);
       await tool.definition();
       return tool;
     } catch {

@@ -1,7 +1,7 @@
 import type { CallToolResult, Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { type ToolContext, ToolError, TurnloopError } from 'turnloop/core';
 import { configError, type JsonObject } from 'turnloop/internal';
-import { Connection } from './connection.ts';
+import { Connection, type Opening } from './connection.ts';
 import { Failure, readFailure } from './failure.ts';
 import { httpTransport, httpWire } from './http.ts';
 import { MCP_LIMITS } from './limits.ts';
@@ -29,6 +29,7 @@ export class Remote {
   #opening: Promise<Connection> | undefined;
   /** The transport that was asked for a sign-in. It knows the scope and the metadata that the server named. */
   #challenged: StreamableHTTPClientTransport | undefined;
+  #firstOpening: Opening = 'probe';
   #isClosed = false;
 
   constructor(options: McpServerOptions) {
@@ -59,31 +60,48 @@ export class Remote {
   async #connect(): Promise<Connection> {
     this.#checkOpen();
     if (this.#current?.isUsable) return this.#current;
-    return (this.#opening ??= this.#open('legacy').finally(() => (this.#opening = undefined)));
+    return (this.#opening ??= this.#open(this.#firstOpening).finally(() => (this.#opening = undefined)));
   }
 
-  async #open(mode: 'legacy' | 'auto'): Promise<Connection> {
+  async #open(opening: Opening): Promise<Connection> {
     const options = this.#options;
     const sdk = await loadSdk();
     const wire = isHttp(options)
       ? httpWire(sdk, options, this.secrets)
       : (await import('./stdio.ts')).stdioWire(options);
     this.#checkOpen();
-    const connection: Connection = new Connection(sdk, wire, options, mode, () => this.#connections.delete(connection));
+    const connection: Connection = new Connection(sdk, wire, options, opening, () =>
+      this.#connections.delete(connection),
+    );
     this.#connections.add(connection);
-    try {
-      await connection.open();
+    const failure = await connection.open().then(
+      () => undefined,
+      (error: unknown) => error as Failure,
+    );
+    const next = this.#nextOpening(opening, connection, failure);
+    if (!failure && !next) {
+      // A server that starts slowly would otherwise be started twice at every reconnection.
+      if (opening === 'patient') this.#firstOpening = opening;
       return (this.#current = connection);
-    } catch (error) {
-      const failure = error as Failure;
-      await connection.close();
-      this.#checkOpen();
-      // Nearly every server takes the handshake. One that speaks only the stateless protocol refuses it, and
-      // probing for that first would cost all others a request or a second process.
-      if (mode === 'legacy' && (failure.fate === 'answered' || failure.status === 400)) return this.#open('auto');
-      if (failure.status === 401) this.#challenged = wire.transport as StreamableHTTPClientTransport;
-      throw this.#failed('could not be reached', failure, connection);
     }
+    await connection.close();
+    this.#checkOpen();
+    if (next) return this.#open(next);
+    this.#firstOpening = 'probe';
+    if (failure!.status === 401) this.#challenged = wire.transport as StreamableHTTPClientTransport;
+    throw this.#failed('could not be reached', failure!, connection);
+  }
+
+  /** The way to try next, if this one has failed or has settled for the older protocol without need. */
+  #nextOpening(opening: Opening, connection: Connection, failure: Failure | undefined): Opening | undefined {
+    if (opening === 'patient') return undefined;
+    if (connection.hasOfferedLate) return 'patient';
+    if (!failure) return undefined;
+    if (opening === 'handshake') return failure.fate === 'answered' || failure.status === 400 ? 'patient' : undefined;
+    // Older servers meet a first request that they do not know by exiting, hanging, or with any status. But a second
+    // try must not send the user to a second sign-in.
+    const hasAskedUser = failure.status === 401 && isHttp(this.#options) && this.#options.authProvider;
+    return connection.hasSentHandshake || hasAskedUser ? undefined : 'handshake';
   }
 
   /** Repeats work that changes nothing when its connection is lost, or when it gives nothing. */

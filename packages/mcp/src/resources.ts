@@ -1,6 +1,7 @@
 import { ToolError } from 'turnloop/core';
 import { messageOf } from 'turnloop/internal';
 import { fromResources } from './content.ts';
+import { listAll } from './listing.ts';
 import type { Offer } from './members.ts';
 import type { ResourceContents, ResourceList } from './protocol.ts';
 import type { Remote } from './remote.ts';
@@ -9,14 +10,13 @@ const METHOD_NOT_FOUND = -32_601;
 
 export const listResources = (remote: Remote, signal?: AbortSignal): Promise<ResourceList> =>
   remote.read('list its resources', async (client, timeout) => {
-    const { resources } = await client.listResources(undefined, { signal, timeout });
-    const { resourceTemplates } = await client
-      .listResourceTemplates(undefined, { signal, timeout })
-      .catch((error: unknown) => {
-        if ((error as { code?: unknown }).code === METHOD_NOT_FOUND) return { resourceTemplates: [] };
-        throw error;
-      });
-    return { resources, templates: resourceTemplates };
+    if (!client.getServerCapabilities()?.resources) return { resources: [], templates: [] };
+    const resources = await listAll(client, 'resources/list', { signal, timeout });
+    const templates = await listAll(client, 'resources/templates/list', { signal, timeout }).catch((error: unknown) => {
+      if ((error as { code?: unknown }).code === METHOD_NOT_FOUND) return [];
+      throw error;
+    });
+    return { resources, templates } as unknown as ResourceList;
   });
 
 export const readResource = (remote: Remote, uri: string, signal?: AbortSignal): Promise<ResourceContents> =>

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -29,8 +29,29 @@ function kill(pid: number): void {
   }
 }
 
+/** The SDK asks a subclass for its protocol on the one process. For its own class it starts the server twice. */
+class ChildTransport extends StdioClientTransport {
+  onLine: ((line: string) => void) | undefined;
+
+  override async start(): Promise<void> {
+    await super.start();
+    // The SDK has no public way to the text. Should this field go, large numbers are withheld rather than rounded.
+    const { _process: child } = this as unknown as { _process?: ChildProcess };
+    const decoder = new TextDecoder();
+    let partial = '';
+    child?.stdout?.prependListener('data', (chunk: Buffer) => {
+      const lines = decoder.decode(chunk, { stream: true }).split('\n');
+      lines[0] = partial + lines[0];
+      partial = lines.pop()!;
+      // The SDK ends a connection that sends so much.
+      if (partial.length > MCP_LIMITS.messageBytes) partial = '';
+      for (const line of lines) this.onLine?.(line);
+    });
+  }
+}
+
 export function stdioWire({ command, args = [], env = {}, cwd, onStderr }: McpStdioOptions): Wire {
-  const transport = new StdioClientTransport({
+  const transport = new ChildTransport({
     command,
     args: [...args],
     env: Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined)),
@@ -59,5 +80,7 @@ export function stdioWire({ command, args = [], env = {}, cwd, onStderr }: McpSt
   let ending: Promise<void> | undefined;
   transport.close = () => (ending ??= end());
 
-  return { transport, close: () => transport.close(), stderr: () => stderr };
+  const wire: Wire = { transport, close: () => transport.close(), stderr: () => stderr };
+  transport.onLine = (line) => wire.onText?.(line);
+  return wire;
 }

@@ -9,6 +9,8 @@ export const loadSdk = (): Promise<Sdk> =>
 /** The SDK's transport, with what it takes to end it fully and to explain its failure. */
 export interface Wire {
   transport: McpClient.Transport;
+  /** Gets the text of each message, before the client has parsed it. */
+  onText?: (text: string) => void;
   /** Ends the session or the process. It does not throw. */
   close(): Promise<void>;
   /** The end of a child process's error output. */
