@@ -23,13 +23,17 @@ async function realPathToBe(path: string): Promise<string> {
 }
 
 /** The folder entry that a path names, and the file that it leads to. They differ for a symbolic link. */
-export async function locate(root: string, path: string): Promise<{ entry: string; target: string }> {
+export async function locate(
+  root: string,
+  path: string,
+  rootName: string = 'the workspace',
+): Promise<{ entry: string; target: string }> {
   if (path.includes('\0') || path.length > 4096) throw new ToolError('That is not a valid path.');
   const full = resolve(root, path);
   const entry = join(await realPathToBe(dirname(full)), basename(full));
   const target = await realPathToBe(entry);
   if (isInside(root, entry) && isInside(root, target)) return { entry, target };
-  throw new ToolError('The path leads outside the workspace. Use a relative path that stays inside it.');
+  throw new ToolError(`The path leads outside ${rootName}. Use a relative path that stays inside it.`);
 }
 
 export async function statFile(path: string): Promise<Stats> {

@@ -1,0 +1,47 @@
+import { stat } from 'node:fs/promises';
+import { relative, resolve, sep } from 'node:path';
+import { ToolError } from 'turnloop/core';
+import { isInside } from '../paths.ts';
+import { FILE_LIMITS } from './limits.ts';
+import { checkPattern, firstRows, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
+
+/** The globs for a pattern as models write it: with `./`, as an absolute path, or as the name of a folder. */
+async function globsOf(root: string, pattern: string): Promise<string[]> {
+  const full = resolve(root, pattern);
+  if (!isInside(root, full))
+    throw new ToolError('The pattern leads outside the workspace. Use a relative one, such as "src/**/*.ts".');
+  const path = relative(root, full).replaceAll(sep, '/');
+  if (path === '') return ['**'];
+  const isFolder = pattern.endsWith('/') || (await stat(full).catch(() => undefined))?.isDirectory();
+  // Starting with a folder also keeps a first "!" or "#" from being read as syntax.
+  const glob = isFolder ? `/${path}/**` : pattern.includes('/') ? `/${path}` : `**/${path}`;
+  // Web frameworks name folders like "[id]", so brackets also stand for themselves.
+  return [...new Set([glob, glob.replace(/[[\]]/g, '[$&]')])];
+}
+
+/** The files below `root` that match a glob and are not ignored, in order. */
+export async function findFiles(
+  root: string,
+  pattern: string,
+  signal: AbortSignal,
+): Promise<{ paths: string[]; hasGaps: boolean }> {
+  checkPattern(pattern);
+  const globs = (await globsOf(root, pattern)).map((glob) => `--glob=${glob}`);
+  const options = { maxBytes: FILE_LIMITS.namesBytes, hint: 'Write a glob such as "src/**/*.{ts,tsx}".', signal };
+  // A glob wins over ripgrep's ignore rules, so the files that those allow come from a second walk.
+  const walks = [ripgrep(root, ['--files'], options), ripgrep(root, ['--files', ...globs], options)] as const;
+  const [allowed, matching] = await Promise.all(walks);
+  if (allowed.isCut || matching.isCut)
+    throw new ToolError(`The files' names exceed ${FILE_LIMITS.namesBytes} bytes. Add large folders to .gitignore.`);
+  const names = new Set(allowed.text.split('\0'));
+  const paths = matching.text.split('\0').filter((path) => path && names.has(path));
+  return { paths: paths.map((path) => path.slice(2)).sort(), hasGaps: allowed.hasGaps };
+}
+
+export async function listFiles(root: string, pattern: string, signal: AbortSignal): Promise<string> {
+  const { paths, hasGaps } = await findFiles(root, pattern, signal);
+  const rows = firstRows(paths.map(labelOf), FILE_LIMITS.listedFiles);
+  if (paths.length === 0) rows.push('No files match. Ignored files and symbolic links are not listed.');
+  else if (rows.length < paths.length) rows.push(`[${paths.length - rows.length} more files. Narrow the pattern.]`);
+  return [...rows, ...(hasGaps ? [GAPS_NOTE] : [])].join('\n');
+}

@@ -1,0 +1,81 @@
+// Reads a SKILL.md by the Agent Skills specification (agentskills.io), and as other clients let people write it.
+import { ToolError } from 'turnloop/core';
+import { isObject, type JsonObject } from 'turnloop/internal';
+import { encodingOf } from '../files/lines.ts';
+import { SKILL_LIMITS } from './limits.ts';
+
+export interface SkillText {
+  name: string;
+  description: string;
+  instructions: string;
+  /** False for a skill that its author wants only people to start. */
+  isForModel: boolean;
+}
+
+/** A top-level field whose value starts on the key's line, with the indented lines that continue it. */
+const FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
+
+function decode(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    throw new ToolError('It is not UTF-8 text. Save it as UTF-8.');
+  }
+}
+
+/** YAML refuses plain text with a colon in it, or that starts with a backtick, and so `[file] [line]`. */
+function quoteIfProse(field: string, key: string, value: string): string {
+  const isProse = /^["'|>[{#]/.test(value) ? /^\[[^\]]*\]\s+[^\s#]/.test(value) : /:(\s|$)|^[`@*%]/.test(value);
+  return isProse ? `${key}: ${JSON.stringify(value)}${value.replace(/[^\n]/g, '')}` : field;
+}
+
+async function fieldsOf(frontMatter: string): Promise<JsonObject> {
+  const { parseDocument } = await import('yaml');
+  // In the failsafe schema every value is text, so a skill may be named 2024 or no.
+  const parse = (text: string) => parseDocument(text, { schema: 'failsafe', logLevel: 'error' });
+  const written = parse(frontMatter);
+  const document = written.errors.length > 0 ? parse(frontMatter.replace(FIELD, quoteIfProse)) : written;
+  let fields: unknown;
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    fields = document.toJS();
+  } catch (error) {
+    const reason = (error as Error).message.split('\n')[0]!.replace(/:$/, '');
+    throw new ToolError(`Its front matter is not valid YAML: ${reason}. Mend it, or put the value in quotes.`);
+  }
+  return isObject(fields) ? fields : {};
+}
+
+/** The field as one line of text. */
+function textField(fields: JsonObject, key: string, maxLength: number): string {
+  const value = fields[key] ?? '';
+  if (typeof value !== 'string') throw new ToolError(`Its "${key}" is a list or a map. Put the text in quotes.`);
+  const text = value.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  if (text.length <= maxLength) return text;
+  throw new ToolError(`Its "${key}" has ${text.length} characters. Shorten it to ${maxLength}.`);
+}
+
+/** Throws a `ToolError` that says what to mend. A skill without a name is called after its folder. */
+export async function parseSkill(bytes: Uint8Array, folderName: string): Promise<SkillText> {
+  const text = decode(bytes);
+  const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
+  if (!opening)
+    throw new ToolError('It has no front matter. Start it with "---", "name:", "description:" and "---" lines.');
+  const rest = text.slice(opening.length);
+  const closing = /^---[ \t]*$/m.exec(rest);
+  if (!closing || closing.index > SKILL_LIMITS.frontMatterLength)
+    throw new ToolError(
+      `Its front matter does not end within ${SKILL_LIMITS.frontMatterLength} characters. Close it with a "---" line.`,
+    );
+  // With blank lines in place of the opening, the lines in an error are those of the file.
+  const fields = await fieldsOf(opening.replace(/[^\n]/g, '') + rest.slice(0, closing.index));
+
+  const name = (textField(fields, 'name', SKILL_LIMITS.nameLength) || folderName).normalize();
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._:&+()-]*$/u.test(name))
+    throw new ToolError(`Its name ${JSON.stringify(name)} is not valid. Use lowercase letters, digits and hyphens.`);
+  const description = textField(fields, 'description', SKILL_LIMITS.descriptionLength);
+  if (!description) throw new ToolError('It has no "description". Add one that says when to use the skill.');
+  const instructions = rest.slice(closing.index + closing[0].length).trim();
+  const isForModel = !/^(true|yes)$/i.test(textField(fields, 'disable-model-invocation', Infinity));
+  return { name, description, instructions, isForModel };
+}
