@@ -98,9 +98,8 @@ describe('a malformed keyword is left out, and the rest of the schema still hold
         fc.array(tie('schema'), { maxLength: 2 }),
       ),
     }));
-    const tools = [...fc.sample(fc.tuple(schema, schema), { seed: 7, numRuns: 300 })].map(([q, more], index) =>
-      readOnly(`t${index}`, { inputSchema: object({ q }, more) }),
-    );
+    const samples = await fc.sample(fc.tuple(schema, schema), { seed: 7, numRuns: 300 });
+    const tools = samples.map(([q, more], index) => readOnly(`t${index}`, { inputSchema: object({ q }, more) }));
     const calls = tools.map(({ name }, index) => toolCall(`srv.${name}`, { q: ['a', 3, [1], { q: 1 }][index % 4] }));
     const fake = await httpServer(tools);
     const agent = Agent.builder('a')

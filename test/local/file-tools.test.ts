@@ -1,0 +1,250 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync, truncateSync } from 'node:fs';
+import { Runner } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
+import { describe, expect, test } from 'vitest';
+import { fileTools } from '../../packages/local/src/files/index.ts';
+import { serve } from '../support/serve.ts';
+import { folderWith, listing } from './support.ts';
+
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+/** What the model is told for each of these calls to one tool. */
+async function told(root, name, ...calls) {
+  const { agent, outputs } = await serve([calls.map((args) => toolCall(`files.${name}`, args)), 'Done.']);
+  await Runner.run(agent().tool(fileTools({ root })).build(), 'Go.');
+  return outputs();
+}
+const read = async (content, range = {}) =>
+  (await told(folderWith({ f: content }), 'read', { path: 'f', ...range }))[0];
+const numbered = (count, line = (n) => `line ${n}`) =>
+  Array.from({ length: count }, (_, i) => `${line(i + 1)}\n`).join('');
+
+describe('read', () => {
+  const utf16 = Buffer.from('\ufeffcafé\r\n\r\n😀\r\n', 'utf16le');
+  test.each([
+    ['LF', 'café\n\n😀\n'],
+    ['CRLF', 'café\r\n\r\n😀\r\n'],
+    ['CR', 'café\r\r😀\r'],
+    ['a byte-order mark', '\ufeffcafé\n\n😀\n'],
+    ['no final newline', 'café\n\n😀'],
+    ['UTF-16', utf16],
+    ['big-endian UTF-16', Buffer.from(utf16).swap16()],
+  ])('numbers the lines of a file with %s', async (_how, content) => {
+    expect(await read(content)).toBe('1\tcafé\n2\t\n3\t😀');
+  });
+
+  test.each([
+    [{ offset: 2, limit: 2 }, '2\tline 2\n3\tline 3\n[The file goes on. Read more with offset 4.]'],
+    [{ offset: 3, limit: 2 }, '3\tline 3\n4\tline 4'],
+    [{ offset: 4, limit: null }, '4\tline 4'],
+    [{ offset: 0, limit: 1 }, '1\tline 1\n[The file goes on. Read more with offset 2.]'],
+    [{ offset: 5 }, '"f" cannot be read. Its last line is 4, so "offset" cannot be 5.'],
+    [{ limit: 0 }, expect.stringContaining('Invalid arguments')],
+  ])('takes the range %j', async (range, output) => {
+    expect(await read(numbered(4), range)).toEqual(output);
+  });
+
+  test('pages through a large file without losing or splitting a character', async () => {
+    const line = (n) => `${'é😀'.repeat(30)}${n}`;
+    const root = folderWith({ f: numbered(5_000, line).replaceAll('\n', '\r\n') });
+    const rows = [];
+    for (let offset = 1; offset;) {
+      const page = (await told(root, 'read', { path: 'f', offset }))[0].split('\n');
+      offset = Number(/^\[.*offset (\d+)/.exec(page.at(-1))?.[1]);
+      rows.push(...(offset ? page.slice(0, -1) : page));
+    }
+    expect(`${rows.join('\n')}\n`).toBe(numbered(5_000, (n) => `${n}\t${line(n)}`));
+  });
+
+  test('says what it does not show as it is', async () => {
+    expect(await read('')).toBe('[The file is empty.]');
+    expect(await read(numbered(2_001))).toMatch(/2000\tline 2000\n\[The file goes on. Read more with offset 2001.]$/);
+    expect(await read(`a${'😀'.repeat(500_000)}\nb`)).toBe(
+      `1\ta${'😀'.repeat(4_999)} [the rest of this line is not shown]\n2\tb`,
+    );
+    expect(await read(Buffer.from('café', 'latin1'))).toMatch(/^1\tcaf\ufffd\n.*another encoding/);
+    expect(await read(Buffer.from([1, 0, 2]))).toContain('It is a binary file of 3 bytes');
+  });
+
+  test('gives images and PDFs by their bytes, whatever their name', async () => {
+    expect(await read(Buffer.from(PNG, 'base64'))).toMatchObject([
+      { type: 'input_image', image_url: `data:image/png;base64,${PNG}` },
+    ]);
+    expect(await read('%PDF-1.4\n')).toMatchObject([{ type: 'input_file', filename: 'f' }]);
+    expect(await told(folderWith({ 'a.png': 'text' }), 'read', { path: 'a.png' })).toEqual(['1\ttext']);
+  });
+
+  test('a huge file gives its start, and a huge image or search is refused', async () => {
+    const root = folderWith({ log: numbered(20_000), image: Buffer.from(PNG, 'base64') });
+    for (const name of ['log', 'image']) truncateSync(`${root}/${name}`, 5e9);
+    expect(await told(root, 'read', { path: 'log', limit: 1 }, { path: 'image' })).toEqual([
+      expect.stringMatching(/^1\tline 1\n/),
+      expect.stringContaining('the limit is 20000000'),
+    ]);
+    expect((await told(root, 'search', { pattern: 'x', path: 'log' }))[0]).toContain('the limit is 500000000');
+  });
+});
+
+const PROJECT = {
+  '.gitignore': '\ufeffdist/\r\n*.log\r\n!keep.log\r\n/src/secret.ts\r\n',
+  '.github/ci.yml': 'needle',
+  'app/[id]/page.tsx': '',
+  'dist/a.ts': 'needle',
+  'keep.log': '',
+  'run.log': 'needle',
+  'src/.gitignore': 'made.ts',
+  'src/a.ts': 'one\r\nneedle(1)\r\n',
+  'src/deep/é b.ts': '\ufeffNeedle\nneedle',
+  'src/made.ts': 'needle',
+  'src/secret.ts': 'needle',
+  '!odd': '--files',
+};
+
+describe.each([
+  ['a repository', { '.git/config': 'needle' }],
+  ['a plain folder', {}],
+])('in %s', (_where, more) => {
+  test('list matches globs and heeds .gitignore', async () => {
+    const root = folderWith({ ...PROJECT, ...more });
+    const sources = ['src/a.ts', 'src/deep/é b.ts'];
+    const all = ['!odd', '.github/ci.yml', '.gitignore', 'app/[id]/page.tsx', 'keep.log', 'src/.gitignore', ...sources];
+    const expected = {
+      '**/*': all,
+      '.': all,
+      '*.ts': sources,
+      './src/*.ts': ['src/a.ts'],
+      [`${root}/src/**/*.{ts,js}`]: sources,
+      'src/deep': ['src/deep/é b.ts'],
+      '*.log': ['keep.log'],
+      'app/[id]/*': ['app/[id]/page.tsx'],
+      'src/[a-c].ts': ['src/a.ts'],
+      '!odd': ['!odd'],
+      'dist/**': [expect.stringContaining('No files match')],
+    };
+    const outputs = await told(root, 'list', ...Object.keys(expected).map((pattern) => ({ pattern })));
+    expect(outputs.map((it) => it.split('\n'))).toEqual(Object.values(expected));
+  });
+
+  test('search finds lines and heeds .gitignore, unless an ignored file is named', async () => {
+    const calls = [
+      { pattern: 'needle' },
+      { pattern: '(?i)^needle$', path: 'src' },
+      { pattern: '\\(1\\)$', path: 'src/a.ts' },
+      { pattern: 'needle', path: 'run.log' },
+      { pattern: 'absent', path: null },
+    ];
+    expect(await told(folderWith({ ...PROJECT, ...more }), 'search', ...calls)).toEqual([
+      '.github/ci.yml:1:needle\nsrc/a.ts:2:needle(1)\nsrc/deep/é b.ts:2:needle',
+      'src/deep/é b.ts:1:Needle\nsrc/deep/é b.ts:2:needle',
+      'src/a.ts:2:needle(1)',
+      'run.log:1:needle',
+      'No matches.',
+    ]);
+  });
+});
+
+test('nothing outside the root is read, listed or searched', async () => {
+  const parent = folderWith({ 'root/in.txt': 'inside', 'root-2/out.txt': 'outside' });
+  const root = `${parent}/root`;
+  symlinkSync('../root-2', `${root}/folder`);
+  symlinkSync('../root-2/out.txt', `${root}/file`);
+  symlinkSync('in.txt', `${root}/alias`);
+  const paths = ['../root-2/out.txt', `${parent}/root-2/out.txt`, 'folder/out.txt', 'file', 'folder', '..'];
+  const refusals = [
+    ...(await told(root, 'read', ...paths.map((path) => ({ path })))),
+    ...(await told(root, 'search', ...paths.map((path) => ({ pattern: 'side', path })))),
+    ...(await told(root, 'list', { pattern: '../**' }, { pattern: `${parent}/**` })),
+  ];
+  for (const refusal of refusals) expect(refusal).toContain('leads outside the workspace');
+  expect(await told(root, 'search', { pattern: 'side' })).toEqual(['in.txt:1:inside']);
+  expect(await told(root, 'list', { pattern: '**' }, { pattern: '{..,folder}/**' })).toEqual([
+    'in.txt',
+    expect.stringContaining('No files'),
+  ]);
+  expect(await told(root, 'read', { path: 'alias' }, { path: `${root}/in.txt` })).toEqual(['1\tinside', '1\tinside']);
+});
+
+test('patterns, paths and names stay text', async () => {
+  const root = folderWith({ '--files': '--version $(touch made)', 'a\nb:1:c': 'odd' });
+  const calls = [{ pattern: '--version' }, { pattern: '\\$\\(touch made\\)', path: '--files' }, { pattern: 'odd' }];
+  const line = '--files:1:--version $(touch made)';
+  expect(await told(root, 'search', ...calls)).toEqual([line, line, '"a\\nb:1:c":1:odd']);
+  expect(await told(root, 'list', { pattern: '--files' }, { pattern: 'a*' })).toEqual(['--files', '"a\\nb:1:c"']);
+  expect(listing(root)).toHaveLength(2);
+});
+
+test('patterns that would backtrack for ever finish', async () => {
+  const root = folderWith({ ['a'.repeat(200)]: `${'a'.repeat(100_000)}!` });
+  expect(await told(root, 'search', { pattern: '^(a+)+$' })).toEqual(['No matches.']);
+  expect((await told(root, 'list', { pattern: `${'*a'.repeat(30)}*b` }))[0]).toContain('No files');
+});
+
+test('long results are cut, with a note', async () => {
+  const root = folderWith({
+    ...Object.fromEntries(Array.from({ length: 1_005 }, (_, n) => [`many/${n}`, 'hit'])),
+    wide: `wide${'x'.repeat(2_000_000)}`,
+    tall: 'tall\n'.repeat(200_000),
+  });
+  const [files] = await told(root, 'list', { pattern: 'many' });
+  expect(files.split('\n').slice(1_000)).toEqual(['[5 more files. Narrow the pattern.]']);
+  const [many, tall, wide] = await told(root, 'search', { pattern: 'hit' }, { pattern: 'tall' }, { pattern: 'wide' });
+  for (const output of [many, tall])
+    expect(output.split('\n').slice(200)).toEqual([expect.stringContaining('more matches')]);
+  expect(wide).toMatch(/^wide:1:widex{496} \[/);
+});
+
+test.each([
+  ['read', { path: 'absent' }, '"absent" cannot be read. It does not exist.'],
+  ['read', { path: 'src' }, 'It is a folder'],
+  ['read', { path: 'pipe' }, 'not an ordinary file'],
+  ['read', { path: 'a\0b' }, 'not a valid path'],
+  ['search', { pattern: 'a', path: 'absent' }, 'It does not exist'],
+  ['search', { pattern: 'a', path: 'pipe' }, 'not an ordinary file'],
+  ['search', { pattern: 'a', path: 'src/binary' }, 'only in a binary file'],
+  ['search', { pattern: 'call(' }, 'not valid: unclosed group. It is a regular expression'],
+  ['search', { pattern: 'a(?=b)' }, 'without look-around'],
+  ['search', { pattern: 'a\nb' }, 'not valid'],
+  ['search', { pattern: 'a\0' }, 'zero byte'],
+  ['search', { pattern: 'a'.repeat(5_000) }, 'at most 4096 characters'],
+  ['list', { pattern: '*.{ts' }, 'Write a glob'],
+])('%s explains bad input (%#)', async (name, args, message) => {
+  const root = folderWith({ 'src/binary': 'a\0' });
+  execFileSync('mkfifo', [`${root}/pipe`]);
+  const [output] = await told(root, name, args);
+  expect(output).toContain(message);
+  expect(output).not.toContain(root);
+});
+
+test('the tools run side by side, and take the usual options', async () => {
+  const root = folderWith({ a: 'one', '.env': 'two' });
+  const bothStarted = Promise.withResolvers();
+  let started = 0;
+  const middleware = {
+    async tool(_call, next) {
+      if (++started === 2) bothStarted.resolve();
+      await bothStarted.promise;
+      return next();
+    },
+  };
+  const noEnv = { name: 'env', check: ({ path }) => (path === '.env' ? { reject: 'Not that.' } : undefined) };
+  const calls = [
+    toolCall('files.read', { path: 'a' }),
+    toolCall('files.search', { pattern: 'one' }),
+    toolCall('files.read', { path: '.env' }),
+  ];
+  const { agent, outputs } = await serve([calls, 'Done.']);
+  await Runner.run(
+    agent()
+      .tool(fileTools({ root, inputGuardrails: [noEnv] }))
+      .build(),
+    'Go.',
+    { middleware: [middleware] },
+  );
+  expect(outputs()).toEqual(['1\tone', 'a:1:one', expect.stringContaining('Not that.')]);
+});
+
+test('a root that is no folder is refused at once', () => {
+  expect(() => fileTools({ root: `${folderWith()}/absent` })).toThrow('"root" must be a folder');
+  expect(() => fileTools({})).toThrow('root');
+});
