@@ -115,17 +115,21 @@ describe('a hunk that fits several places', () => {
       ['@@ -11 +11 @@', 11],
       ['@@ -7,1 +7,1 @@ def load_all(x):', 7],
       ['@@ -1,1 +1,1 @@ def load_all(x):', 7],
-      ['@@ -11,1 +11,1 @@ def load_all', 7],
+      ['@@ -90,1 +90,1 @@ def load_all', 7],
     ])('goes where %j says', (header, line) => {
       expect(changedLine(python, `${header}\n${change}`)).toBe(line);
     });
 
-    test.each(['@@ def missing():', '@@ def', '@@ def lo', '@@ -5,1 +5,1 @@', '@@ -90,1 +90,1 @@'])(
-      'is refused with %j, which picks none',
-      (header) => {
-        expect(() => applyDiff(python, `${header}\n${change}`)).toThrow('is ambiguous');
-      },
-    );
+    test.each([
+      '@@ def missing():',
+      '@@ def',
+      '@@ def lo',
+      '@@ -5,1 +5,1 @@',
+      '@@ -90,1 +90,1 @@',
+      '@@ -11 +11 @@ def load_all',
+    ])('is refused with %j, which picks none', (header) => {
+      expect(() => applyDiff(python, `${header}\n${change}`)).toThrow('is ambiguous');
+    });
   });
 
   test.each([

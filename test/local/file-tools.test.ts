@@ -144,6 +144,13 @@ describe.each([
   });
 });
 
+test('search finds an accented letter in either encoding', async () => {
+  const root = folderWith({ a: 'caf\u00e9s', b: 'cafe\u0301s' });
+  const both = 'a:1:caf\u00e9s\nb:1:cafe\u0301s';
+  const patterns = ['caf\u00e9s', 'cafe\u0301s', '(?i)CAF\u00c9+[s\u00e8]'].map((pattern) => ({ pattern }));
+  expect(await told(root, 'search', ...patterns)).toEqual([both, both, both]);
+});
+
 test('nothing outside the root is read, listed or searched', async () => {
   const parent = folderWith({ 'root/in.txt': 'inside', 'root-2/out.txt': 'outside' });
   const root = `${parent}/root`;

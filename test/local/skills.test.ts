@@ -53,7 +53,21 @@ test("only a loaded skill's own files can be read", async () => {
   ]);
 });
 
-test('allowed-tools lifts no approval, and a skill stays loaded when the run resumes elsewhere', async () => {
+test('allowed-tools lifts no approval', async () => {
+  const root = folderWith({ 'pay/SKILL.md': skill('pay', 'allowed-tools: refund\n') });
+  const refund = functionTool({ name: 'refund', needsApproval: true, execute: () => 'Paid.' });
+  const { agent } = await serve([load('pay'), toolCall('refund')]);
+  const { interruptions } = await Runner.run(
+    agent()
+      .tool(refund)
+      .use(skills({ folders: [root] }))
+      .build(),
+    'Go.',
+  );
+  expect(interruptions).toMatchObject([{ toolName: 'refund' }]);
+});
+
+test("the plugin's middleware learns from the history which skills another process loaded", async () => {
   const root = folderWith({ 'pay/SKILL.md': skill('pay', 'allowed-tools: refund\n'), 'pay/rules.md': 'Rules.' });
   const refund = functionTool({ name: 'refund', needsApproval: true, execute: () => 'Paid.' });
   const { agent, outputs } = await serve([load('pay'), toolCall('refund'), readFile('pay', 'rules.md'), 'Done.']);
@@ -65,8 +79,27 @@ test('allowed-tools lifts no approval, and a skill stays loaded when the run res
   const paused = await Runner.run(build(), 'Go.');
   expect(paused.interruptions).toMatchObject([{ toolName: 'refund' }]);
 
-  await Runner.resume(build(), reload(paused), { decisions: [approve(paused.interruptions[0])] });
+  const plugin = skills({ folders: [root] });
+  await Runner.resume(agent().tool(refund).use(plugin).build(), reload(paused), {
+    decisions: [approve(paused.interruptions[0])],
+    middleware: [plugin.middleware],
+  });
   expect(outputs().at(-1)).toBe('1\tRules.');
+});
+
+test('a loaded skill survives a summary word for word, and the files that were read do not', async () => {
+  const root = folderWith({ 'pdf/SKILL.md': skill('pdf'), 'pdf/a.txt': 'Detail.' });
+  const large = { output: readFile('pdf', 'a.txt'), usage: { inputTokens: 9000, outputTokens: 5 } };
+  const { agent, sent, outputs } = await serve([load('pdf'), large, 'A summary.', 'Done.']);
+  const built = agent()
+    .use(skills({ folders: [root] }))
+    .compaction({ mode: 'summary', threshold: 5000, keepItems: 0 })
+    .build();
+  await Runner.run(built, 'Go.');
+
+  expect(JSON.stringify(sent().input)).toContain('A summary.');
+  expect(outputs()).toEqual(outputs(1));
+  expect(outputs()[0]).toContain('Steps for pdf.');
 });
 
 describe('a SKILL.md as people save it', () => {
@@ -76,6 +109,7 @@ describe('a SKILL.md as people save it', () => {
     ['a byte-order mark and CRLF', `\ufeff${plain.replaceAll('\n', '\r\n')}`],
     ['UTF-16', Buffer.from(`\ufeff${plain}`, 'utf16le')],
     ['blank lines and trailing spaces', `\n\n${plain.replaceAll('\n', ' \n')}`],
+    ['no-break spaces', plain.replace('description: ', 'description:\u00a0')],
     ['no name', plain.replace('name: pdf\n', '')],
     ['fields of other clients', skill('pdf', 'argument-hint: [file] [page]\nmetadata:\n  version: 1.0\n')],
     ['a folded description', described('description: >\n  About\n  pdf.')],

@@ -158,14 +158,16 @@ class Placer {
       throw new ToolError(`${name} has a line number but no context. Add the lines around the change.`);
     const match = this.#bestMatch(hunk, anchor, from);
     if (!match) return undefined;
-    // An anchor is copied and a line number is counted, so a number can only choose among the anchor's places.
+    // A line number may choose among the places that the anchor leaves, but it may not contradict the anchor.
     const { statedAt } = hunk;
-    const isAnchorDecisive =
+    const disagree =
       statedAt !== undefined &&
       anchor?.block.has(match.at) &&
       !anchor.block.has(statedAt) &&
       (anchor.twin() ?? Infinity) > statedAt;
-    const stated = isAnchorDecisive ? undefined : this.#byLineNumber(hunk, match, from, name);
+    if (disagree && statedAt >= from && this.#loosest.matchesAt(hunk.before, statedAt))
+      throw ambiguous(name, match.at, statedAt, 'one by its anchor and one by its line number');
+    const stated = disagree ? undefined : this.#byLineNumber(hunk, match, from, name);
     if (stated === undefined) this.#checkUnambiguous(hunk, match, anchor, name);
     return stated ?? match.at;
   }

@@ -32,6 +32,14 @@ async function placeOf(root: string, path: string): Promise<string> {
   }
 }
 
+/** An accented letter is one character or two, by the program that saved it. Classes and escapes are left alone. */
+function withBothAccentForms(pattern: string): string {
+  return pattern.replace(/\\.|\[(?:\\.|[^\\\]])*\]|(\p{L}\p{M}*)/gu, (whole, letter?: string) => {
+    const forms = new Set(letter && [letter, letter.normalize('NFC'), letter.normalize('NFD')]);
+    return forms.size > 1 ? `(?:${[...forms].join('|')})` : whole;
+  });
+}
+
 /** Each entry is a path, a zero byte and a numbered line. Notices about binary files may stand between entries. */
 function rowsOf(output: string): string[] {
   return Array.from(output.matchAll(/([^\0]*)\0(\d+):([^\n]*)\n/gy), ([, before, number, text]) => {
@@ -43,7 +51,7 @@ function rowsOf(output: string): string[] {
 export async function searchFiles(root: string, pattern: string, path: string, signal: AbortSignal): Promise<string> {
   checkPattern(pattern);
   const options = { path: await placeOf(root, path), maxBytes: 4 * FILE_LIMITS.outputLength, hint: HINT, signal };
-  const { text, isCut, hasGaps } = await ripgrep(root, [...FLAGS, `--regexp=${pattern}`], options);
+  const { text, isCut, hasGaps } = await ripgrep(root, [...FLAGS, `--regexp=${withBothAccentForms(pattern)}`], options);
   const all = rowsOf(text);
   const rows = firstRows(all, FILE_LIMITS.matches);
   if (isCut || rows.length < all.length) rows.push('[There are more matches. Narrow the pattern or the path.]');

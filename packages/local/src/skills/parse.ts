@@ -29,12 +29,15 @@ function quoteIfProse(field: string, key: string, value: string): string {
   return isProse ? `${key}: ${JSON.stringify(value)}${value.replace(/[^\n]/g, '')}` : field;
 }
 
+/** Text that is copied from a web page has no-break spaces where YAML needs plain ones. */
+const mended = (frontMatter: string): string => frontMatter.replaceAll('\u00a0', ' ').replace(FIELD, quoteIfProse);
+
 async function fieldsOf(frontMatter: string): Promise<JsonObject> {
   const { parseDocument } = await import('yaml');
   // In the failsafe schema every value is text, so a skill may be named 2024 or no.
   const parse = (text: string) => parseDocument(text, { schema: 'failsafe', logLevel: 'error' });
   const written = parse(frontMatter);
-  const document = written.errors.length > 0 ? parse(frontMatter.replace(FIELD, quoteIfProse)) : written;
+  const document = written.errors.length > 0 ? parse(mended(frontMatter)) : written;
   let fields: unknown;
   try {
     if (document.errors[0]) throw document.errors[0];
