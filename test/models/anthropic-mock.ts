@@ -13,15 +13,50 @@ function demand(condition, message) {
   if (!condition) throw new Error(message);
 }
 
+const SIGNATURES = {
+  'image/png': /^(iVBOR|AAAA$)/,
+  'image/jpeg': /^\/9j\//,
+  'image/gif': /^R0lGOD/,
+  'image/webp': /^UklGR/,
+};
+
 function checkBlock(block, ids) {
+  if (block.type === 'tool_result' && Array.isArray(block.content)) for (const it of block.content) checkBlock(it, ids);
+  if (block.type === 'image' && block.source.data) {
+    demand(
+      SIGNATURES[block.source.media_type]?.test(block.source.data),
+      'Image does not match the provided media type',
+    );
+    demand(block.source.data.length <= 5 * 1024 * 1024, 'image exceeds 5 MB maximum');
+  }
   if (block.type === 'text') demand(block.text.trim(), 'text content blocks must contain non-whitespace text');
-  if (block.type === 'thinking')
-    demand(block.signature === sign(block.thinking), 'Invalid signature in thinking block');
   if (block.type !== 'tool_use') return;
   demand(/^[\w-]+$/.test(block.id) && !ids.has(block.id), `tool_use ids must be plain and unique: ${block.id}`);
   demand(/^[\w-]{1,128}$/.test(block.name), `Invalid tool_use name: ${block.name}`);
   demand(block.input?.constructor === Object, 'tool_use.input must be a dictionary');
   ids.add(block.id);
+}
+
+const bindsThinking = ({ model }) => model === 'claude-opus-5-5';
+
+/** What a block of thinking in the message at this position is bound to. Where the cache is marked does not count. */
+function prefixOf(body, position) {
+  if (!bindsThinking(body)) return '';
+  const prefix = [body.system, body.tools, body.messages.slice(0, position)];
+  return JSON.stringify(prefix, (key, value) => (key === 'cache_control' ? undefined : value));
+}
+
+function checkWhole(body) {
+  const json = JSON.stringify(body);
+  demand(!/\\ud[89a-f]/.test(json), 'The request body is not valid JSON: no low surrogate in string');
+  demand(json.split('"cache_control"').length <= 5, 'A maximum of 4 blocks with cache_control may be provided');
+  for (const key of (body.tools ?? []).flatMap((tool) => Object.keys(tool.input_schema?.properties ?? {})))
+    demand(/^[\w.-]{1,64}$/.test(key), 'Property keys should match pattern');
+  const unions = JSON.stringify(body.output_config ?? {}).match(/"anyOf"|"type":\[/g) ?? [];
+  demand(unions.length <= 16, 'Schemas contains too many parameters with union types');
+  for (const [at, message] of body.messages.entries())
+    for (const { thinking, signature } of ofType(message, 'thinking'))
+      demand(signature === sign(prefixOf(body, at) + thinking), 'Invalid `signature` in `thinking` block');
 }
 
 /** `thoughts` holds the blocks of thinking that went before each call, by the call's id. */
@@ -50,13 +85,13 @@ function check({ messages, tools = [], tool_choice: choice, max_tokens }, though
   }
 }
 
-function toBlock(item) {
+function toBlock(item, prefix) {
   if (item.type === 'message') return { type: 'text', text: item.content[0].text };
   if (item.type === 'function_call')
     return { type: 'tool_use', id: `toolu_${item.call_id}`, name: item.name, input: JSON.parse(item.arguments) };
   const thinking = item.summary[0]?.text;
   return thinking
-    ? { type: 'thinking', thinking, signature: sign(thinking) }
+    ? { type: 'thinking', thinking, signature: sign(prefix + thinking) }
     : { type: 'redacted_thinking', data: 'sealed' };
 }
 
@@ -107,13 +142,14 @@ export async function anthropicMock(script) {
     const body = JSON.parse(await text(request));
     requests.push({ body, headers: request.headers });
     response.on('close', () => (hangUps += Number(!response.writableEnded)));
-    check(body, thoughts);
+    check(body, bindsThinking(body) ? new Map() : thoughts);
+    checkWhole(body);
     const turn = script[player.requests.length];
     const tools = (body.tools ?? []).map(({ name }) => ({ type: 'function', name }));
     const { id, items } = await player.respond({ input: body.messages, tools });
     if (turn.status)
       return refuse(response, turn.status, turn.error?.code ?? 'api_error', turn.error?.message ?? 'No.', turn.headers);
-    const content = items.map(toBlock);
+    const content = items.map((item) => toBlock(item, prefixOf(body, body.messages.length)));
     const call = content.find((block) => block.type === 'tool_use');
     if (call)
       thoughts.set(

@@ -72,6 +72,13 @@ describe('an attachment', () => {
     expect(result.newItems[1].output).toEqual([part]);
   });
 
+  test('of text stays a file for a model that names its type', async () => {
+    const { agent, requests } = modelWith({ media: { types: ['text/*'] } }, ['Seen.']);
+    const input = [user([file(Buffer.from('a,b'), 'text/csv')])];
+    await Runner.run(agent.build(), input);
+    expect(requests[0].input).toEqual(input);
+  });
+
   test('gives way to newer ones, a few at a time', async () => {
     const script = [...Array.from({ length: 7 }, () => toolCall('look')), 'Seen.'];
     const { agent, requests } = modelWith({ media: { ...MEDIA, maxImages: 4 } }, script);
@@ -172,4 +179,12 @@ test('a history gets one system message, and starts and ends with the user', asy
     'assistant: Well?',
     'user: [Continue.]',
   ]);
+});
+
+test.each([
+  [{ images: [] }, /unknown option "images"/],
+  [{ media: {} }, /needs the option "types"/],
+  [{ tools: { propertyNames: /\w/g } }, /"propertyNames" must be a RegExp without/],
+])('the rules %j are refused', (rules, message) => {
+  expect(() => modelWith(rules, [])).toThrow(message);
 });

@@ -8,9 +8,13 @@ import type {
 } from '@ai-sdk/provider';
 import type { ModelRequest, ToolChoice, ToolDefinition } from 'turnloop/core';
 import { configError, isObject, type JsonObject } from 'turnloop/internal';
+import type { Profile } from './providers.ts';
 
 /** The interface has no setting for this, so each provider that has one is told in its own words. */
 const ONE_CALL_AT_A_TIME = { anthropic: { disableParallelToolUse: true }, openai: { parallelToolCalls: false } };
+
+/** Streaming would otherwise add a field to each of Claude's tools, and reasoning is bound to the tools as they were. */
+const SAME_TOOLS_IN_STREAMS = { anthropic: { toolStreaming: false } };
 
 /** `strict` is not passed on: other providers' strict modes refuse schemas that OpenAI's takes. */
 const toTool = ({ name, description, parameters }: ToolDefinition): LanguageModelV4FunctionTool => ({
@@ -38,6 +42,7 @@ export function callOptions(
   { tools, settings, output }: ModelRequest,
   providerOptions: JsonObject | undefined,
   providerTools: readonly LanguageModelV4ProviderTool[],
+  { bindsReasoning }: Profile,
 ): Omit<LanguageModelV4CallOptions, 'prompt'> {
   const { toolChoice } = settings;
   const allowed = isObject(toolChoice) ? (toolChoice.tools as ToolDefinition[] | undefined) : undefined;
@@ -54,7 +59,12 @@ export function callOptions(
     topP: settings.topP,
     reasoning: settings.reasoning?.effort as LanguageModelV4CallOptions['reasoning'],
     responseFormat: output && { type: 'json', name: 'output', schema: output.schema as JSONSchema7 },
-    providerOptions: mergeOptions(isSerial ? ONE_CALL_AT_A_TIME : undefined, providerOptions, settings.providerOptions),
+    providerOptions: mergeOptions(
+      bindsReasoning ? SAME_TOOLS_IN_STREAMS : undefined,
+      isSerial ? ONE_CALL_AT_A_TIME : undefined,
+      providerOptions,
+      settings.providerOptions,
+    ),
   };
 }
 

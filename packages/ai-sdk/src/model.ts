@@ -105,7 +105,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
     const { input, instructions } = request;
     if (!conversations.has(input)) conversations.set(input, { builders: new Map(), warned: new Set() });
     const { builders, warned } = conversations.get(input)!;
-    const settings = callOptions(request, providerOptions, hosted);
+    const settings = callOptions(request, providerOptions, hosted, profile);
     const retellsCalls = Boolean(profile.callsNeedTools) && (!settings.tools || settings.toolChoice?.type === 'none');
     if (!builders.has(retellsCalls)) builders.set(retellsCalls, new PromptBuilder(model, profile, retellsCalls));
     const builder = builders.get(retellsCalls)!;

@@ -13,7 +13,6 @@ import {
   moveMedia,
   readableArguments,
   splitDataUrl,
-  textPart,
   type ToolResult,
   toTurns,
   urlMediaType,
@@ -172,8 +171,10 @@ export class PromptBuilder {
     if (content.length > 0) this.#push({ role: 'assistant', content }, prefixes);
     if (turn.results.length === 0) return;
     if (!this.#retellsCalls) return this.#addResults(turn.results, ids);
-    const heading = ({ name }: Item): ContentPart =>
-      textPart(`[The result of the tool ${name}. It is not from the user.]`);
+    const heading = ({ name }: Item): ContentPart => ({
+      type: 'input_text',
+      text: `[The result of the tool ${name}. It is not from the user.]`,
+    });
     this.#addUser(turn.results.flatMap(({ call, content: parts }) => [heading(call), ...parts]));
   }
 

@@ -60,6 +60,14 @@ const CLAUDE_MEDIA: MediaRules = {
 // The API's error, "Property keys should match pattern", as quoted in github.com/anthropics/claude-code/issues/79418.
 const CLAUDE_SCHEMAS: SchemaRules = { ...PORTABLE, propertyNames: /^[\w.-]{1,64}$/ };
 
+// llama.cpp serves Anthropic's API too, and turns a schema into a grammar. As seen on that server, most patterns and
+// large maximums break the grammar, and a forced call is then not made.
+const GRAMMAR_SCHEMAS: SchemaRules = {
+  ...CLAUDE_SCHEMAS,
+  refusedPatterns: /./,
+  refusedKeywords: /^max(Length|Items)$/,
+};
+
 // https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_Message.html, and the types and URLs that
 // @ai-sdk/amazon-bedrock converts.
 const BEDROCK_MEDIA: MediaRules = {
@@ -107,13 +115,13 @@ const ROWS: [RegExp, Partial<Profile>][] = [
   [
     /^(google|vertex)\S* \S*gemini/i,
     {
-      // The inline limit is that of the whole request: 20 MB on Vertex AI, and on the Gemini API's older models.
+      // https://docs.cloud.google.com/vertex-ai/generative-ai/docs/multimodal/image-understanding. Sizes differ from
+      // model to model, so they are left to the provider's refusal.
       media: {
         types: ['image/png', 'image/jpeg', 'image/webp', 'image/heic', 'image/heif', PDF, 'audio/*', 'video/*'],
         urls: /^(https?|gs):/,
         // `supportedUrls` in @ai-sdk/google.
         urlTypes: ['image/png', 'image/jpeg', 'image/webp', PDF, 'application/json', 'text/*', 'audio/*', 'video/*'],
-        maxTotalLength: 19_000_000,
       },
       // The API's error, "Invalid function name. Must start with a letter or an underscore", as quoted in
       // github.com/google-gemini/gemini-cli/issues/2966.
@@ -136,6 +144,7 @@ const ROWS: [RegExp, Partial<Profile>][] = [
     },
   ],
   [/claude/, { thinkTags: false }],
+  [/^anthropic\S* (?!.*claude)/, { tools: GRAMMAR_SCHEMAS, output: GRAMMAR_SCHEMAS }],
   [/^\S*anthropic.* v4$/, { mediaInResults: 'all' }],
   [/^anthropic\b/, { provider: 'anthropic' }],
   // Older versions of the provider's package have no `cacheControl` for a whole request.
@@ -161,6 +170,7 @@ const ROWS: [RegExp, Partial<Profile>][] = [
     },
   ],
   [/^amazon-bedrock \S*(claude|nova|arn:)\S* v4$/, { mediaInResults: 'images' }],
+  // Bedrock's error for these: "Conversation blocks and tool result blocks cannot be provided in the same turn".
   [/^amazon-bedrock \S*(meta|mistral)\./, { assistantFollowsResults: true }],
   [
     /^amazon-bedrock \S*(nova|arn:(?!\S*claude))/,

@@ -10,7 +10,6 @@ export {
   moveMedia,
   readableArguments,
   splitDataUrl,
-  textPart,
   type ToolResult,
   toTurns,
   unreadableMedia,

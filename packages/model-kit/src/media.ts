@@ -2,7 +2,7 @@
 import type { ContentPart } from 'turnloop/core';
 import { standIn, unreadableMedia } from './turns.ts';
 
-/** The images and files that a model takes. Text files always go, as text. Sizes count characters of base64. */
+/** The images and files that a model takes. A text file goes as text, unless `types` names it. Sizes count characters of base64. */
 export interface MediaRules {
   /** Media types that it takes as data, such as `image/png` or `audio/*`. Empty for a text-only model. */
   types: readonly string[];
@@ -175,7 +175,13 @@ export async function adaptMedia(part: ContentPart, rules: MediaRules): Promise<
     .find((it) => CONCLUSIVE.test(it));
   const type = detected ?? (labelOf(inline.declared) || 'application/octet-stream');
   const isTaken = includesType(rules.types, type);
-  const mayBeText = !detected && (TEXTUAL.test(type) || !/^(image|audio|video)\/|\/pdf$/.test(type));
+  const staysFile =
+    TEXTUAL.test(type) &&
+    includesType(
+      rules.types.filter((it) => it !== '*/*' && !it.startsWith('image/')),
+      type,
+    );
+  const mayBeText = !detected && !staysFile && (TEXTUAL.test(type) || !/^(image|audio|video)\/|\/pdf$/.test(type));
   const text = mayBeText ? readText(inline, TEXTUAL.test(type)) : undefined;
   if (text !== undefined) return standIn(`[File ${filenameOf(part) ?? type}]\n${text}`);
   if (!base64) return noteFor(part, 'it is empty');

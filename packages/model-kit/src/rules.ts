@@ -1,5 +1,6 @@
 import { type Item, type Model, type ModelRequest, type ModelResponse, ProviderError } from 'turnloop/core';
 import { isMessage } from 'turnloop/internal';
+import { checkRules } from './check-rules.ts';
 import { type HistoryRules, WireHistory } from './history.ts';
 import { type AdaptedOutput, adaptOutput, type OutputRules } from './output.ts';
 import { ToolAdapter, type ToolRules, WireTools } from './tools.ts';
@@ -24,7 +25,7 @@ const MEDIA_REFUSALS = [
   // Data that is damaged or too large, and a URL that cannot be fetched.
   /(could ?n.t|could not|cannot|unable to|failed to|(error|timeout) while) (process|download|fetch|load|decode|parse|read)\w*.{0,30}\b(image|file|pdf|document|url|https?:)/i,
   /\b(image|pdf|document|file)\b.{0,60}(not (a )?valid|does not (represent|match)|exceeds?\b|too large|corrupt|password|has no pages)/i,
-  /maximum of \d+ pdf pages|too (many|much) (images|documents|media)|at most \d+ image|robots\.txt|only https urls|image_parse_error|invalid_image/i,
+  /maximum of \d+ pdf pages|too (many|much) (images|documents|media)|at most \d+ image|robots\.txt|only https urls|payload size exceeds|image_parse_error|invalid_image/i,
 ];
 
 function isMediaRefusal(error: unknown): error is ProviderError {
@@ -77,6 +78,7 @@ function restoreAnswer(item: Item, restore: (answer: string) => string): Item {
  * );
  */
 export function withRules(rules: ProviderRules, respond: Respond): Respond {
+  checkRules(rules, respond);
   const adapter = rules.tools && new ToolAdapter(rules.tools);
   const histories = new WeakMap<readonly Item[], WireHistory>();
   const outputs = new WeakMap<object, AdaptedOutput>();

@@ -14,6 +14,7 @@ export type ChatTurn =
   /** `items` holds reasoning, messages and function calls. */
   | { role: 'assistant'; items: Item[]; results: ToolResult[] };
 
+/** Text as a part of a message or of a tool's result. */
 export const textPart = (text: string): ContentPart => ({ type: 'input_text', text });
 
 /** Whether a part is an image or a file. */

@@ -1,1 +1,1 @@
-export {};
+export { knownPrices } from './known-prices.ts';
