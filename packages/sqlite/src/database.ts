@@ -1,5 +1,5 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { TurnloopError } from 'turnloop/core';
 import { messageOf } from 'turnloop/internal';
 import { isCurrent, migrate, versionOf } from './schema.ts';
@@ -17,6 +17,21 @@ const REMEDIES: Record<number, string> = {
 
 const codeOf = (error: unknown): number => ((error as { errcode?: number } | undefined)?.errcode ?? 0) & 0xff;
 
+/** The most writes that share a commit, which bounds how long the file is locked. */
+const GROUP_SIZE = 256;
+const CLEAR_LOG_AGAIN_MS = 1_000;
+
+interface Write {
+  /** It may run more than once, so it changes nothing but the database. */
+  work: () => unknown;
+  isDurable: boolean;
+  deadline: number;
+  resolve: (result: never) => void;
+  reject: (error: unknown) => void;
+}
+
+const backOff = (attempt: number): Promise<void> => sleep(Math.min(2 ** attempt, 25) * (0.5 + Math.random()));
+
 /** One connection. It waits for locks without blocking the event loop, and explains what fails. */
 export class Database {
   readonly #path: string;
@@ -26,6 +41,10 @@ export class Database {
   readonly #statements = new Map<string, StatementSync>();
   #isReady = false;
   #isDurable: boolean | undefined;
+  #queue: Write[] = [];
+  #isDraining = false;
+  #isLogEmpty = false;
+  #clearLater: NodeJS.Timeout | undefined;
 
   constructor(path: string, busyTimeoutMs: number, synchronous: string) {
     this.#path = path;
@@ -53,7 +72,9 @@ export class Database {
     const version = versionOf(this.#db, this.#path);
     // Without secure_delete, the text of a deleted run stays in the file's free pages.
     this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON');
-    if (!isCurrent(version)) this.#transact('BEGIN IMMEDIATE', () => migrate(this.#db));
+    if (!isCurrent(version)) {
+      this.#transact('BEGIN IMMEDIATE', () => migrate(this.#db, this.#path));
+    }
     this.#isReady = true;
   }
 
@@ -78,6 +99,18 @@ export class Database {
     return this.#statement(sql).all(...values) as Row[];
   }
 
+  allNamed<Row>(sql: string, values: Record<string, SQLInputValue>): Row[] {
+    return this.#statement(sql).all(values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
+    return this.#statement(sql).get(...values) as Row | undefined;
+  }
+
+  iterate<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row> {
+    return this.#statement(sql).iterate(...values) as Iterable<Row>;
+  }
+
   #transact<T>(begin: string, work: () => T): T {
     this.run(begin);
     try {
@@ -94,25 +127,99 @@ export class Database {
     }
   }
 
-  /** A `write` is on the disk when it returns. A `lease` need not be: a power cut ends its holder anyway. */
-  async transaction<T>(kind: 'read' | 'write' | 'lease', work: () => T): Promise<T> {
-    for (let deadline: number | undefined, delay = 1; ; delay = Math.min(delay * 2, 25)) {
+  /** Runs `work` on one state of the file. */
+  async read<T>(work: () => T): Promise<T> {
+    const deadline = performance.now() + this.#busyTimeoutMs;
+    for (let attempt = 0; ; attempt++) {
       try {
         if (!this.#isReady) this.#prepare();
-        if (kind !== 'read' && this.#isDurable !== (kind === 'write')) {
-          this.#db.exec(`PRAGMA synchronous = ${kind === 'write' ? this.#synchronous : 'NORMAL'}`);
-          this.#isDurable = kind === 'write';
-        }
-        return this.#transact(kind === 'read' ? 'BEGIN' : 'BEGIN IMMEDIATE', work);
+        return this.#transact('BEGIN', work);
       } catch (error) {
-        deadline ??= performance.now() + this.#busyTimeoutMs;
         if (codeOf(error) !== SQLITE_BUSY || performance.now() >= deadline) throw this.#explain(error);
-        await sleep(delay * (0.5 + Math.random()));
+        await backOff(attempt);
       }
     }
   }
 
+  /**
+   * Runs `work`, all or nothing, in one commit with the other writes of this turn of the event loop. `durable` work is
+   * on the disk when it returns. A `lease` need not be: a power cut ends its holder anyway.
+   */
+  write<T>(kind: 'durable' | 'lease', work: () => T): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.#queue.push({ work, isDurable: kind === 'durable', deadline: Infinity, resolve, reject });
+      if (!this.#isDraining) void this.#drain();
+    });
+  }
+
+  async #drain(): Promise<void> {
+    this.#isDraining = true;
+    for (let attempt = 0; this.#queue.length > 0;) {
+      if (this.#queue[0]!.isDurable) await nextTurn();
+      const blocked = this.#commit(this.#queue.splice(0, GROUP_SIZE));
+      this.#queue.unshift(...blocked);
+      if (blocked.length > 0) await backOff(attempt++);
+      else attempt = 0;
+    }
+    this.#isDraining = false;
+  }
+
+  /** Settles the writes, and gives back those that must still wait for another process's lock. */
+  #commit(writes: Write[]): Write[] {
+    if (writes.length === 0) return [];
+    try {
+      if (!this.#isReady) this.#prepare();
+      const isDurable = writes.some((write) => write.isDurable);
+      if (this.#isDurable !== isDurable) {
+        this.#db.exec(`PRAGMA synchronous = ${isDurable ? this.#synchronous : 'NORMAL'}`);
+        this.#isDurable = isDurable;
+      }
+      this.#isLogEmpty = false;
+      const results = this.#transact('BEGIN IMMEDIATE', () => writes.map(({ work }) => work()));
+      for (const [index, { resolve }] of writes.entries()) resolve(results[index] as never);
+      return [];
+    } catch (error) {
+      const isLocked = codeOf(error) === SQLITE_BUSY;
+      // One write's failure must not fail the others.
+      if (!isLocked && writes.length > 1) return writes.flatMap((write) => this.#commit([write]));
+      const now = performance.now();
+      return writes.filter((write) => {
+        write.deadline = Math.min(write.deadline, now + this.#busyTimeoutMs);
+        if (isLocked && now < write.deadline) return true;
+        write.reject(this.#explain(error));
+        return false;
+      });
+    }
+  }
+
+  /**
+   * Empties the write-ahead log, which keeps old copies of erased rows. A reader in another process can prevent that:
+   * it then throws after `waitMs`, and tries again in the background.
+   */
+  async clearLog(waitMs: number = Infinity): Promise<void> {
+    const deadline = performance.now() + Math.min(waitMs, this.#busyTimeoutMs);
+    try {
+      for (let attempt = 0; ; attempt++) {
+        this.#isLogEmpty ||= this.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!.busy === 0;
+        if (this.#isLogEmpty) return;
+        if (performance.now() >= deadline) break;
+        await backOff(attempt);
+      }
+    } catch (error) {
+      throw this.#explain(error);
+    }
+    this.#clearLater ??= setTimeout(() => {
+      this.#clearLater = undefined;
+      this.clearLog(0).catch(() => {});
+    }, CLEAR_LOG_AGAIN_MS).unref();
+    const message = `The data is deleted, but another process is using "${this.#path}", so a copy remains in its write-ahead log. Stop that process or raise busyTimeoutMs, then delete again.`;
+    throw new TurnloopError('store_failed', message);
+  }
+
   close(): void {
+    // Writes that are still locked out fail when they are next tried, since the file is closed by then.
+    this.#queue = this.#commit(this.#queue);
+    clearTimeout(this.#clearLater);
     this.#statements.clear();
     if (this.#db.isOpen !== false) this.#db.close();
   }

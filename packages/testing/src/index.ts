@@ -9,6 +9,6 @@ export {
   type Turn,
 } from './script.ts';
 export { scriptedModel, type ScriptedModel, type ScriptedModelOptions } from './scripted-model.ts';
-export { type ConformanceCase, storeConformance } from './store-conformance.ts';
+export { type ConformanceCase, storeConformance } from './store-conformance/index.ts';
 export { fork, type ForkOptions } from './replay/fork.ts';
 export { replay, type ReplayOptions, type ReplayResult } from './replay/replay.ts';

@@ -1,42 +1,10 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Entry, Lease, LeaseStatus, RunStore, RunSummary } from 'turnloop/core';
-import type { MaybePromise } from 'turnloop/internal';
+import type { Entry } from 'turnloop/core';
+import { type Checks, idsOf, leaseOn, newId, note, writer } from './support.ts';
 
-export interface ConformanceCase {
-  name: string;
-  run: () => Promise<void>;
-}
-
-const newId = (): string => crypto.randomUUID();
-const note = (instructions: string): Entry => ({ type: 'configured', instructions, at: 1 });
-const leaseOn = (key: string, ms: number = 60_000): Lease => ({ key, owner: newId(), ms });
-const idsOf = (runs: RunSummary[]): string[] => runs.map((run) => run.runId);
-
-/** One run and a lease on it. */
-async function writer(store: RunStore, fields: Partial<RunSummary> = {}, ms?: number) {
-  const runId = newId();
-  const lease = leaseOn(`run:${runId}`, ms);
-  assert.equal(await store.acquire(lease), true);
-  const summary: RunSummary = {
-    runId,
-    agent: 'a',
-    status: 'running',
-    createdAt: 1,
-    updatedAt: 2,
-    interruptions: [],
-    ...fields,
-  };
-  const append = (
-    position: number,
-    entries: Entry[],
-    change: Partial<RunSummary> = {},
-    as: Lease = lease,
-  ): Promise<LeaseStatus> => store.append(as, { position, entries, summary: { ...summary, ...change } });
-  return { runId, lease, summary, append };
-}
-
-const CASES: Record<string, (store: RunStore) => Promise<void>> = {
+/** What every store must do. */
+export const RUN_CHECKS: Checks = {
   async 'reads back what was appended, in order and from any position'(store) {
     const { runId, append } = await writer(store);
     assert.deepEqual(await store.read(runId), []);
@@ -68,6 +36,8 @@ const CASES: Record<string, (store: RunStore) => Promise<void>> = {
       interruptions,
       metadata: { user: 'é\0' },
     });
+    // With its session's lease held, the run is not stalled.
+    await store.acquire(leaseOn(`session:${summary.session}`));
     const entries = [...texts, ...texts].map(note);
     await append(0, entries);
     assert.equal(JSON.stringify(await store.read(runId)), JSON.stringify(entries));
@@ -172,11 +142,3 @@ const CASES: Record<string, (store: RunStore) => Promise<void>> = {
     assert.equal(await gone.append(0, [note('anew')]), 'held');
   },
 };
-
-/**
- * The checks that a store must pass, for any test runner: `for (const { name, run } of storeConformance(open)) test(name, run)`.
- * The store need not be empty.
- */
-export function storeConformance(open: () => MaybePromise<RunStore>): ConformanceCase[] {
-  return Object.entries(CASES).map(([name, check]) => ({ name, run: async () => check(await open()) }));
-}

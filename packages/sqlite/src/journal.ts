@@ -1,0 +1,136 @@
+// Writes, reads and deletes runs. Each function that takes the database runs inside a transaction.
+import { hash } from 'node:crypto';
+import type { Batch, Entry, Lease, LeaseStatus } from 'turnloop/core';
+import { packEntry, unpackEntry } from 'turnloop/internal';
+import type { Database } from './database.ts';
+import { changeInbox, deletePostsFor, holdsOnly } from './inbox.ts';
+import { extend, KEY_OF_RUN, release } from './leases.ts';
+
+type PackedEntry = ReturnType<typeof packEntry>;
+
+/** A batch with its text made ready, so that this work is done before the file is locked. */
+export interface PackedBatch extends Omit<Batch, 'entries' | 'start'> {
+  entries: PackedEntry[];
+  start: PackedEntry | undefined;
+  summaryText: string;
+}
+
+interface RunRow {
+  seq: number;
+  length: number;
+  cancelled: number;
+  status: string;
+  pending: number;
+  idle_since: number;
+  due_at: number | null;
+  has_driver: number;
+  wait_keys: string;
+}
+
+const sha256 = (text: string): string => hash('sha256', text);
+
+export const pack = (batch: Batch): PackedBatch => ({
+  ...batch,
+  entries: batch.entries.map((entry) => packEntry(entry, sha256)),
+  start: batch.start && packEntry(batch.start, sha256),
+  summaryText: JSON.stringify(batch.summary),
+});
+
+/** Saves the summary, and gives the run's number. An index is written only when what it holds has changed. */
+function saveSummary(db: Database, run: RunRow | undefined, batch: PackedBatch): number {
+  const { runId, session, agent, metadata = {}, status, updatedAt, interruptions, waits = [], work } = batch.summary;
+  const waitKeys = [...new Set(waits.flatMap(({ key }) => key ?? []))];
+  const plain = [batch.position + batch.entries.length, batch.summaryText, updatedAt];
+  const indexed = {
+    status,
+    pending: Number(interruptions.length > 0),
+    idle_since: status === 'running' ? -Infinity : updatedAt,
+    due_at: work?.dueAt ?? null,
+    has_driver: Number(work?.driver !== undefined),
+    wait_keys: JSON.stringify(waitKeys),
+  };
+  const values = [...plain, ...Object.values(indexed)];
+  const columns = 'length, summary, updated_at, status, pending, idle_since, due_at, has_driver, wait_keys';
+  let seq = run?.seq;
+  if (seq === undefined) {
+    const sql = `INSERT INTO run_records (${columns}, id, session, agent) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    db.run(sql, ...values, runId, session ?? null, JSON.stringify(agent));
+    seq = db.get<{ seq: number }>('SELECT last_insert_rowid() AS seq')!.seq;
+    for (const pair of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', JSON.stringify(pair), seq);
+  } else if (Object.entries(indexed).every(([column, value]) => run![column as keyof RunRow] === value)) {
+    db.run('UPDATE run_records SET (length, summary, updated_at) = (?, ?, ?) WHERE seq = ?', ...plain, seq);
+  } else {
+    db.run(`UPDATE run_records SET (${columns}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE seq = ?`, ...values, seq);
+  }
+  if (indexed.wait_keys !== (run?.wait_keys ?? '[]')) {
+    db.run('DELETE FROM waits WHERE run = ?', seq);
+    for (const key of waitKeys) db.run('INSERT INTO waits VALUES (?, ?)', JSON.stringify(key), seq);
+  }
+  return seq;
+}
+
+function saveEntry(db: Database, run: number, position: number, { body, payloads }: PackedEntry): void {
+  db.run('INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body', run, position, body);
+  for (const [key, text] of payloads) {
+    db.run('INSERT OR IGNORE INTO payloads VALUES (?, ?)', key, text);
+    db.run('INSERT OR IGNORE INTO payload_uses VALUES (?, ?)', run, key);
+  }
+}
+
+export function append(db: Database, lease: Lease, batch: PackedBatch): LeaseStatus {
+  const { position, entries, summary, start, inbox, snapshot } = batch;
+  const run = db.get<RunRow>(
+    'SELECT seq, length, cancelled, status, pending, idle_since, due_at, has_driver, wait_keys FROM run_records WHERE id = ?',
+    summary.runId,
+  );
+  if ((run?.length ?? 0) !== position) return 'lost';
+  if (inbox?.known && !holdsOnly(db, lease.key, inbox.known)) return 'lost';
+  if (!extend(db, lease)) return 'lost';
+
+  const seq = saveSummary(db, run, batch);
+  for (const [offset, entry] of entries.entries()) saveEntry(db, seq, position + offset, entry);
+  if (start) saveEntry(db, seq, 0, start);
+  if (inbox) changeInbox(db, lease.key, inbox);
+  if (snapshot !== undefined && summary.session !== undefined) {
+    const sql = 'INSERT INTO snapshots VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body';
+    // Text that a column would change is saved as a JSON string. Quoting every snapshot would take longer.
+    const isSafe = snapshot.isWellFormed() && !snapshot.includes('\0') && !snapshot.startsWith('"');
+    db.run(sql, summary.session, isSafe ? snapshot : JSON.stringify(snapshot));
+  }
+  if (run?.cancelled) return 'cancelled';
+  if (batch.release) release(db, lease);
+  return 'held';
+}
+
+export function read(db: Database, runId: string, from: number): Entry[] {
+  const rows = db.iterate<{ body: string }>(
+    'SELECT body FROM entries WHERE run = (SELECT seq FROM run_records WHERE id = ?) AND position >= ? ORDER BY position',
+    runId,
+    from,
+  );
+  const payload = (key: string): string | undefined =>
+    db.get<{ body: string }>('SELECT body FROM payloads WHERE hash = ?', key)?.body;
+  const decoded = new Map<string, string>();
+  return Array.from(rows, ({ body }) => unpackEntry(body, payload, decoded));
+}
+
+export function readSnapshot(db: Database, session: string): string | undefined {
+  const body = db.get<{ body: string }>('SELECT body FROM snapshots WHERE session = ?', session)?.body;
+  return body?.startsWith('"') ? (JSON.parse(body) as string) : body;
+}
+
+export function remove(db: Database, runId: string): void {
+  const run = db.get<{ seq: number; session: string | null; key: string }>(
+    `SELECT seq, session, ${KEY_OF_RUN} AS key FROM run_records r WHERE id = ?`,
+    runId,
+  );
+  if (!run) return;
+  for (const use of db.all<{ hash: string }>('DELETE FROM payload_uses WHERE run = ? RETURNING hash', run.seq)) {
+    const sql = 'DELETE FROM payloads WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM payload_uses WHERE hash = ?)';
+    db.run(sql, use.hash, use.hash);
+  }
+  for (const table of ['entries', 'labels', 'waits']) db.run(`DELETE FROM ${table} WHERE run = ?`, run.seq);
+  db.run('DELETE FROM run_records WHERE seq = ?', run.seq);
+  db.run('DELETE FROM snapshots WHERE session = ?', run.session);
+  deletePostsFor(db, run.key, runId);
+}
