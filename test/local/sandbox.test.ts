@@ -54,6 +54,21 @@ describe.skipIf(!hasBubblewrap)('bubblewrap', () => {
     expect([listing(docs), listing(cache)]).toEqual([['a.txt'], ['a.txt']]);
   });
 
+  test('every folder that lives in memory has a size', async () => {
+    const cwd = folderWith();
+    expect((await run({ cwd }, 'df -B1 --output=size /tmp')).stdout).toContain(String(2 ** 30));
+    const command = 'for d in /tmp ~ /dev/shm /dev /usr/src; do head -c 2000000 /dev/zero > $d/big && echo $d; done';
+    const { stdout, stderr } = await run({ cwd, sandbox: { tmpBytes: 2 ** 20 } }, command);
+    expect(stdout).toBe('');
+    expect(stderr).toContain('No space left');
+  });
+
+  test('the number of processes has a limit that a command cannot raise', async () => {
+    const cwd = folderWith();
+    expect((await run({ cwd }, 'ulimit -Hu')).stdout).toBe('2048\n');
+    expect((await run({ cwd, sandbox: { maxProcesses: 20 } }, 'ulimit -u 21; ulimit -u')).stdout).toBe('20\n');
+  });
+
   test('there is no network unless it is asked for', async () => {
     const server = createServer((_request, response) => response.end('reached')).listen(0, '127.0.0.1');
     onTestFinished(() => void server.close());

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Runner } from 'turnloop';
@@ -42,6 +42,36 @@ describe.for([true, false])('with sandbox: %s', (sandbox) => {
       outcome: { type: 'timeout' },
     });
     await eventually(() => processesWith(sleep)).toEqual([]);
+  });
+
+  it('a timeout also ends children in other groups and sessions', async () => {
+    const { run } = open();
+    const sleep = uniqueSleep();
+    const command = `timeout 300 ${sleep} & (setsid ${sleep} &); set -m; env -i ${sleep} & echo started; wait`;
+    await eventually(() => run(command, { timeout_ms: 300 })).toMatchObject({ stdout: 'started\n' });
+    await eventually(() => processesWith(sleep)).toEqual([]);
+  });
+
+  it('a command that exits leaves no child in another group', async () => {
+    const sleep = uniqueSleep();
+    await open().run(`timeout 300 sh -c 'touch started; ${sleep}' & until [ -e started ]; do :; done`);
+    await eventually(() => processesWith(sleep)).toEqual([]);
+  });
+
+  it('output streams while the command runs', async () => {
+    const { cwd, shell } = open();
+    const first = 'echo one; until [ -e seen ]; do sleep 0.02; done';
+    const { agent } = await serve([shellCall(first, 'echo two >&2'), 'Done.']);
+    const seen = [];
+    for await (const event of Runner.runStreamed(agent().shell({ shell, needsApproval: false }).build(), 'Go.')) {
+      if (event.type !== 'tool_progress_event') continue;
+      seen.push(event.data);
+      writeFileSync(join(cwd, 'seen'), '');
+    }
+    expect(seen).toEqual([
+      { index: 0, stream: 'stdout', text: 'one\n' },
+      { index: 1, stream: 'stderr', text: 'two\n' },
+    ]);
   });
 
   it('a command that exits does not wait for its children, and leaves none', async () => {
@@ -132,6 +162,23 @@ describe.for([true, false])('with sandbox: %s', (sandbox) => {
     expect((await run('head -c 100000 /dev/zero > big')).outcome).toEqual(exit(153));
     expect(statSync(join(cwd, 'big')).size).toBe(4096);
   });
+});
+
+test('output is cut between characters, wherever the cap falls', async () => {
+  const shell = localShell({ cwd: folderWith({ faces: '😀'.repeat(200) }), sandbox: false });
+  for (const max_output_length of [1, 5, 80, 81, 82, 83]) {
+    const [{ stdout }] = await shell.run({ commands: ['cat faces'], max_output_length });
+    const [, start, missing, end] = /^(😀*)(?:\n\[truncated: (\d+) characters\]\n(😀+))?$/u.exec(stdout);
+    expect(stdout.length).toBeLessThanOrEqual(max_output_length);
+    expect(missing ? start.length + Number(missing) + end.length : 400).toBe(400);
+  }
+});
+
+test('streamed output has a limit, and says so', async () => {
+  const shell = localShell({ cwd: folderWith({ faces: `a${'😀'.repeat(600_000)}` }), sandbox: false });
+  let streamed = '';
+  await shell.run({ commands: ['cat faces'] }, { progress: ({ text }) => (streamed += text) });
+  expect(streamed).toBe(`a${'😀'.repeat(499_999)}\n[truncated: no more output is streamed]\n`);
 });
 
 test.each([

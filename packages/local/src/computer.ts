@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Computer, type ComputerAction, type ToolContext, ToolError } from 'turnloop/core';
-import { configError, isObject, messageOf } from 'turnloop/internal';
+import { checkOptions, configError, is, isObject, messageOf } from 'turnloop/internal';
+import { type BrowserContext, OriginGuard } from './origins.ts';
 
 /** The part of Playwright's `Page` that is used, so that the other local tools need no Playwright types. */
 export interface BrowserPage {
@@ -13,12 +14,21 @@ export interface BrowserPage {
     wheel(deltaX: number, deltaY: number): Promise<void>;
   };
   keyboard: Record<'down' | 'up' | 'type' | 'insertText', (text: string) => Promise<void>>;
+  /** Only `origins` needs it. */
+  context?(): unknown;
   goBack(): Promise<unknown>;
   goForward(): Promise<unknown>;
   isClosed(): boolean;
   on(event: 'popup', listener: (page: BrowserPage) => void): unknown;
   screenshot(options: { type: 'png'; scale: 'css' }): Promise<Uint8Array>;
   waitForLoadState(state: 'load', options: { timeout: number }): Promise<void>;
+}
+
+export interface PlaywrightComputerOptions {
+  /** The only origins, such as `https://shop.example.com`, that the page's context may request. It needs Chromium. */
+  origins?: readonly string[];
+  /** Hears of each address that `origins` kept the browser from. */
+  onBlocked?: (url: string) => void;
 }
 
 const WAIT_MS = 1000;
@@ -114,10 +124,23 @@ async function perform(page: BrowserPage, action: ComputerAction, signal: AbortS
   }
 }
 
-/** A computer for `computerTool` that uses a Playwright page. It follows the page into any tab that it opens. */
-export function playwrightComputer(page: BrowserPage): Computer {
-  if (!isObject(page) || !isObject(page.mouse))
+/**
+ * A computer for `computerTool` that uses a Playwright page. It follows the page into any tab that it opens.
+ *
+ * @example
+ * const computer = playwrightComputer(page, { origins: ['https://shop.example.com'] });
+ * const shopper = Agent.builder('shopper').model('gpt-5.5').computerUse({ computer }).build();
+ */
+export function playwrightComputer(page: BrowserPage, options: PlaywrightComputerOptions = {}): Computer {
+  if (!isObject(page) || !isObject(page.mouse) || (options?.origins && !page.context))
     throw configError('playwrightComputer takes a Playwright page, such as the result of await browser.newPage().');
+  const { origins, onBlocked } = checkOptions(
+    'playwrightComputer',
+    options,
+    { origins: is.strings, onBlocked: is.function },
+    options?.onBlocked ? ['origins'] : [],
+  );
+  const guard = origins && new OriginGuard(page.context!() as BrowserContext, page, origins, onBlocked);
   let tabs: BrowserPage[] = [];
   const follow = (tab: BrowserPage): void => {
     tabs = [...tabs.filter((it) => !it.isClosed()), tab];
@@ -131,9 +154,26 @@ export function playwrightComputer(page: BrowserPage): Computer {
     throw new ToolError('The browser page is closed.');
   }
 
+  async function screenshot(): Promise<Uint8Array> {
+    await sleep(SETTLE_MS);
+    const tab = frontTab();
+    // A page that never finishes loading is shown as it is.
+    await tab.waitForLoadState('load', { timeout: LOAD_MS }).catch(() => {});
+    await guard?.settle();
+    try {
+      // One pixel for each CSS pixel, so that the model's coordinates are the mouse's on any display.
+      return await tab.screenshot({ type: 'png', scale: 'css' });
+    } catch (error) {
+      // A tab that was opened for a download closes by itself.
+      if (tab.isClosed()) return screenshot();
+      throw error;
+    }
+  }
+
   return {
     async act(action, ctx?: ToolContext) {
       const tab = frontTab();
+      await guard?.settle();
       try {
         await holding(tab, ('keys' in action && action.keys) || [], () => perform(tab, action, ctx?.signal));
       } catch (error) {
@@ -143,13 +183,6 @@ export function playwrightComputer(page: BrowserPage): Computer {
         throw unknownKey ? new ToolError(`${unknownKey}. Use "type" for text.`, { cause: error }) : error;
       }
     },
-    async screenshot() {
-      await sleep(SETTLE_MS);
-      const tab = frontTab();
-      // A page that never finishes loading is shown as it is.
-      await tab.waitForLoadState('load', { timeout: LOAD_MS }).catch(() => {});
-      // One pixel for each CSS pixel, so that the model's coordinates are the mouse's on any display.
-      return tab.screenshot({ type: 'png', scale: 'css' });
-    },
+    screenshot,
   };
 }

@@ -1,9 +1,11 @@
 // The default sandbox. It starts from an empty file system and adds what programs need, because a read-only view of
 // everything would still show other people's files and let commands connect to the sockets in /run.
+import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, release } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { isInside, realPathOf } from '../paths.ts';
+import { closedNetwork } from './network.ts';
 import { baseEnv, type Confinement, findProgram, type Sandbox } from './sandbox.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
@@ -24,7 +26,25 @@ function nodePaths(): string[] {
   return existsSync(join(prefix, 'include/node')) ? [join(prefix, 'bin'), join(prefix, 'lib')] : [process.execPath];
 }
 
-function mountsOf({ network, readable, writable }: Confinement): Mount[] {
+/** Bubblewrap can size a folder in memory from version 0.7 on, unless it is installed setuid. */
+const canSizeFolders = (program: string): boolean =>
+  spawnSync(program, ['--size', '4096', '--tmpfs', '/tmp', '--version'], { env: {}, timeout: 60_000 }).status === 0;
+
+/**
+ * What to put before a command to cap its processes. Before Linux 5.14 the limit would count all of the user's, also
+ * those outside the sandbox. Bash calls the limit -u and dash -p, and a lower limit that is in force stays.
+ */
+function processCap({ maxProcesses }: Confinement): string[] {
+  if (release().localeCompare('5.14', 'en', { numeric: true }) < 0) return [];
+  return ['/bin/sh', '-c', `{ ulimit -u ${maxProcesses} || ulimit -p ${maxProcesses}; } 2>/dev/null; exec "$@"`, 'sh'];
+}
+
+function mountsOf({ network, readable, writable, tmpBytes }: Confinement, isSized: boolean): Mount[] {
+  const inMemory = (path: string, bytes: number): Mount => [
+    ...(isSized ? ['--size', String(bytes)] : []),
+    '--tmpfs',
+    path,
+  ];
   const named = [...readable, ...writable];
   const isIn = (folders: readonly string[], path: string): boolean => folders.some((it) => isInside(it, path));
   // With systemd, resolv.conf is a link into /run.
@@ -38,10 +58,13 @@ function mountsOf({ network, readable, writable }: Confinement): Mount[] {
     ['--proc', '/proc'],
     // Root may change kernel settings without any capability.
     ['--ro-bind', '/proc/sys', '/proc/sys'],
-    ['--tmpfs', '/tmp'],
+    inMemory('/tmp', tmpBytes),
+    inMemory('/dev/shm', tmpBytes),
     ['--dir', HOME],
     ...SYSTEM.map((path): Mount => ['--ro-bind-try', path, path]),
-    ...hidden.map((path): Mount => (statSync(path).isFile() ? ['--ro-bind', '/dev/null', path] : ['--tmpfs', path])),
+    ...hidden.map((path): Mount =>
+      statSync(path).isFile() ? ['--ro-bind', '/dev/null', path] : inMemory(path, Math.min(tmpBytes, 2 ** 20)),
+    ),
     ...[...needed.filter((path) => !isIn(writable, path)), ...readable].map((path): Mount => ['--ro-bind', path, path]),
     ...writable.map((path): Mount => ['--bind', path, path]),
   ];
@@ -53,15 +76,31 @@ export function bubblewrap(confinement: Confinement): Sandbox {
   const program = findProgram('bwrap', confinement);
   // There is no --new-session: the process is detached already, and must stay in the group that gets killed.
   const flags = [
-    ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'],
-    confinement.network ? ['--share-net'] : [],
-    ...mountsOf(confinement),
-    ['--remount-ro', '/', '--chdir', confinement.cwd],
+    ['--die-with-parent', '--cap-drop', 'ALL'],
+    ...mountsOf(confinement, canSizeFolders(program)),
+    // Both are held in memory, and have no size.
+    ['--remount-ro', '/', '--remount-ro', '/dev'],
+    ['--chdir', confinement.cwd, '--', ...processCap(confinement)],
   ].flat();
   const base = baseEnv();
   const nodeFolder = dirname(process.execPath);
   const PATH = base.PATH!.split(delimiter).includes(nodeFolder) ? base.PATH : `${nodeFolder}${delimiter}${base.PATH}`;
   // Commands can read the environment of bwrap itself in /proc, so it gets the clean one too.
   const env = { ...base, PATH, HOME, ...confinement.env };
-  return (argv) => ({ argv: [program, ...flags, '--', ...argv], env });
+  let enter: readonly [string, ...string[]] | undefined;
+
+  async function shareNetwork(): Promise<() => void> {
+    const network = await closedNetwork(program, confinement);
+    enter = network.enter;
+    return network.close;
+  }
+
+  return {
+    launch(argv) {
+      const keepNetwork = confinement.network || enter ? ['--share-net'] : [];
+      const confined = [program, '--unshare-all', ...keepNetwork, ...flags, ...argv] as const;
+      return { argv: enter ? [...enter, ...confined] : confined, env };
+    },
+    shareNetwork: confinement.network ? undefined : shareNetwork,
+  };
 }

@@ -1,3 +1,5 @@
+import { endOf, startOf } from '../text.ts';
+
 /** Keeps the start and the end of a stream, in bounded memory. The end is where a build or a test run sums up. */
 export class Capture {
   readonly #limit: number;
@@ -14,7 +16,7 @@ export class Capture {
     this.length += text.length;
     if (this.#head.length < this.#limit) this.#head += text;
     this.#tail += text;
-    if (this.#tail.length > 2 * this.#limit) this.#tail = this.#tail.slice(-this.#limit);
+    if (this.#tail.length > 2 * this.#limit) this.#tail = endOf(this.#tail, this.#limit);
   };
 
   /** At most `room` characters, including the note about what is missing if there is room for one. */
@@ -22,9 +24,10 @@ export class Capture {
     if (this.length <= room) return this.#head;
     const note = (missing: number): string => `\n[truncated: ${missing} characters]\n`;
     const kept = room - note(this.length).length;
-    if (kept < 2) return this.#head.slice(0, room).toWellFormed();
+    if (kept < 2) return startOf(this.#head, room);
     const half = kept >> 1;
-    return (this.#head.slice(0, kept - half) + note(this.length - kept) + this.#tail.slice(-half)).toWellFormed();
+    const [start, end] = [startOf(this.#head, kept - half), endOf(this.#tail, half)];
+    return start + note(this.length - start.length - end.length) + end;
   }
 }
 

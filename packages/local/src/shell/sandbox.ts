@@ -1,9 +1,10 @@
 // What every way of confining a command has in common.
+import { randomUUID } from 'node:crypto';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { TurnloopError } from 'turnloop/core';
 import { checkOptions, configError, is } from 'turnloop/internal';
 import { isInside, realPathOf } from '../paths.ts';
-import type { Launch } from './process.ts';
+import type { Launch } from './job.ts';
 
 export interface SandboxOptions {
   /** Lets commands use the network. Default `false`. */
@@ -16,6 +17,10 @@ export interface SandboxOptions {
   image?: string;
   /** The program that runs `image`. Default `docker`; `podman` takes the same arguments. */
   engine?: string;
+  /** The size of a command's `/tmp`, which holds its home folder and lives in memory. Default 1 GiB. */
+  tmpBytes?: number;
+  /** The most processes and threads of one command, where the system can enforce it. Default 2,048. */
+  maxProcesses?: number;
 }
 
 /** What a command may reach. Paths are real, and `writable` starts with the workspace. */
@@ -25,12 +30,26 @@ export interface Confinement {
   readable: string[];
   writable: string[];
   env: Readonly<Record<string, string>>;
+  tmpBytes: number;
+  maxProcesses: number;
 }
 
-/** Turns a program and its arguments into what must be started to run them confined. */
-export type Sandbox = (argv: Launch['argv']) => Launch;
+export interface Sandbox {
+  /** Turns a program and its arguments into what must be started to run them confined. */
+  launch(argv: Launch['argv']): Launch;
+  /** Makes one closed network for all that is launched from now on, and gives the function that gives it up. */
+  shareNetwork?: (() => Promise<() => unknown>) | undefined;
+}
 
-const RULES = { network: is.boolean, readable: is.strings, writable: is.strings, image: is.text, engine: is.text };
+const RULES = {
+  network: is.boolean,
+  readable: is.strings,
+  writable: is.strings,
+  image: is.text,
+  engine: is.text,
+  tmpBytes: is.integer(4096, Number.MAX_SAFE_INTEGER),
+  maxProcesses: is.integer(8, 2 ** 22),
+};
 
 export function confinementOf(cwd: string, env: Confinement['env'], options: SandboxOptions): Confinement {
   const where = 'The sandbox of localShell';
@@ -46,7 +65,8 @@ export function confinementOf(cwd: string, env: Confinement['env'], options: San
   const nested = [...readable, ...writable].find((path) => writable.some((it) => it !== path && isInside(it, path)));
   if (nested)
     throw configError(`${where}: ${JSON.stringify(nested)} lies in a writable folder. Name only one of them.`);
-  return { cwd, env, network: options.network ?? false, readable, writable };
+  const { network = false, tmpBytes = 2 ** 30, maxProcesses = 2048 } = options;
+  return { cwd, env, network, readable, writable, tmpBytes, maxProcesses };
 }
 
 export function unavailable(why: string): TurnloopError {
@@ -76,7 +96,39 @@ export const baseEnv = (): NodeJS.ProcessEnv => ({
   TERM: 'dumb',
 });
 
+/**
+ * Kills what a command left outside its process group, as `timeout` and job control do. That is the rest of its session,
+ * `$1`. Unless the command ended by itself, it is also every daemon that inherited the variable `$2`. A process may fork
+ * while the list is read, so this looks again until the list is empty.
+ */
+const REAPER = `
+read -r ending
+kill -KILL "-$1"
+for round in 1 2 3 4 5 6 7 8 9 10; do
+  files=$(
+    grep -lE "\\) [^ZX] [0-9]+ [0-9]+ $1 [^)]*$" /proc/[0-9]*/stat
+    [ "$ending" = exited ] || grep -lzxF "$2=1" /proc/[0-9]*/environ
+  )
+  [ -n "$files" ] || break
+  for file in $files; do
+    pid=\${file#/proc/}
+    kill -KILL "\${pid%/*}"
+  done
+done`;
+
 export function unconfined(env: Confinement['env']): Sandbox {
   const { HOME, USER, TMPDIR } = process.env;
-  return (argv) => ({ argv, env: { ...baseEnv(), HOME, USER, TMPDIR, ...env } });
+  return {
+    launch(argv) {
+      const marker = `TURNLOOP_${randomUUID().replaceAll('-', '')}`;
+      return {
+        argv,
+        env: { ...baseEnv(), HOME, USER, TMPDIR, ...env, [marker]: '1' },
+        reaper: (pid) => ({
+          argv: ['/bin/sh', '-c', REAPER, 'sh', String(pid), marker],
+          env: { PATH: `/usr/bin:/bin:${baseEnv().PATH}`, LC_ALL: 'C' },
+        }),
+      };
+    },
+  };
 }

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { type Shell, type ShellAction, type ShellResult, type ToolContext, ToolError } from 'turnloop/core';
+import type { Shell, ShellAction, ShellResult, ToolContext } from 'turnloop/core';
 import { checkOptions, configError, is, isObject, LIMITS as CORE_LIMITS, rule, type Rules } from 'turnloop/internal';
-import { LIMITS } from '../limits.ts';
 import { folderOption } from '../paths.ts';
 import { bubblewrap } from './bubblewrap.ts';
+import { runCommand } from './command.ts';
 import { container } from './container.ts';
-import { type CommandPolicy, compilePolicy } from './policy.ts';
-import { type Launch, runProcess } from './process.ts';
+import { Host, hosts } from './host.ts';
+import type { Launch, StreamName } from './job.ts';
+import { type CommandPolicy, compilePolicy } from '../policy/policy.ts';
 import { confinementOf, type Sandbox, type SandboxOptions, unavailable, unconfined } from './sandbox.ts';
 
 /** Each applies to every process of a command by itself. */
@@ -36,6 +37,19 @@ export interface LocalShellOptions {
 /** A `Shell` that can also be called outside a run. */
 export interface LocalShell extends Shell {
   run(action: ShellAction, ctx?: Partial<ToolContext>): Promise<ShellResult[]>;
+  /** Why the policy does not simply allow these commands. Nothing if it does. */
+  explain(action: ShellAction): string | undefined;
+  /** Kills its commands and processes, waits until they are gone, and refuses new ones. */
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** The `data` of the `tool_progress_event`s that a running command sends. */
+export interface ShellProgress {
+  /** The command's place in the call, from 0. */
+  index: number;
+  stream: 'stdout' | 'stderr';
+  text: string;
 }
 
 const isVariable = ([name, value]: [string, unknown]): boolean =>
@@ -86,53 +100,56 @@ function problemStarting({ argv: [file, ...args], env }: Launch, cwd: string): s
   return `a trial command failed with ${JSON.stringify(error?.message ?? (stderr.trim() || `status ${status}`))}.`;
 }
 
-function checkCommands(commands: readonly string[]): void {
-  const refuse = (problem: string): never => {
-    throw new ToolError(`None of the commands ran. ${problem}`);
-  };
-  if (commands.length > LIMITS.commandsPerCall) refuse(`Send at most ${LIMITS.commandsPerCall} in one call.`);
-  if (commands.some((command) => command.includes('\0'))) refuse('A command cannot hold a NUL character.');
-  if (commands.some((command) => Buffer.byteLength(command) > LIMITS.commandBytes))
-    refuse(`A command can have at most ${LIMITS.commandBytes} bytes. Write long text to a file in parts.`);
-}
-
 const positive = (value: number | null | undefined): number | undefined => (value && value >= 1 ? value : undefined);
 
 /**
  * A shell for `shellTool` that runs commands on this machine, confined to `cwd`. It tries its sandbox at once, so that
  * a machine without one throws `sandbox_unavailable` here, to the application, and not later to the model.
+ *
+ * @example
+ * const shell = localShell({ cwd: '/srv/checkout', policy: { allow: ['ls', 'npm test'], deny: ['git push'] } });
+ * const coder = Agent.builder('coder').model('gpt-5.5').shell({ shell }).build();
  */
 export function localShell(options: LocalShellOptions): LocalShell {
   checkOptions('localShell', options, RULES, ['cwd']);
   const cwd = folderOption('localShell', 'cwd', options.cwd);
-  const judge = options.policy && compilePolicy(options.policy);
-  const script = launcher(options.limits ?? {});
-  const sandbox = sandboxOf(cwd, options);
-  const launch = (command: string): Launch => sandbox(['/bin/sh', '-c', script, 'sh', command]);
-  const problem = problemStarting(launch(':'), cwd);
+  const policy = options.policy && compilePolicy(options.policy);
+  const host = new Host({
+    cwd,
+    policy,
+    launcher: launcher(options.limits ?? {}),
+    sandbox: sandboxOf(cwd, options),
+    maxOutputLength: options.maxOutputLength ?? 50_000,
+  });
+  const problem = problemStarting(host.launch(':'), cwd);
   if (problem && options.sandbox !== false) throw unavailable(problem);
   if (problem) throw configError(`localShell needs /bin/sh, and limits that this user may set, but ${problem}`);
 
-  return {
-    review: (action) => judge?.(action.commands),
+  const shell: LocalShell = {
+    review({ commands }) {
+      const verdict = policy?.judge(commands);
+      if (verdict?.kind === 'refuse') return { refuse: verdict.reason };
+      return verdict?.kind === 'unlisted' ? undefined : verdict?.kind;
+    },
+    explain: ({ commands }) => policy?.judge(commands).reason,
     async run(action, ctx) {
-      checkCommands(action.commands);
-      // The policy holds for callers other than shellTool too.
-      const verdict = judge?.(action.commands);
-      if (typeof verdict === 'object') throw new ToolError(verdict.refuse);
+      host.checkCommands(action.commands);
       const timeoutMs = Math.min(
         positive(action.timeout_ms) ?? options.timeoutMs ?? 120_000,
         options.timeoutMs ?? 600_000,
       );
-      const maxOutputLength = Math.min(
-        positive(action.max_output_length) ?? Infinity,
-        options.maxOutputLength ?? 50_000,
-      );
+      const maxOutputLength = Math.min(positive(action.max_output_length) ?? Infinity, host.options.maxOutputLength);
       const results: ShellResult[] = [];
-      for (const command of action.commands) {
-        results.push(await runProcess(launch(command), { cwd, timeoutMs, maxOutputLength, signal: ctx?.signal }));
+      for (const [index, command] of action.commands.entries()) {
+        const report = (stream: StreamName, text: string): void =>
+          ctx?.progress?.({ index, stream, text } satisfies ShellProgress);
+        results.push(await runCommand(host, command, { timeoutMs, maxOutputLength, signal: ctx?.signal, report }));
       }
       return results;
     },
+    close: () => host.close(),
+    [Symbol.asyncDispose]: () => host.close(),
   };
+  hosts.set(shell, host);
+  return shell;
 }
