@@ -13,3 +13,4 @@ export {
   type ResourceLimits,
   type ShellProgress,
 } from './shell/shell.ts';
+export * from './files/index.ts';
