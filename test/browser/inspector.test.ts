@@ -1,39 +1,20 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { Agent, applyPatchTool, computerTool, imagePart } from 'turnloop';
-import { scriptedModel, toolCall } from 'turnloop/testing';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { applyPatchTool, computerTool, imagePart } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { inspect, newStore, pausedRefund, PIXEL, root, runProgram } from '../cli/support.ts';
 import { hasChromium, launchChromium } from '../support/chromium.ts';
 import { scratchDir } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
+import { agentOf, useInspector } from './inspector-support.ts';
 
 const MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b id="bold">bold</b>';
-const agentOf = (name, script) => Agent.builder(name).model(scriptedModel(script));
 
 describe.runIf(hasChromium)('the inspector', () => {
-  let browser;
-  beforeAll(async () => void (browser = await launchChromium()));
-  afterAll(() => browser.close());
-
-  async function open(args, options) {
-    const server = await inspect(args, options);
-    const page = await browser.newPage();
-    const errors = [];
-    const origins = new Set();
-    page.on('pageerror', (error) => errors.push(error));
-    page.on('console', (message) => /Content Security/.test(message.text()) && errors.push(message.text()));
-    page.on('request', (request) => origins.add(new URL(request.url()).origin));
-    onTestFinished(async () => {
-      await page.close();
-      expect([errors, [...origins]]).toEqual([[], [new URL(server.url).origin]]);
-    });
-    await page.goto(server.url);
-    const press = (name) => page.getByRole('button', { name }).click();
-    const sees = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-    return { ...server, page, press, sees };
-  }
+  const open = useInspector();
 
   test('a refund is edited and approved, the run is seen to finish, and markup stays text', async () => {
     const { db, runner, agent, paid } = await pausedRefund(newStore(), { order: MARKUP, result: () => MARKUP });
@@ -63,16 +44,18 @@ describe.runIf(hasChromium)('the inspector', () => {
     expect(await page.evaluate('window.ran')).toBeUndefined();
   });
 
-  test('an edit that does not fit comes back with its reason, and a rejection reaches the model', async () => {
-    const { db, runner, agent, paid } = await pausedRefund();
-    const { page, press, sees } = await open(['refund-17', '--db', db]);
-    await page.getByLabel('Arguments').fill('{"cents": "all"}');
+  test('an edit that only the tool can refuse comes back with its reason, and a rejection reaches the model', async () => {
+    const parameters = z.object({ order: z.string(), cents: z.number().refine((cents) => cents % 100 === 0) });
+    const { db, runner, agent, paid } = await pausedRefund(newStore(), { parameters });
+    const { page, press, sees, card } = await open(['refund-17', '--db', db]);
+    await page.getByLabel('Arguments').fill('{"order": "17", "cents": 4550}');
     await press('Approve with edits');
     await sees('header .badge', 'ready');
     await runner.resumeReady([agent]);
     await sees('.card.question', 'The edited arguments were refused');
-    await page.getByLabel('Message to the model').fill('Paid last week.');
-    await press('Reject');
+    await card(1).getByLabel('Message to the model').fill('Paid last week.');
+    await card(1).getByRole('button', { name: 'Reject' }).click();
+    await card(1).locator('.badge', { hasText: 'rejected' }).waitFor();
     await sees('header .badge', 'ready');
     await runner.resumeReady([agent]);
     await sees('.step.message', 'Reason: Paid last week.');
@@ -170,8 +153,9 @@ describe.runIf(hasChromium)('the inspector', () => {
     address.searchParams.set('run', runId);
     const site = createServer((_, response) => response.end('Another site.')).listen(0, '127.0.0.1');
     await once(site, 'listening');
+    const browser = await launchChromium();
     const page = await browser.newPage();
-    onTestFinished(async () => (await page.close(), void site.close()));
+    onTestFinished(async () => (await browser.close(), void site.close()));
     await page.goto(`http://127.0.0.1:${site.address().port}`);
     const body = JSON.stringify({ id, decision: 'approve' });
     const outcome = await page.evaluate(

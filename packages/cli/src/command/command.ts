@@ -9,6 +9,10 @@ export const OPTIONS = {
   version: { help: 'Show the version' },
   status: { value: '<status>', help: 'Only running, interrupted, ready, completed, failed or cancelled runs' },
   session: { value: '<id>', help: 'Only the runs of this session' },
+  agent: { value: '<name>', help: 'Only the runs that began with this agent' },
+  metadata: { value: '<key=value>', help: 'Only the runs with this label. Repeat it for several', multiple: true },
+  'updated-before': { value: '<time>', help: 'Only runs last updated before a date, a time, or an age such as 30d' },
+  'waiting-for': { value: '<key>', help: 'Only the runs that wait for this signal' },
   limit: { value: '<n>', help: 'How many runs, up to 1000. Default: 50' },
   before: { value: '<run>', help: 'Only runs older than this one, for the next page' },
   full: { help: 'Do not shorten long texts' },
@@ -19,10 +23,15 @@ export const OPTIONS = {
   by: { value: '<name>', help: 'Who decides, for the journal. Default: $USER' },
   port: { value: '<n>', help: 'The port on 127.0.0.1. Default: any free one' },
   open: { help: 'Open the page in your browser' },
-} as const satisfies Record<string, { value?: string; help: string }>;
+} as const satisfies Record<string, { value?: string; help: string; multiple?: true }>;
 
 export type OptionName = keyof typeof OPTIONS;
-export type Flags = { [Name in OptionName]?: (typeof OPTIONS)[Name] extends { value: string } ? string : boolean };
+type ValueOf<Option> = Option extends { multiple: true }
+  ? string[]
+  : Option extends { value: string }
+    ? string
+    : boolean;
+export type Flags = { [Name in OptionName]?: ValueOf<(typeof OPTIONS)[Name]> };
 
 export interface Invocation {
   operands: string[];

@@ -1,39 +1,22 @@
-// The commands that write to a run. None of them runs a tool: that takes the application's code.
-import { readFileSync, statSync } from 'node:fs';
-import { type ApprovalAnswer, TurnloopError } from 'turnloop/core';
-import { configError, LIMITS, messageOf } from 'turnloop/internal';
+// The commands that decide for a run. None of them runs a tool: that takes the application's code.
+import type { ApprovalAnswer } from 'turnloop/core';
+import { configError } from 'turnloop/internal';
+import { cancelRun, saveDecision } from '../decisions/save.ts';
 import { count, RESUME_CALL } from '../text.ts';
+import { verdictOf } from '../timeline/question.ts';
 import { toneOf } from '../timeline/step.ts';
 import { currentUser } from '../user.ts';
 import type { Command, Invocation } from './command.ts';
-
-/** An option's own text or, after an `@`, that of a file. */
-function textOf(option: string, value: string): string {
-  if (!value.startsWith('@')) return value;
-  const path = value.slice(1);
-  try {
-    if (statSync(path).size > LIMITS.mediaLength) throw new Error(`it has more than ${LIMITS.mediaLength} bytes`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    throw configError(`--${option} cannot read "${path}": ${messageOf(error)}. Name a UTF-8 file after the "@".`);
-  }
-}
-
-function argumentsFrom(value: string): unknown {
-  const text = textOf('arguments', value);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw configError(`--arguments is not JSON: ${messageOf(error)}. Put it in single quotes, or use @file.`);
-  }
-}
+import { jsonOf, textOf } from './values.ts';
 
 /** The id is never implied: by now, the run may be asking something that the approver has not seen. */
 async function decide({ operands, flags, runs, out }: Invocation, answer: ApprovalAnswer): Promise<void> {
   const [runId, id] = operands as [string, string];
-  const run = await runs.decide(runId, [{ ...answer, id, by: flags.by ?? currentUser() }]);
+  const by = flags.by ?? currentUser();
+  const { run, standing } = await saveDecision(runs, runId, { ...answer, id, by });
   if (flags.json) return out.json(run);
-  out.line(`The decision is saved. Run ${runId} is `, [toneOf(run.status), run.status], '.');
+  const saved = standing.by === by ? 'The decision is saved' : `It was already ${verdictOf(standing)}`;
+  out.line(`${saved}. Run ${runId} is `, [toneOf(run.status), run.status], '.');
   if (run.interruptions.length > 0) out.line(`It still waits for ${count(run.interruptions.length, 'decision')}.`);
   if (run.status !== 'ready') return;
   out.line('It goes on when your application, which has the tools, resumes it:');
@@ -47,7 +30,7 @@ export const approve: Command = {
   example: `refund-17 i_5f2c_2 --arguments '{"order":"17","cents":4500}'`,
   run(invocation) {
     const { arguments: edit, always } = invocation.flags;
-    const args = edit === undefined ? undefined : argumentsFrom(edit);
+    const args = edit === undefined ? undefined : jsonOf('--arguments', edit);
     return decide(invocation, { decision: 'approve', arguments: args, always });
   },
 };
@@ -71,7 +54,7 @@ export const respond: Command = {
   run(invocation) {
     const { output } = invocation.flags;
     if (output === undefined) throw configError('respond needs --output, the result to give the model.');
-    return decide(invocation, { decision: 'respond', output: textOf('output', output) });
+    return decide(invocation, { decision: 'respond', output: textOf('--output', output) });
   },
 };
 
@@ -81,9 +64,7 @@ export const cancel: Command = {
   summary: 'End a run for good',
   example: "refund-17 --reason 'The customer withdrew.'",
   async run({ operands, flags, runs, out }) {
-    const run = await runs.cancel(operands[0]!, { by: flags.by ?? currentUser(), reason: flags.reason });
-    if (run.status === 'completed')
-      throw new TurnloopError('invalid_decision', `Run "${run.runId}" has completed, so there is nothing to cancel.`);
+    const run = await cancelRun(runs, operands[0]!, { by: flags.by ?? currentUser(), reason: flags.reason });
     if (flags.json) out.json(run);
     else out.line(`Run ${run.runId} ${run.status === 'cancelled' ? 'is cancelled' : 'is asked to stop'}.`);
   },

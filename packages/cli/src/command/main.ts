@@ -17,7 +17,11 @@ const COMMANDS = new Map<string, Command>(
 function parse(args: string[]): { flags: Flags; words: string[] } {
   const options = Object.entries(OPTIONS).map(([name, option]) => [
     name,
-    { type: 'value' in option ? 'string' : 'boolean', ...(name === 'help' && { short: 'h' }) },
+    {
+      type: 'value' in option ? 'string' : 'boolean',
+      multiple: 'multiple' in option,
+      ...(name === 'help' && { short: 'h' }),
+    },
   ]);
   try {
     const { values, positionals } = parseArgs({ args, options: Object.fromEntries(options), allowPositionals: true });

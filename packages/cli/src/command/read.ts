@@ -1,22 +1,26 @@
 // The commands that only read.
-import type { RunQuery, RunStatus, RunSummary } from 'turnloop/core';
+import type { RunSummary } from 'turnloop/core';
 import { hasExpired } from 'turnloop/internal';
-import { count, localTime } from '../text.ts';
-import { subjectOf } from '../timeline/question.ts';
-import { brief, outline, toneOf } from '../timeline/step.ts';
+import { queryOf } from '../filters.ts';
+import { count, localDate, localTime, money } from '../text.ts';
+import { subjectOf, waitText } from '../timeline/question.ts';
+import { brief, outline, stateOf, toneOf } from '../timeline/step.ts';
 import { Timeline } from '../timeline/timeline.ts';
-import type { Command, Invocation } from './command.ts';
+import type { Command, Invocation, OptionName } from './command.ts';
 import { isUrl } from './store.ts';
+
+const FILTERS: OptionName[] = ['session', 'agent', 'metadata', 'updated-before', 'waiting-for', 'limit', 'before'];
 
 /** Words for a command line that may be pasted into a shell. */
 const quote = (words: string[]): string =>
   words.map((word) => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 
-async function page({ flags, runs }: Invocation, query: RunQuery): Promise<{ found: RunSummary[]; next?: string }> {
-  const { session, before, limit = '50' } = flags;
-  const found = await runs.list({ ...query, session, before, limit: Number(limit) });
+async function page({ flags, runs }: Invocation, pending?: true): Promise<{ found: RunSummary[]; next?: string }> {
+  const { before, limit = '50' } = flags;
+  const query = { ...queryOf(flags, '--'), pending };
+  const found = await runs.list({ ...query, before, limit: Number(limit) });
   const last = found.at(-1)?.runId;
-  const hasMore = last && (await runs.list({ ...query, session, before: last, limit: 1 })).length > 0;
+  const hasMore = last && (await runs.list({ ...query, before: last, limit: 1 })).length > 0;
   if (!hasMore) return { found };
   return { found, next: `There are more. For the next page, add: ${quote(['--before', last])}` };
 }
@@ -38,6 +42,25 @@ function printQuestions({ flags: { db }, out }: Invocation, { runId, interruptio
   }
 }
 
+function printTable(found: RunSummary[], { out }: Invocation): void {
+  // A store whose runner has no prices would only show an empty column.
+  const ifPriced = (cell: string): string[] => (found.some(({ cost }) => cost !== undefined) ? [cell] : []);
+  out.table(
+    ['RUN', 'AGENT', 'STATUS', 'STARTED', ...ifPriced('COST'), 'WAITING ON'],
+    found.map((run) => {
+      const [first = '', ...others] = [...run.interruptions.map(subjectOf), ...(run.waits ?? []).map(waitText)];
+      return [
+        run.runId,
+        run.agent,
+        [toneOf(stateOf(run)), stateOf(run)],
+        localTime(run.createdAt),
+        ...ifPriced(run.cost === undefined ? 'unknown' : money(run.cost)),
+        others.length > 0 ? `${first} and ${others.length} more` : first,
+      ];
+    }),
+  );
+}
+
 /** A script is told of a further page too, but not in its JSON. */
 function printNext({ flags, out, err }: Invocation, next: string | undefined): void {
   if (next) (flags.json ? err : out).line(['faint', next]);
@@ -45,38 +68,27 @@ function printNext({ flags, out, err }: Invocation, next: string | undefined): v
 
 export const list: Command = {
   operands: [],
-  options: ['status', 'session', 'limit', 'before'],
+  options: ['status', ...FILTERS],
   summary: 'List runs, newest first',
   example: '--status failed',
   async run(invocation) {
     const { flags, out } = invocation;
-    const { found, next } = await page(invocation, { status: flags.status as RunStatus | undefined });
+    const { found, next } = await page(invocation);
     if (flags.json) out.json(found);
     else if (found.length === 0) out.line('No runs.');
-    else {
-      out.table(
-        ['RUN', 'AGENT', 'STATUS', 'STARTED', 'WAITING ON'],
-        found.map(({ runId, agent, status, createdAt, interruptions: [first, ...others] }) => [
-          runId,
-          agent,
-          [toneOf(status), status],
-          localTime(createdAt),
-          first ? `${subjectOf(first)}${others.length > 0 ? ` and ${others.length} more` : ''}` : '',
-        ]),
-      );
-    }
+    else printTable(found, invocation);
     printNext(invocation, next);
   },
 };
 
 export const pending: Command = {
   operands: [],
-  options: ['session', 'limit', 'before'],
+  options: FILTERS,
   summary: 'List what waits for a decision',
   example: '--json',
   async run(invocation) {
     const { flags, out } = invocation;
-    const { found, next } = await page(invocation, { pending: true });
+    const { found, next } = await page(invocation, true);
     if (flags.json)
       out.json(found.flatMap(({ runId, interruptions }) => interruptions.map((it) => ({ ...it, runId }))));
     else if (found.length === 0) out.line('Nothing waits for a decision.');
@@ -102,8 +114,11 @@ export const show: Command = {
       out.line(['faint', `${key}: ${value}`]);
     out.line();
     const shown = flags.full ? steps : steps.map(brief);
-    for (const [step, depth] of outline(shown))
+    let day = localDate(createdAt);
+    for (const [step, depth] of outline(shown)) {
+      if (localDate(step.at) !== day) out.line(['strong', (day = localDate(step.at))]);
       out.step(step, '    '.repeat(depth), `${localTime(step.at).slice(11)}  `);
+    }
     if (shown.some(({ fields }) => fields.some((field) => field.omitted)))
       out.line(['faint', 'Long texts are shortened. Add --full to see them whole.']);
     if (overview.interruptions.length > 0) out.line();

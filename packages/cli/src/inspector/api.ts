@@ -1,7 +1,9 @@
 // What the page can ask for. It polls, so an answer holds only a page of runs, or what has changed in one.
-import { type Decision, Runner, type RunQuery, type Runs, type RunStore, type RunSummary } from 'turnloop/core';
+import type { RunQuery, Runs, RunStore, RunSummary } from 'turnloop/core';
 import { brief, type Step } from '../timeline/step.ts';
 import { type Overview, Timeline } from '../timeline/timeline.ts';
+import { Notebook, type Notes } from './notes.ts';
+import { type Trends, trendsOf } from './trends.ts';
 
 const RUNS_PER_PAGE = 50;
 const INBOX_RUNS_PER_PAGE = 20;
@@ -14,7 +16,9 @@ export interface Page<Run> {
   hasMore: boolean;
 }
 
-export type ListedRun = Omit<RunSummary, 'interruptions'> & { waiting: number };
+export type ListedRun = Omit<RunSummary, 'interruptions'> & { waiting: number; input?: string | undefined };
+
+export type NotedRun = RunSummary & { notes: Notes };
 
 export interface RunList extends Page<ListedRun> {
   store: string;
@@ -36,33 +40,52 @@ export class Api {
   readonly #store: RunStore;
   readonly #storeName: string;
   readonly #runs: Runs;
+  readonly #notebook: Notebook;
   /** Least recently used first. Promises, so that requests for one run take their turns. */
   readonly #timelines = new Map<string, Promise<Timeline>>();
 
-  constructor(store: RunStore, storeName: string) {
+  constructor(store: RunStore, runs: Runs, storeName: string) {
     this.#store = store;
     this.#storeName = storeName;
-    this.#runs = new Runner({ store }).runs;
+    this.#runs = runs;
+    this.#notebook = new Notebook(runs);
   }
 
-  async #page(query: RunQuery, size: number): Promise<Page<RunSummary>> {
-    const runs = await this.#runs.list({ ...query, limit: size + 1 });
+  async #page(query: RunQuery, size: number, since = 0): Promise<Page<RunSummary>> {
+    const runs = (await this.#runs.list({ ...query, limit: size + 1 })).filter(({ createdAt }) => createdAt >= since);
     return { runs: runs.slice(0, size), hasMore: runs.length > size };
   }
 
-  async list(query: RunQuery): Promise<RunList> {
-    const { runs, hasMore } = await this.#page(query, RUNS_PER_PAGE);
+  /** `since` is the earliest start. Runs come newest first, so it only cuts the list short. */
+  async list(query: RunQuery, since?: number): Promise<RunList> {
+    const { runs, hasMore } = await this.#page(query, RUNS_PER_PAGE, since);
+    await this.#notebook.readSome(runs.filter((run) => !this.#notebook.known(run)?.input));
     const inbox = await this.#page({ pending: true }, COUNTED_RUNS);
     return {
-      runs: runs.map(({ interruptions, ...run }) => ({ ...run, waiting: interruptions.length })),
+      runs: runs.map((run) => {
+        const { interruptions, ...rest } = run;
+        return { ...rest, waiting: interruptions.length, input: this.#notebook.known(run)?.input };
+      }),
       hasMore,
       store: this.#storeName,
       waiting: `${inbox.runs.reduce((sum, run) => sum + run.interruptions.length, 0)}${inbox.hasMore ? '+' : ''}`,
     };
   }
 
-  inbox(before: string | undefined): Promise<Page<RunSummary>> {
-    return this.#page({ pending: true, before }, INBOX_RUNS_PER_PAGE);
+  async inbox(before: string | undefined): Promise<Page<NotedRun>> {
+    const { runs, hasMore } = await this.#page({ pending: true, before }, INBOX_RUNS_PER_PAGE);
+    const noted: NotedRun[] = [];
+    for (const run of runs) noted.push({ ...run, notes: await this.#notebook.read(run) });
+    return { runs: noted, hasMore };
+  }
+
+  async questions(runId: string): Promise<NotedRun> {
+    const run = await this.#runs.get(runId);
+    return { ...run, notes: await this.#notebook.read(run) };
+  }
+
+  trends(query: RunQuery, period: string): Promise<Trends> {
+    return trendsOf(this.#runs, this.#notebook, query, period);
   }
 
   timeline(runId: string): Promise<Timeline> {
@@ -93,9 +116,5 @@ export class Api {
       ...(from < position && { overview }),
       steps: timeline.changedSince(from).map(brief),
     };
-  }
-
-  decide(runId: string, decision: Decision): Promise<RunSummary> {
-    return this.#runs.decide(runId, [decision]);
   }
 }

@@ -3,14 +3,19 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
-import { type Decision, type ErrorCode, type RunStatus, type RunStore, TurnloopError } from 'turnloop/core';
-import { messageOf } from 'turnloop/internal';
+import { text } from 'node:stream/consumers';
+import { type ErrorCode, Runner, type RunQuery, type RunStore, TurnloopError } from 'turnloop/core';
+import { isObject, messageOf } from 'turnloop/internal';
+import { readJson } from '../decisions/json.ts';
+import { instantOf, queryOf } from '../filters.ts';
 import { INLINE_IMAGE } from '../timeline/content.ts';
+import { type Action, ACTIONS, type Target } from './actions.ts';
 import { Api } from './api.ts';
 
 /** Room for the longest arguments that a call may have. */
 const MAX_BODY_BYTES = 32_000_000;
+
+const HTML = 'text/html; charset=utf-8';
 
 const HEADERS = {
   'content-security-policy':
@@ -24,6 +29,8 @@ const HEADERS = {
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   invalid_config: 400,
   invalid_decision: 400,
+  invalid_input: 400,
+  limit_exceeded: 413,
   run_not_found: 404,
   already_decided: 409,
   approval_expired: 409,
@@ -43,7 +50,8 @@ const data = (value: unknown, status?: number): Reply => ({
   type: 'application/json',
   body: JSON.stringify(value),
 });
-const refusal = (status: number, error: string): Reply => data({ error }, status);
+const refusal = (status: number, error: string, code?: ErrorCode): Reply => data({ error, code }, status);
+const NOT_FOUND = refusal(404, 'There is nothing at this address.');
 
 const pageFor = (token: string): string => `<!doctype html>
 <html lang="en">
@@ -54,6 +62,19 @@ const pageFor = (token: string): string => `<!doctype html>
 <link rel="stylesheet" href="/style.css?token=${token}">
 <script type="module" src="/main.js?token=${token}"></script>
 <body></body>
+</html>`;
+
+const OLD_TOKEN = 'The token is missing or out of date. Open the address that "turnloop inspect" printed.';
+const OLD_TOKEN_PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>turnloop</title>
+<main>
+<h1>This address does not open the inspector</h1>
+<p>${OLD_TOKEN} Each launch prints a new one.</p>
+</main>
 </html>`;
 
 const asset = (name: string): Uint8Array => readFileSync(new URL(`../page/${name}`, import.meta.url));
@@ -67,42 +88,45 @@ function checkCaller({ headers: { host = '', origin } }: IncomingMessage, url: U
   if (origin !== undefined && origin !== `http://${host}`) return refusal(403, 'Other origins are refused.');
   const given = url.searchParams.get('token') ?? '';
   if (timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'))) return undefined;
-  return refusal(401, 'The token is missing or out of date. Open the address that "turnloop inspect" printed.');
+  return url.pathname === '/' ? { status: 401, type: HTML, body: OLD_TOKEN_PAGE } : refusal(401, OLD_TOKEN);
 }
 
-async function decide(api: Api, request: IncomingMessage, runId: string, by: string): Promise<Reply> {
+async function write(action: Action, request: IncomingMessage, target: Target): Promise<Reply> {
   if (!request.headers['content-type']?.startsWith('application/json'))
-    return refusal(415, 'Send the decision as application/json.');
+    return refusal(415, 'Send the request as application/json.');
   if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES))
-    return refusal(413, `A decision needs a Content-Length of at most ${MAX_BODY_BYTES} bytes.`);
-  const decision = await json(request).catch(() => undefined);
-  if (decision === undefined) return refusal(400, 'The decision is not JSON.');
-  return data(await api.decide(runId, { ...(decision as Decision), by }));
+    return refusal(413, `A request needs a Content-Length of at most ${MAX_BODY_BYTES} bytes.`);
+  const { value, problem } = readJson(await text(request));
+  if (!isObject(value)) return refusal(400, `The request is ${problem ?? 'not an object'}.`);
+  return data(await action(value, target));
 }
 
-async function answer(api: Api, request: IncomingMessage, url: URL, by: string): Promise<Reply> {
-  const { run = '', status, before, cursor, id } = Object.fromEntries(url.searchParams);
-  switch (`${request.method} ${url.pathname}`) {
-    case 'GET /api/runs':
-      return data(await api.list({ status: status as RunStatus | undefined, before }));
-    case 'GET /api/inbox':
+async function read(api: Api, { pathname, searchParams }: URL): Promise<Reply> {
+  const { run = '', before, since, period = 'day', cursor, id, ...filters } = Object.fromEntries(searchParams);
+  const query = (): RunQuery => queryOf({ ...filters, metadata: searchParams.getAll('metadata') }, 'The filter ');
+  switch (pathname) {
+    case '/api/runs':
+      return data(await api.list({ ...query(), before }, since ? instantOf('The filter since', since) : undefined));
+    case '/api/trends':
+      return data(await api.trends(query(), period));
+    case '/api/questions':
+      return data(await api.questions(run));
+    case '/api/inbox':
       return data(await api.inbox(before));
-    case 'GET /api/run':
+    case '/api/run':
       return data(await api.changes(run, cursor));
-    case 'GET /api/step': {
+    case '/api/step': {
       const step = (await api.timeline(run)).steps[Number(id)];
       return step ? data(step) : refusal(404, 'The run has no such step.');
     }
-    case 'GET /api/image': {
+    case '/api/image': {
       const image = (await api.timeline(run)).images[Number(id)];
       if (!image) return refusal(404, 'The run has no such image.');
       const [prefix, type] = INLINE_IMAGE.exec(image)!;
       return { type: type!, body: Buffer.from(image.slice(prefix.length), 'base64') };
     }
-    case 'POST /api/decision':
-      return decide(api, request, run, by);
     default:
-      return refusal(404, 'There is nothing at this address.');
+      return NOT_FOUND;
   }
 }
 
@@ -117,9 +141,10 @@ export interface InspectorOptions {
 export async function serveInspector(options: InspectorOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { store, storeName, port, by } = options;
   const token = randomBytes(24).toString('hex');
-  const api = new Api(store, storeName);
+  const { runs } = new Runner({ store });
+  const api = new Api(store, runs, storeName);
   const files = new Map<string, Reply>([
-    ['GET /', { type: 'text/html; charset=utf-8', body: pageFor(token) }],
+    ['GET /', { type: HTML, body: pageFor(token) }],
     ['GET /main.js', { type: 'text/javascript; charset=utf-8', body: asset('main.js') }],
     ['GET /style.css', { type: 'text/css; charset=utf-8', body: asset('style.css') }],
   ]);
@@ -129,9 +154,13 @@ export async function serveInspector(options: InspectorOptions): Promise<{ url: 
     if (!url) return refusal(400, 'The address cannot be read.');
     try {
       const known = checkCaller(request, url, token) ?? files.get(`${request.method} ${url.pathname}`);
-      return known ?? (await answer(api, request, url, by));
+      if (known) return known;
+      if (request.method === 'GET') return await read(api, url);
+      const action = request.method === 'POST' && ACTIONS.get(url.pathname);
+      return action ? await write(action, request, { runs, runId: url.searchParams.get('run') ?? '', by }) : NOT_FOUND;
     } catch (error) {
-      return refusal((error instanceof TurnloopError && STATUSES[error.code]) || 500, messageOf(error));
+      const code = error instanceof TurnloopError ? error.code : undefined;
+      return refusal((code && STATUSES[code]) ?? 500, messageOf(error), code);
     }
   }
 

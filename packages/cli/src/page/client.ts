@@ -1,24 +1,32 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { ErrorCode } from 'turnloop/core';
 
-type Query = Record<string, string | undefined>;
+export type Query = Record<string, string | string[] | undefined>;
+
+/** An answer that was no success, in the server's own words. */
+export type Refusal = Error & { code?: ErrorCode };
 
 const POLL_MS = 500;
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
-export function addressOf(path: string, query: Query): string {
-  const given = Object.entries({ ...query, token }).filter(([, value]) => value);
-  return `/api/${path}?${new URLSearchParams(given)}`;
-}
+export const paramsOf = (query: Query): [string, string][] =>
+  Object.entries(query).flatMap(([key, values]) =>
+    [values].flat().flatMap((value): [string, string][] => (value ? [[key, value]] : [])),
+  );
 
-/** With a body, it posts. Throws the server's own words. */
+export const addressOf = (path: string, query: Query): string =>
+  `/api/${path}?${new URLSearchParams(paramsOf({ ...query, token }))}`;
+
+/** With a body, it posts. It throws a `Refusal`. */
 export async function ask<Answer>(path: string, query: Query, body?: unknown): Promise<Answer> {
   const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
   const response = await fetch(addressOf(path, query), body === undefined ? {} : post).catch(() => {
     throw new Error('The inspector does not answer. Is "turnloop inspect" still running?');
   });
   const answer: unknown = await response.json();
-  if (!response.ok) throw new Error((answer as { error: string }).error);
-  return answer as Answer;
+  if (response.ok) return answer as Answer;
+  const { error, code } = answer as { error: string; code?: ErrorCode };
+  throw Object.assign(new Error(error), { code });
 }
 
 /**
@@ -28,6 +36,7 @@ export async function ask<Answer>(path: string, query: Query, body?: unknown): P
 export function useLive<Value>(
   load: (last: Value | undefined) => Promise<Value>,
   key: string,
+  pauseAfter: (value: Value | undefined) => number = () => POLL_MS,
 ): { value?: Value | undefined; error?: string | undefined } {
   const [state, setState] = useState<{ key?: string; value?: Value | undefined; error?: string }>({});
   useEffect(() => {
@@ -42,7 +51,7 @@ export function useLive<Value>(
         }
         const next = { key, value, error };
         if (isCurrent) setState((old) => (old.key === key && old.value === value && old.error === error ? old : next));
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await new Promise((resolve) => setTimeout(resolve, pauseAfter(value)));
       }
     }
     void poll();
@@ -50,5 +59,3 @@ export function useLive<Value>(
   }, [key]);
   return state.key === key ? state : {};
 }
-
-export const linkTo = (runId: string): string => `#run=${encodeURIComponent(runId)}`;

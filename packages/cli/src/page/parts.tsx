@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { oneLine, RESUME_CALL, visible } from '../text.ts';
 import { type Field, lineTone, toneOf } from '../timeline/step.ts';
+import { linkWith } from './route.ts';
 
 export const Badge = ({ state }: { state: string }): VNode => <span class={`badge ${toneOf(state)}`}>{state}</span>;
 
@@ -11,6 +12,24 @@ export const Problem = ({ text }: { text: string | undefined }): VNode | null =>
       {visible(text)}
     </p>
   ) : null;
+
+/** It floats, so that its coming and going moves no button. */
+export const Toast = ({ text }: { text: string | undefined }): VNode => (
+  <div class="toast">
+    <Problem text={text} />
+  </div>
+);
+
+/** Links that choose one of several views. */
+export const Tabs = ({ name, chosen, tabs }: { name: string; chosen: string; tabs: Record<string, string> }): VNode => (
+  <div class="tabs">
+    {Object.entries(tabs).map(([value, label]) => (
+      <a href={linkWith({ [name]: value })} aria-current={value === chosen ? 'true' : undefined}>
+        {label}
+      </a>
+    ))}
+  </div>
+);
 
 export function FieldView({ field: { label, text, format, omitted } }: { field: Field }): VNode {
   const shown = visible(text) + (omitted ? '…' : '');
@@ -26,8 +45,11 @@ export function FieldView({ field: { label, text, format, omitted } }: { field: 
 
 export const HowToResume = ({ title }: { title: string }): VNode => (
   <section class="card resume" role="status">
-    <h3>{title}</h3>
-    <p>This page saves decisions, but runs no tools. A decided run goes on when your application calls:</p>
+    <h2>{title}</h2>
+    <p>
+      This page saves decisions, but runs no tools. A decided run goes on when a worker takes it up, or when your
+      application calls:
+    </p>
     <code>{RESUME_CALL}</code>
   </section>
 );
@@ -51,3 +73,10 @@ export const Pager = ({ trail, page, onChange }: PagerProps): VNode | null =>
       </button>
     </div>
   ) : null;
+
+/** The second half of a double click may land on a button that has only just appeared there. */
+export const onSingleClick =
+  (act: () => void) =>
+  (click: MouseEvent): void => {
+    if (click.detail <= 1) act();
+  };

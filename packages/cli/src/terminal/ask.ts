@@ -1,9 +1,18 @@
 import type { ApprovalAnswer, Interruption } from 'turnloop/core';
 import { messageOf } from 'turnloop/internal';
+import { checkEdit } from '../decisions/edit.ts';
+import { readJson } from '../decisions/json.ts';
 import { visibleJson } from '../text.ts';
 import { canEdit } from '../timeline/question.ts';
 import type { Printer } from './printer.ts';
 import type { Prompter } from './prompter.ts';
+
+async function editFrom(question: Interruption, text: string): Promise<unknown> {
+  const { value, problem } = readJson(text);
+  if (problem) throw new Error(`That is ${problem}.`);
+  await checkEdit(question, value);
+  return value;
+}
 
 /** Asks until the answer is one of the choices: nothing is approved by default. Gives nothing if the input ends. */
 export async function askDecision(
@@ -15,7 +24,8 @@ export async function askDecision(
   if (question.kind === 'approval') choices.push('always');
   if (canEdit(question)) choices.push('edit');
   if (question.callId !== undefined) choices.push('respond');
-  const prompt = `Approve? ${choices.map((choice) => `[${choice[0]}]${choice.slice(1)}`).join(', ')}: `;
+  const lead = question.kind === 'unknown_outcome' ? 'It may have taken effect. Run it again?' : 'Approve?';
+  const prompt = `${lead} ${choices.map((choice) => `[${choice[0]}]${choice.slice(1)}`).join(', ')}: `;
 
   prompter.discardTyped();
   out.question(question);
@@ -35,9 +45,9 @@ export async function askDecision(
     } else if (choice === 'edit') {
       const text = rest || (await prompter.ask('Arguments: ', visibleJson(question.arguments)));
       try {
-        if (text) return { decision: 'approve', arguments: JSON.parse(text) };
+        if (text) return { decision: 'approve', arguments: await editFrom(question, text) };
       } catch (error) {
-        out.line(['bad', `That is not JSON: ${messageOf(error)}`]);
+        out.line(['bad', messageOf(error)]);
       }
     } else out.line(['faint', `Type one of: ${choices.join(', ')}. A reason for the model may follow "no".`]);
   }

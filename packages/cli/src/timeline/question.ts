@@ -1,6 +1,6 @@
 // What an approver is shown, and may do. The command, the chat and the page all ask in the same words.
-import type { Interruption } from 'turnloop/core';
-import { asText, localTime } from '../text.ts';
+import type { Decision, Interruption, RunSummary } from 'turnloop/core';
+import { asText, excerpt, localTime, oneLine, spelledOut } from '../text.ts';
 import type { Field } from './step.ts';
 
 export const KIND_NAMES: Record<Interruption['kind'], string> = {
@@ -12,9 +12,32 @@ export const KIND_NAMES: Record<Interruption['kind'], string> = {
 
 export const VERBS = { approve: 'approved', reject: 'rejected', respond: 'responded' } as const;
 
+const QUOTED_LENGTH = 500;
+
+/** Who decided what, as in `rejected by ana: "Paid last week."`. */
+export function verdictOf(decision: Decision): string {
+  const quoted = (lead: string, value: unknown): string =>
+    value === undefined ? '' : `${lead} ${excerpt(JSON.stringify(value), QUOTED_LENGTH)}`;
+  const who = `${VERBS[decision.decision]}${decision.by ? ` by ${oneLine(decision.by)}` : ''}`;
+  if (decision.decision === 'respond') return who + quoted(':', decision.output);
+  const scope = decision.always ? ', for the rest of the run' : '';
+  return (
+    who + scope + (decision.decision === 'reject' ? quoted(':', decision.reason) : quoted(', with', decision.arguments))
+  );
+}
+
 export function subjectOf({ kind, namespace, toolName }: Interruption): string {
   if (toolName === undefined) return kind === 'budget' ? 'the limit is reached' : 'a model request';
   return namespace ? `${namespace}.${toolName}` : toolName;
+}
+
+/** A time without end is saved as a number that no date can hold. */
+const dateOf = (at: number | undefined): string | undefined =>
+  at !== undefined && at < 2e14 ? localTime(at) : undefined;
+
+export function waitText({ key, until }: NonNullable<RunSummary['waits']>[number]): string {
+  const date = dateOf(until);
+  return [key === undefined ? 'a timer' : `the signal "${oneLine(key)}"`, date].filter(Boolean).join(' until ');
 }
 
 export const canEdit = ({ kind, arguments: args }: Interruption): boolean =>
@@ -37,12 +60,12 @@ export const field = (label: string, value: unknown, format: Field['format'] = '
 /** Everything about a question but its arguments. */
 export function circumstancesOf(question: Interruption): Field[] {
   const { kind, reason, safetyChecks = [], idempotencyKey, expiresAt } = question;
+  const preview = previewOf(question);
   return [
     ...field('reason', reason, 'prose'),
     ...safetyChecks.flatMap((check) => field('warning', check.message ?? check.code ?? check.id, 'prose')),
     ...field('idempotency key', kind === 'unknown_outcome' ? idempotencyKey : undefined),
-    // A time to live without end is saved as a number that no date can hold.
-    ...field('expires', expiresAt !== undefined && expiresAt < 2e14 ? localTime(expiresAt) : undefined, 'prose'),
-    ...field('preview', previewOf(question), 'diff'),
+    ...field('expires', dateOf(expiresAt), 'prose'),
+    ...field('preview', preview && spelledOut(preview.replaceAll('\r\n', '\n')), 'diff'),
   ];
 }

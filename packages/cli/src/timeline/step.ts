@@ -1,3 +1,4 @@
+import type { RunSummary } from 'turnloop/core';
 import { head } from '../text.ts';
 
 export interface Field {
@@ -25,12 +26,15 @@ export interface Step {
     | 'guardrail'
     | 'question'
     | 'decision'
+    | 'wait'
     | 'handoff'
     | 'agent'
     | 'note';
   title: string;
   state?: string | undefined;
   durationMs?: number | undefined;
+  /** When its work or its wait began and, once it is over, ended. */
+  span?: { from: number; to?: number } | undefined;
   tokens?: { input: number; output: number };
   fields: Field[];
   /** Places in the run's list of images. */
@@ -41,13 +45,17 @@ export type Tone = 'good' | 'bad' | 'waiting' | 'active' | 'plain';
 
 const TONES: [Tone, RegExp][] = [
   ['good', /^(completed|approved|responded|allow)$/],
-  ['bad', /^(failed|rejected|timed out|block|reject|withheld|unfinished)$/],
-  ['waiting', /^(interrupted|waiting|replace)$/],
+  ['bad', /^(failed|rejected|timed out|block|reject|withheld|unfinished|stalled|expired|not saved)$/],
+  ['waiting', /^(interrupted|waiting|replace|covered)$/],
   ['active', /^(running|ready)$/],
 ];
 
 /** The colour of a run's status or a step's state. */
 export const toneOf = (state: string): Tone => TONES.find(([, states]) => states.test(state))?.[0] ?? 'plain';
+
+/** A run's status, but `stalled` where it is `running` and no process has it. */
+export const stateOf = ({ status, stalled }: Pick<RunSummary, 'status' | 'stalled'>): string =>
+  stalled ? 'stalled' : status;
 
 export const lineTone = (line: string): Tone =>
   line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : line.startsWith('@@') ? 'active' : 'plain';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { count, duration, localTime, oneLine } from '../text.ts';
-import type { Step } from '../timeline/step.ts';
-import { addressOf, ask } from './client.ts';
-import { Badge, FieldView, Problem } from './parts.tsx';
+import { count, duration, localTime, oneLine } from '../../text.ts';
+import type { Step } from '../../timeline/step.ts';
+import { addressOf, ask } from '../client.ts';
+import { Badge, FieldView, Problem } from '../parts.tsx';
 
 /** Paths on a grid of 16. */
 const ICONS: Record<Step['kind'], string> = {
@@ -16,6 +16,7 @@ const ICONS: Record<Step['kind'], string> = {
   guardrail: 'M8 2l5 2v4c0 3-2 5-5 6-3-1-5-3-5-6V4Z',
   question: 'M6 4v8m4-8v8',
   decision: 'M3 13l1-3.5L10.5 3 13 5.5 6.5 12Z',
+  wait: 'M8 13.5a5.5 5.5 0 1 0 0-11 5.5 5.5 0 0 0 0 11ZM8 5v3l2 1.5',
   handoff: 'M2.5 8h11M9.5 4l4 4-4 4',
   agent: 'M4 2.5V10h9m-3-3 3 3-3 3',
   note: 'M8 7.5V12M8 4.5v.01',
@@ -29,13 +30,17 @@ const LEADS: Partial<Record<Step['kind'], string>> = {
   agent: 'Nested agent ',
 };
 
+export const titleOf = ({ kind, title }: Step): string => (LEADS[kind] ?? '') + oneLine(title);
+
 interface Props {
   runId: string;
   step: Step;
   depth: number;
+  /** The run spans several days, so a time alone would mislead. */
+  showsDate: boolean;
 }
 
-function Row({ runId, step, depth }: Props): VNode {
+function Row({ runId, step, depth, showsDate }: Props): VNode {
   const [loaded, setLoaded] = useState<{ of: Step; whole?: Step; problem?: string }>();
   const { whole = step, problem } = loaded?.of === step ? loaded : {};
   const { id, kind, title, state, durationMs, tokens, at, fields, images } = whole;
@@ -46,17 +51,17 @@ function Row({ runId, step, depth }: Props): VNode {
       (error: Error) => setLoaded({ of: step, problem: error.message }),
     );
   return (
-    <li class={`step ${kind}`} style={{ '--depth': depth }}>
+    <li class={`step ${kind}`} style={{ '--depth': depth }} tabIndex={-1}>
       <svg viewBox="0 0 16 16" aria-hidden="true">
         <path d={ICONS[kind]} />
       </svg>
       <div class="heading">
-        <span class="title">{(LEADS[kind] ?? '') + oneLine(title)}</span>
+        <span class="title">{titleOf(whole)}</span>
         {state && <Badge state={state} />}
         <span class="facts">
           {tokens && <span>{`${tokens.input.toLocaleString()} in · ${tokens.output.toLocaleString()} out`}</span>}
           {durationMs !== undefined && <span>{duration(durationMs)}</span>}
-          <time title={localTime(at)}>{localTime(at).slice(11)}</time>
+          <time title={localTime(at)}>{localTime(at).slice(showsDate ? 0 : 11)}</time>
         </span>
       </div>
       {fields.map((field) => (
@@ -81,4 +86,4 @@ function Row({ runId, step, depth }: Props): VNode {
 }
 
 /** A step that has not changed is not drawn again. */
-export const StepView = (props: Props): VNode => useMemo(() => <Row {...props} />, [props.step]);
+export const StepView = (props: Props): VNode => useMemo(() => <Row {...props} />, [props.step, props.showsDate]);

@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Card } from './board.ts';
+import { drafts } from './draft.ts';
+import { QuestionCard } from './question-card.tsx';
+
+/** Whether `other` is about to be decided with a ticked box that reaches `card`. */
+const wouldCover = (other: Card, card: Card): boolean =>
+  other !== card &&
+  other.isOpen &&
+  other.runId === card.runId &&
+  other.scope === card.scope &&
+  card.question.kind === 'approval';
+
+export function Cards({ cards, isInInbox = false }: { cards: readonly Card[]; isInInbox?: boolean }): VNode {
+  const [, redraw] = useState({});
+  const ticked = cards.filter(({ key }) => drafts.get(key)?.always);
+  return (
+    <>
+      {cards.map((card) => (
+        <QuestionCard
+          key={card.key}
+          card={card}
+          draft={drafts.get(card.key) ?? {}}
+          isCoveredHere={ticked.some((other) => wouldCover(other, card))}
+          isInInbox={isInInbox}
+          onChange={(changes) => {
+            drafts.set(card.key, { ...drafts.get(card.key), ...changes });
+            redraw({});
+          }}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,14 @@
+import type { Edit } from './controls.ts';
+
+/** What an approver has done to one card. */
+export interface Draft {
+  edit?: Edit | undefined;
+  note?: string;
+  always?: boolean;
+  /** `lost` means that someone else decided first. */
+  stage?: 'confirming' | 'sending' | 'lost' | 'approved' | 'rejected' | 'responded' | undefined;
+  problem?: string | undefined;
+}
+
+/** By card. The inbox and a run's page share them, so that an edit outlasts a visit to either. */
+export const drafts = new Map<string, Draft>();

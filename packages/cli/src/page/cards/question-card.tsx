@@ -1,0 +1,159 @@
+import type { VNode } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
+import type { ApprovalAnswer } from 'turnloop/core';
+import { schemaOf } from '../../decisions/schema.ts';
+import { oneLine, visible } from '../../text.ts';
+import { canEdit, circumstancesOf, KIND_NAMES, subjectOf, VERBS } from '../../timeline/question.ts';
+import { ask, type Refusal } from '../client.ts';
+import { Badge, FieldView, onSingleClick } from '../parts.tsx';
+import { linkToRun } from '../route.ts';
+import { ArgumentsForm } from './arguments-form.tsx';
+import type { Card } from './board.ts';
+import { controlsOf, editOf, problemOf } from './controls.ts';
+import type { Draft } from './draft.ts';
+import { isExpired, standingOf } from './wording.ts';
+
+interface Props {
+  card: Card;
+  draft: Draft;
+  /** Another card's ticked box would decide this one too. */
+  isCoveredHere: boolean;
+  /** There, a card links to its run. */
+  isInInbox: boolean;
+  onChange: (changes: Draft) => void;
+}
+
+export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }: Props): VNode {
+  const { runId, question } = card;
+  const { id, kind, agent, callId, arguments: args } = question;
+  const schema = schemaOf(question);
+  const original = useMemo(() => editOf(args ?? null, controlsOf(schema, args).length > 0), []);
+  const { edit = original, note = '', always = false, stage } = draft;
+  const controls = useMemo(() => controlsOf(schema, edit.value), [edit.value]);
+  const isEdited = edit.json !== original.json || problemOf(edit) !== undefined;
+  const isUnknown = kind === 'unknown_outcome';
+  const isOpen = card.isOpen && (stage === undefined || stage === 'confirming');
+  const { badge, text, isProblem } = standingOf(card, draft, isEdited, isCoveredHere);
+  const outcome = useRef<HTMLDivElement>(null);
+  const change = (changes: Draft): void => onChange({ stage: undefined, problem: undefined, ...changes });
+
+  function send(answer: ApprovalAnswer & { edit?: string | undefined }): void {
+    // The button is about to be disabled, which would drop the focus.
+    outcome.current!.focus({ preventScroll: true });
+    change({ stage: 'sending' });
+    ask('decision', { run: runId }, { ...answer, id }).then(
+      () => change({ stage: VERBS[answer.decision] }),
+      ({ code, message }: Refusal) =>
+        change({ stage: code === 'already_decided' ? 'lost' : undefined, problem: message }),
+    );
+  }
+
+  function approve(isConfirmed: boolean): void {
+    const problem =
+      problemOf(edit) ??
+      (note.trim() &&
+        `Nothing was saved: ${isUnknown ? 'running it again' : 'approving'} sends no message to the model. Clear the message, or use a button that sends it.`);
+    if (problem) change({ problem });
+    else if (isUnknown && !isConfirmed) change({ stage: 'confirming' });
+    else send({ decision: 'approve', edit: isEdited ? edit.json : undefined, always: always || undefined });
+  }
+
+  function respond(): void {
+    if (always) change({ problem: 'Nothing was saved: a response answers only this call. Untick the box first.' });
+    else send({ decision: 'respond', output: note });
+  }
+
+  const buttons = [
+    <button
+      class={isUnknown ? '' : 'primary'}
+      disabled={isExpired(card) || card.hasRunEnded}
+      onClick={onSingleClick(() => approve(false))}
+    >
+      {isUnknown ? 'Run it again' : isEdited ? 'Approve with edits' : 'Approve'}
+    </button>,
+    <button
+      class="danger"
+      onClick={onSingleClick(() =>
+        send({ decision: 'reject', reason: note || undefined, always: always || undefined }),
+      )}
+    >
+      Reject
+    </button>,
+    callId && (
+      <button class={isUnknown ? 'primary' : ''} disabled={!note.trim()} onClick={onSingleClick(respond)}>
+        {isUnknown ? 'Record what happened' : 'Respond'}
+      </button>
+    ),
+  ];
+
+  return (
+    <section
+      class={`card question ${badge && !(badge === 'covered' && isCoveredHere) ? 'settled' : ''}`}
+      aria-label={`${KIND_NAMES[kind]}: ${oneLine(subjectOf(question))}`}
+    >
+      <p class="eyebrow">
+        <span>
+          {KIND_NAMES[kind]} · {oneLine(agent)}
+        </span>
+        {badge && <Badge state={badge} />}
+      </p>
+      <h2>{oneLine(subjectOf(question))}</h2>
+      {isInInbox && (
+        <p class="origin">
+          <a href={linkToRun(runId)}>{oneLine(runId)}</a> {card.input}
+        </p>
+      )}
+      {circumstancesOf(question).map((field) => (
+        <FieldView
+          field={isEdited && field.format === 'diff' ? { ...field, label: 'preview, without your edits' } : field}
+        />
+      ))}
+      <fieldset disabled={!isOpen}>
+        {args !== undefined && (
+          <ArgumentsForm
+            controls={controls}
+            edit={edit}
+            isEdited={isEdited}
+            isReadOnly={!canEdit(question)}
+            onChange={(next) => change({ edit: next })}
+          />
+        )}
+        <label>
+          Message to the model
+          <input
+            value={note}
+            placeholder={
+              !callId
+                ? 'A reason to reject'
+                : isUnknown
+                  ? 'What happened, such as "It was paid."'
+                  : 'A reason to reject, or a result to respond with'
+            }
+            onInput={(event) => change({ note: event.currentTarget.value })}
+          />
+        </label>
+        {kind === 'approval' && (
+          <label class="check">
+            <input type="checkbox" checked={always} onChange={() => change({ always: !always })} />
+            Same for later calls of this tool in this run, and for those that already wait, whatever they ask for
+          </label>
+        )}
+        <div class="actions">{isUnknown ? buttons.toReversed() : buttons}</div>
+      </fieldset>
+      <div class="outcome" ref={outcome} tabIndex={-1} aria-live="polite">
+        {isOpen && stage === 'confirming' ? (
+          <div class="confirm">
+            <p role="alert">If the first attempt took effect, it happens twice.</p>
+            <button class="danger" onClick={onSingleClick(() => approve(true))}>
+              Yes, repeat it
+            </button>
+          </div>
+        ) : (
+          <p key={isProblem} class={isProblem ? 'problem' : ''} role={isProblem ? 'alert' : undefined}>
+            {visible(text)}
+          </p>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,72 @@
+// What a card says about itself: its badge, and the lines under its buttons.
+import { count, money, sentence } from '../../text.ts';
+import { VERBS } from '../../timeline/question.ts';
+import type { Card } from './board.ts';
+import type { Draft } from './draft.ts';
+
+export interface Standing {
+  badge?: string;
+  text: string;
+  isProblem?: boolean;
+}
+
+export const isExpired = ({ question: { expiresAt } }: Card): boolean =>
+  expiresAt !== undefined && Date.now() >= expiresAt;
+
+function grantOf({ question, allowance }: Card): string {
+  const reached = question.arguments as Record<'tokens' | 'toolCalls' | 'cost', number>;
+  const grants = (Object.keys(reached) as (keyof typeof reached)[]).map((measure) => {
+    const amount = allowance?.[measure] ?? reached[measure];
+    return measure === 'cost'
+      ? `${money(amount)} more in cost`
+      : count(amount, measure === 'tokens' ? 'more token' : 'more tool call');
+  });
+  return grants.join(' and ');
+}
+
+function hintOf(card: Card, isEdited: boolean): string {
+  const { kind, callId } = card.question;
+  if (kind === 'budget')
+    return isEdited
+      ? 'Approve sets these limits for the whole run, which count what it has used. Reject fails the run.'
+      : `Approve grants ${grantOf(card)}. Edit a limit to set another total. Reject fails the run.`;
+  if (kind !== 'unknown_outcome')
+    return 'Reject gives the model your message as the reason, and Respond as the result. With either, the tool does not run.';
+  if (callId === undefined) return 'The request may have run hosted calls. Check that first. Reject cancels the run.';
+  return 'The call may have taken effect. Look it up by its idempotency key, and record what happened.';
+}
+
+/** `isCoveredHere` says that another card's ticked box would decide this one too. */
+export function standingOf(
+  card: Card,
+  { stage, problem, edit, note }: Draft,
+  isEdited: boolean,
+  isCoveredHere: boolean,
+): Standing {
+  if (stage === 'lost') return { badge: 'not saved', text: problem!, isProblem: true };
+  if (Object.values(VERBS).some((verb) => verb === stage))
+    return { badge: stage!, text: `Saved: ${card.verdict ?? stage}.` };
+  if (stage === 'sending') return { text: 'Saving…' };
+  if (!card.isOpen) {
+    const what = card.verdict ? sentence(card.verdict) : 'It no longer waits for a decision.';
+    return {
+      badge: 'settled elsewhere',
+      text: edit || note || problem ? `${what} What you entered was not saved.` : what,
+    };
+  }
+  const badge = isExpired(card) ? 'expired' : card.coveredBy || isCoveredHere ? 'covered' : undefined;
+  if (problem) return { badge, text: problem, isProblem: true };
+  if (badge === 'expired')
+    return { badge, text: 'It has expired, and can no longer be approved. The next resume rejects it.' };
+  if (card.coveredBy)
+    return {
+      badge,
+      text: `Covered: another call was ${card.coveredBy}. This one gets the same answer, unless you decide it first.`,
+    };
+  if (isCoveredHere)
+    return {
+      badge,
+      text: 'Covered by "Same for later calls" on another card. Deciding that card decides this one too.',
+    };
+  return { text: hintOf(card, isEdited) };
+}
