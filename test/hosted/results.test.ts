@@ -83,7 +83,7 @@ describe('typed results', () => {
         { type: 'web_search_call' },
         { type: 'file_search_call', queries: [], results: null },
         { type: 'image_generation_call', status: 'failed', result: null },
-        cited('Nothing.', { type: 'future_citation' }),
+        cited('Nothing.', null, { type: 'future_citation' }),
       ],
     ]);
     const result = await Runner.run(agent().webSearch().build(), 'Look.');

@@ -19,7 +19,7 @@ export interface Reply {
   id?: string;
   /** Ends the response as incomplete, for this reason. */
   incomplete?: string;
-  /** Ends the response as failed, with this message. */
+  /** Ends the response as failed, with this message. The runner does not ask this model again. */
   failed?: string;
   /** Refuses the request with this HTTP status. */
   status?: number;
@@ -84,11 +84,12 @@ function searchItems(item: Item, tools: readonly ToolDefinition[]): Item[] {
   if (!search) return [toolCall('tool_search', { query })];
   if (search.execution === 'client') return [{ ...item, execution: 'client', arguments: { query } }];
   const found = tools.flatMap((tool) => {
-    const isWanted = paths.includes(tool.name ?? (tool.server_label as string));
+    const name = tool.name ?? (tool.server_label as string);
+    // A name that OpenAI reserves is sent with an underscore at its end.
+    const has = (member: string): boolean => [name, name?.replace(/_$/, '')].some((it) => paths.includes(it + member));
+    const isWanted = has('');
     if (tool.type !== 'namespace') return isWanted && tool.defer_loading ? [tool] : [];
-    const members = tool.tools!.filter(
-      (member) => member.defer_loading && (isWanted || paths.includes(`${tool.name}.${member.name}`)),
-    );
+    const members = tool.tools!.filter((member) => member.defer_loading && (isWanted || has(`.${member.name}`)));
     return members.length > 0 ? [{ ...tool, tools: members }] : [];
   });
   const hosted = { call_id: null, execution: 'server' };

@@ -3,30 +3,17 @@ import { isObject, type JsonObject } from 'turnloop/internal';
 
 export const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-export class PartialCall {
-  id = '';
-  name = '';
-  arguments = '';
-  extraContent: unknown;
-  /** Only a repeated name began it, so it counts only if arguments follow. */
-  isDoubtful = false;
-  /** The arguments so far are one whole JSON object. */
+/** The text of a JSON object, as it grows. */
+class ObjectText {
+  text = '';
+  /** The text so far is one whole object. */
   isClosed = false;
   #depth = 0;
   #inString = false;
   #escaped = false;
 
-  get isEmpty(): boolean {
-    return this.isClosed && this.arguments.length < 8 && /^\s*\{\s*\}\s*$/.test(this.arguments);
-  }
-
   append(piece: string): void {
-    if (this.isClosed && piece.trim() !== '') {
-      // Some servers send `{}` before or after the real arguments, or send those again at the end.
-      if (piece === '{}' || piece === this.arguments) return;
-      if (this.isEmpty) this.arguments = '';
-    }
-    this.arguments += piece;
+    this.text += piece;
     for (const char of piece) this.#scan(char);
   }
 
@@ -40,6 +27,66 @@ export class PartialCall {
       this.#depth += Number(char === '{') - Number(char === '}');
       this.isClosed = char === '}' && this.#depth === 0;
     }
+  }
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** After this many pieces that repeat all before them, the pieces are no longer also kept end to end. */
+const MAX_REPEATS = 8;
+
+export class PartialCall {
+  id = '';
+  name = '';
+  extraContent: unknown;
+  /** Only a repeated name began it, so it counts only if arguments follow. */
+  isDoubtful = false;
+  /** The pieces end to end. */
+  #joined = new ObjectText();
+  /**
+   * The same, but a piece that starts with all the text so far replaces it, since some servers send cumulative deltas.
+   * `{"a":` and then `{"a":1}` may be meant either way, so both readings are kept until one is whole.
+   */
+  #restated: ObjectText | undefined;
+  #repeats = 0;
+
+  get #reading(): ObjectText {
+    const joined = this.#joined;
+    return this.#restated?.isClosed && !(joined.isClosed && isJson(joined.text)) ? this.#restated : joined;
+  }
+
+  get arguments(): string {
+    return this.#reading.text;
+  }
+
+  /** The arguments so far are one whole JSON object. */
+  get isClosed(): boolean {
+    return this.#reading.isClosed;
+  }
+
+  get isEmpty(): boolean {
+    return this.isClosed && this.arguments.length < 8 && /^\s*\{\s*\}\s*$/.test(this.arguments);
+  }
+
+  append(piece: string): void {
+    if (this.isClosed && piece.trim() !== '') {
+      // Some servers send `{}` before or after the real arguments, or send those again at the end.
+      if (piece === '{}' || piece === this.arguments) return;
+      if (this.isEmpty) [this.#joined, this.#restated] = [new ObjectText(), undefined];
+    }
+    const { text } = this.#restated ?? this.#joined;
+    const repeatsAll = piece.length >= text.length && text.trim() !== '' && piece.startsWith(text);
+    if (repeatsAll && !this.#restated) (this.#restated = new ObjectText()).append(text);
+    this.#restated?.append(repeatsAll ? piece.slice(text.length) : piece);
+    if (repeatsAll && ++this.#repeats >= MAX_REPEATS) this.#joined = this.#restated!;
+    if (this.#joined !== this.#restated) this.#joined.append(piece);
   }
 }
 
@@ -73,9 +120,10 @@ export class CallAssembler {
       call.id ||= id;
       if (name !== call.name) call.name += name;
       if (name) named.add(call);
-      const piece = isObject(fields.arguments) ? JSON.stringify(fields.arguments) : stringOf(fields.arguments);
-      call.append(piece);
-      this.length += id.length + name.length + piece.length;
+      const given = fields.arguments ?? '';
+      const before = call.arguments.length;
+      call.append(typeof given === 'string' ? given : JSON.stringify(given));
+      this.length += id.length + name.length + call.arguments.length - before;
       call.extraContent = delta.extra_content ?? call.extraContent;
       this.#slots.set(index, call).set(`${index} ${call.id}`, call);
       this.#latest = call;

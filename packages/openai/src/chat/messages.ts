@@ -1,16 +1,9 @@
 // History items as Chat Completions messages.
 import type { ContentPart, Item } from 'turnloop/core';
 import { digest, isMessage, type JsonObject, textOf } from 'turnloop/internal';
-import {
-  type ChatTurn,
-  moveMedia,
-  readableArguments,
-  splitDataUrl,
-  toTurns,
-  unreadableMedia,
-} from 'turnloop/model-kit';
+import { type ChatTurn, moveMedia, readableArguments, toTurns, unreadableMedia } from 'turnloop/model-kit';
 import { GrowingList } from '../http/body.ts';
-import { acceptsId, type ChatTarget, dataOf } from './dialect.ts';
+import { type ChatTarget, dataOf } from './target.ts';
 
 /** Gemini wants a signature on each turn's first call. Google gives this one for calls that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
@@ -20,17 +13,8 @@ const lines = (parts: readonly ContentPart[]): string => parts.map((part) => par
 
 function filePart(part: ContentPart): JsonObject {
   const { filename, file_data, file_id } = part;
-  if (typeof file_data !== 'string') return file_id ? { type: 'file', file: { file_id } } : text(unreadableMedia(part));
-  const data = splitDataUrl(file_data);
-  if (!data || !/^text\/|[/+](json|xml)$/.test(data.mediaType)) return { type: 'file', file: { filename, file_data } };
-  // Servers take few types of file, and text is not among them.
-  try {
-    const bytes = Uint8Array.from(atob(data.base64), (char) => char.charCodeAt(0));
-    return text(`[File ${String(filename)}]\n${new TextDecoder().decode(bytes)}`);
-  } catch {
-    // It is in the history for good, so data that is not base64 must not fail every later request.
-    return text(unreadableMedia(part));
-  }
+  if (typeof file_data === 'string') return { type: 'file', file: { filename, file_data } };
+  return file_id ? { type: 'file', file: { file_id } } : text(unreadableMedia(part));
 }
 
 function userPart(part: ContentPart): JsonObject {
@@ -71,9 +55,8 @@ export class MessageEncoder {
   }
 
   #push(message: JsonObject): void {
-    // Mistral lets only the assistant follow a tool's result.
     if (
-      this.#target.dialect === 'mistral' &&
+      this.#target.dialect.needsReplyAfterResult &&
       this.#lastRole === 'tool' &&
       /^(user|system)$/.test(message.role as string)
     )
@@ -99,8 +82,9 @@ export class MessageEncoder {
   /** The server's own ids go back as they came. Those of other models are replaced where it would refuse them. */
   #idOf(call: Item): string {
     let id = call.call_id ?? '';
-    const isTaken = this.#target.dialect === 'mistral' && this.#ids.has(id);
-    if (dataOf(call, this.#target)?.call?.id !== id && (isTaken || !acceptsId(this.#target, id)))
+    const { callIds, checksEveryId } = this.#target.dialect;
+    const isOwn = dataOf(call, this.#target)?.call?.id === id;
+    if (checksEveryId ? this.#ids.has(id) || !callIds.test(id) : !isOwn && !callIds.test(id))
       id = digest(`${this.#ids.size} ${id}`).slice(0, 9);
     this.#ids.add(id);
     return id;
@@ -109,7 +93,7 @@ export class MessageEncoder {
   #call(item: Item, id: string): JsonObject {
     const given = item.arguments as string;
     const readable = readableArguments(item);
-    const args = readable.invalid_arguments === given || !given?.trim() ? JSON.stringify(readable) : given;
+    const args = readable.invalid_arguments === given || !/^\s*\{/.test(given) ? JSON.stringify(readable) : given;
     return {
       ...dataOf(item, this.#target)?.call,
       id,
@@ -128,12 +112,14 @@ export class MessageEncoder {
       Object.assign(message, data?.message);
       if (data?.field === 'thinking')
         message.content = [{ type: 'thinking', thinking: [text(textOf(item.summary))] }, ...(said ? [text(said)] : [])];
+      else if (data?.field === 'tags') message.content = `<think>${textOf(item.summary)}</think>\n\n${said}`;
       else if (data?.field) message[data.field] = textOf(item.summary);
     }
     if (ids.size === 0) return message;
     const calls = [...ids].map(([item, id]) => this.#call(item, id));
-    if (dialect === 'deepseek') message.reasoning_content ??= '';
-    if (dialect === 'gemini' && !message.extra_content) calls[0]!.extra_content ??= UNSIGNED;
+    if (dialect.needsBesideCalls === 'reasoning_content') message.reasoning_content ??= '';
+    if (dialect.needsBesideCalls === 'thought_signature' && !message.extra_content)
+      calls[0]!.extra_content ??= UNSIGNED;
     return { ...message, tool_calls: calls };
   }
 }

@@ -1,7 +1,7 @@
 import type { Item } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
 import { stringOf } from './calls.ts';
-import { type ChatTarget, type ReasoningField, withData } from './dialect.ts';
+import { type ChatTarget, type ReasoningField, withData } from './target.ts';
 
 /** The text of a `content` or `thinking` field, which is a string or a list of parts. */
 export const textIn = (content: unknown): string =>
@@ -30,6 +30,13 @@ export class Reasoning {
     this.#field ??= field;
     this.#text += text;
     return text;
+  }
+
+  /** Reasoning that came in tags, at the start of the text. */
+  addTagged(thought: string): void {
+    if (this.#text || !thought.trim()) return;
+    this.#field = 'tags';
+    this.#text = thought;
   }
 
   /** A block's text streams in pieces and ends with its signature. Encrypted blocks come whole. */

@@ -1,10 +1,12 @@
 import type { Item, ModelResponse, ModelStream, TokenUsage } from 'turnloop/core';
 import { assistantMessage, isObject, type JsonObject, LIMITS } from 'turnloop/internal';
-import { Failure, reportedFailure } from '../http/errors.ts';
-import type { ReplyReader } from '../http/post.ts';
+import { billed, Failure, reportedFailure } from '../http/errors.ts';
+import type { ReplyReader } from '../http/exchange.ts';
 import { tokens } from '../responses/reply.ts';
+import { ThinkTags } from '../think-tags.ts';
 import { CallAssembler, type PartialCall, stringOf } from './calls.ts';
-import { acceptsId, type ChatTarget, withData } from './dialect.ts';
+import { type ChatTarget, withData } from './target.ts';
+import { Increments } from './increments.ts';
 import { Reasoning, textIn } from './reasoning.ts';
 
 const INCOMPLETE = new Map([
@@ -16,6 +18,8 @@ const INCOMPLETE = new Map([
 const MAX_LENGTH = 5 * LIMITS.argumentsLength;
 /** The server gave up partway. */
 const BROKEN_OFF = ['error', 'abort', 'insufficient_system_resource'];
+/** Gemini could not parse the model's call, and sends nothing of it. */
+const MALFORMED_CALL = /malformed_function_call/i;
 
 const fieldsOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
@@ -28,15 +32,9 @@ function readUsage(usage: JsonObject): TokenUsage {
     inputTokens: input,
     outputTokens: completion + uncounted,
     cachedInputTokens: tokens(cached) || undefined,
+    cacheWriteTokens: tokens(fieldsOf(usage.prompt_tokens_details).cache_write_tokens) || undefined,
     reasoningTokens: tokens(fieldsOf(usage.completion_tokens_details).reasoning_tokens) || uncounted || undefined,
   };
-}
-
-/** A router that has already answered 200 puts the upstream status in the error's code. */
-function failureIn(body: JsonObject): Failure {
-  const { message, details } = reportedFailure(body);
-  const status = Number(details.providerCode);
-  return new Failure(message, { ...details, retryable: status === 429 || (status >= 500 && status < 600) });
 }
 
 /** Reads a reply. One that is not streamed is read as a stream of one chunk. */
@@ -47,7 +45,8 @@ export class ChatReader implements ReplyReader<ModelResponse> {
   readonly #announced = new Set<PartialCall>();
   readonly #calls = new CallAssembler((call) => this.#announce(call));
   #id = '';
-  #text = '';
+  readonly #increments = new Increments();
+  readonly #text: ThinkTags;
   #refusal = '';
   #finish = '';
   #extraContent: unknown;
@@ -59,6 +58,7 @@ export class ChatReader implements ReplyReader<ModelResponse> {
   constructor(target: ChatTarget, stream: ModelStream | undefined) {
     this.#target = target;
     this.#stream = stream;
+    this.#text = new ThinkTags(stream);
   }
 
   json(body: JsonObject): ModelResponse {
@@ -77,16 +77,16 @@ export class ChatReader implements ReplyReader<ModelResponse> {
   }
 
   #read(chunk: JsonObject, isWhole: boolean): void {
-    if (chunk.error || chunk.object === 'error') throw failureIn(chunk);
     this.#id ||= stringOf(chunk.id);
     const usage = chunk.usage ?? fieldsOf(chunk.x_groq).usage;
     if (isObject(usage)) this.#usage = usage;
+    if (chunk.error || chunk.object === 'error') throw reportedFailure(chunk, readUsage(this.#usage));
     const choice = Array.isArray(chunk.choices) ? chunk.choices.filter(isObject).find((it) => !it.index) : undefined;
     if (!choice) {
       this.#hasEnded ||= this.#hasBegun && isObject(usage);
       return;
     }
-    if (choice.error) throw failureIn(choice);
+    if (choice.error) throw reportedFailure(choice, readUsage(this.#usage));
     if (!this.#hasBegun) this.#stream?.push({ type: 'response_started' });
     this.#hasBegun = true;
     this.#add(fieldsOf(isWhole ? choice.message : (choice.delta ?? choice.message)), isWhole);
@@ -98,8 +98,7 @@ export class ChatReader implements ReplyReader<ModelResponse> {
     const thought = this.#reasoning.add(delta, isWhole);
     if (thought) this.#stream?.push({ type: 'reasoning_delta', delta: thought });
     const text = textIn(delta.content);
-    if (text) this.#stream?.push({ type: 'output_text_delta', delta: text });
-    this.#text += text;
+    this.#text.add(this.#increments.add(text));
     this.#refusal += stringOf(delta.refusal);
     this.#extraContent = delta.extra_content ?? this.#extraContent;
     if (Array.isArray(delta.tool_calls)) this.#calls.add(delta.tool_calls, isWhole);
@@ -111,7 +110,7 @@ export class ChatReader implements ReplyReader<ModelResponse> {
   #callItem({ id, name, arguments: args, extraContent }: PartialCall): Item {
     const item = { type: 'function_call', call_id: id, name, arguments: args.trim() || '{}', status: 'completed' };
     const call = {
-      ...(id && !acceptsId(this.#target, id) && { id }),
+      ...(id && !this.#target.dialect.callIds.test(id) && { id }),
       ...(isObject(extraContent) && { extra_content: extraContent }),
     };
     return Object.keys(call).length > 0 ? withData(item, this.#target, { call }) : item;
@@ -125,13 +124,20 @@ export class ChatReader implements ReplyReader<ModelResponse> {
   }
 
   #response(): ModelResponse {
+    const usage = readUsage(this.#usage);
+    const failed = { retryable: true, failed: true, usage: billed(usage) };
     if (BROKEN_OFF.includes(this.#finish))
-      throw new Failure(`The server broke the response off (${this.#finish}).`, { retryable: true, failed: true });
+      throw new Failure(`The server broke the response off (${this.#finish}).`, failed);
+    if (MALFORMED_CALL.test(this.#finish))
+      throw new Failure('The call of a tool was malformed.', { ...failed, providerCode: 'malformed_function_call' });
+    this.#text.add(this.#increments.flush());
+    const { thought, answer } = this.#text.finish();
+    this.#reasoning.addTagged(thought);
     const { calls } = this.#calls;
     const incomplete = INCOMPLETE.get(this.#finish);
-    const message = assistantMessage(this.#text);
+    const message = assistantMessage(answer);
     if (this.#refusal) message.content = [{ type: 'refusal', refusal: this.#refusal }];
-    const said = [...this.#reasoning.toItems(this.#target), ...(this.#text || this.#refusal ? [message] : [])];
+    const said = [...this.#reasoning.toItems(this.#target), ...(answer || this.#refusal ? [message] : [])];
     const items = [...said, ...calls.map((call) => this.#callItem(call))];
     const last = items.at(-1);
     if (last && isObject(this.#extraContent))
@@ -140,6 +146,6 @@ export class ChatReader implements ReplyReader<ModelResponse> {
       for (const item of said) this.#stream?.push({ type: 'output_item_done', item });
       for (const call of calls) this.#announce(call);
     }
-    return { id: this.#id || undefined, items, usage: readUsage(this.#usage), incomplete };
+    return { id: this.#id || undefined, items, usage, incomplete };
   }
 }

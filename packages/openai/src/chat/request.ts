@@ -1,7 +1,7 @@
 import { type Item, type ModelRequest, type ToolChoice, type ToolDefinition, TurnloopError } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
-import { assemble, toolsEncoder } from '../http/body.ts';
-import type { ChatTarget } from './dialect.ts';
+import { assemble, toJson, toolsEncoder } from '../http/body.ts';
+import type { ChatTarget } from './target.ts';
 import { MessageEncoder } from './messages.ts';
 
 const utf8 = new TextEncoder();
@@ -16,17 +16,14 @@ function wireChoice(choice: ToolChoice | undefined): unknown {
   return { type: 'allowed_tools', allowed_tools: { mode: choice.mode, tools: choice.tools.map(wireChoice) } };
 }
 
-/** From gpt-5.4 on, this API takes tools only without reasoning, and from 5.6 on it must be told so. */
-function effortFor(model: string, { tools, settings }: ModelRequest): string | undefined {
+function effortFor({ model, facts: { chatTools } }: ChatTarget, { tools, settings }: ModelRequest): string | undefined {
   const effort = settings.reasoning?.effort;
-  const [, major = 0, minor = 0] = /^gpt-(\d)(?:\.(\d+))?(?!\d)/.exec(model)?.map((part) => Number(part ?? 0)) ?? [];
-  const version = major * 100 + minor;
-  if (tools.length === 0 || version < 504) return effort;
-  if (effort === undefined || effort === 'none') return version >= 506 ? 'none' : effort;
+  if (tools.length === 0 || chatTools === 'always') return effort;
+  if (chatTools !== 'never' && (effort ?? 'none') === 'none') return chatTools === 'with effort none' ? 'none' : effort;
+  const other = chatTools === 'never' ? '' : ', or set the reasoning effort to "none"';
   throw new TurnloopError(
     'unsupported_feature',
-    `The model "${model}" cannot combine tools with reasoning on Chat Completions. ` +
-      `Use openaiResponses('${model}'), or set the reasoning effort to "none".`,
+    `The model "${model}" cannot combine tools with reasoning on Chat Completions. Use openaiResponses('${model}')${other}.`,
   );
 }
 
@@ -52,10 +49,14 @@ export class ChatRequests {
       stream_options: stream && { include_usage: true },
       temperature: settings.temperature,
       top_p: settings.topP,
-      [dialect === 'openai' ? 'max_completion_tokens' : 'max_tokens']: settings.maxOutputTokens,
-      reasoning_effort: 'reasoning_effort' in given ? undefined : effortFor(model, request),
+      [dialect.tokenLimitField]: settings.maxOutputTokens,
+      reasoning_effort: 'reasoning_effort' in given ? undefined : effortFor(this.#target, request),
       verbosity: settings.verbosity,
-      response_format: output && { type: 'json_schema', json_schema: { name: 'output', ...output } },
+      response_format:
+        output &&
+        (dialect.hasJsonModeOnly
+          ? { type: 'json_object' }
+          : { type: 'json_schema', json_schema: { name: 'output', ...output } }),
       // Not storing is this API's default, and most other servers know neither field.
       store: settings.store || undefined,
       metadata: settings.store ? settings.metadata : undefined,
@@ -72,9 +73,9 @@ export class ChatRequests {
     const head = this.#head(request);
     if (!this.#histories.has(input)) this.#histories.set(input, new MessageEncoder(this.#target));
     const history = this.#histories.get(input)!.encode(input);
-    const system = instructions ? JSON.stringify({ role: 'system', content: instructions }) : '';
+    const system = instructions ? toJson({ role: 'system', content: instructions }) : '';
     const before = system && history.length > 0 ? `${system},` : system;
-    const after = note ? `,${JSON.stringify({ role: 'user', content: note })}` : '';
+    const after = note ? `,${toJson({ role: 'user', content: note })}` : '';
     const tail = { tool_choice: tools.length > 0 ? wireChoice(settings.toolChoice) : undefined };
     return assemble(head, encodeTools(tools), 'messages', history, tail).flatMap((part) =>
       part === history ? [utf8.encode(before), history, utf8.encode(after)] : [part],

@@ -1,16 +1,19 @@
 // What every attempt at a request needs, over HTTP or a WebSocket: a watch on silence and abort, and a safe error.
 import { type ModelRequest, ProviderError } from 'turnloop/core';
 import { onAbort } from 'turnloop/internal';
-import { redact, secretsOf } from '../responses/reply.ts';
 import type { Endpoint } from './endpoint.ts';
 import { connectionFailure, Failure } from './errors.ts';
+import { redact, secretsOf } from './secrets.ts';
+
+/** The part of a request that its attempt needs. */
+export type Caller = Pick<ModelRequest, 'signal' | 'stream' | 'tools'>;
 
 const TIMEOUT_MS = 600_000;
 const STALL_TIMEOUT_MS = 120_000;
 const MAX_MESSAGE_LENGTH = 2_000;
 
 /** The error for the caller. Servers quote what they were sent, so every known secret is taken out. */
-function providerError(endpoint: Endpoint, request: ModelRequest, error: unknown, requestId?: string): ProviderError {
+function providerError(endpoint: Endpoint, request: Caller, error: unknown, requestId?: string): ProviderError {
   const { message, details } = error instanceof Failure ? error : connectionFailure(error);
   const secrets = [...endpoint.secrets, ...secretsOf(request.tools)];
   const safe = (text: string): string => redact(text, secrets).slice(0, MAX_MESSAGE_LENGTH);
@@ -25,7 +28,7 @@ function providerError(endpoint: Endpoint, request: ModelRequest, error: unknown
 /** Calls `cancel` when the run is aborted or the server falls silent. Waiting for our own reader is not silence. */
 export class Attempt {
   readonly #endpoint: Endpoint;
-  readonly #request: ModelRequest;
+  readonly #request: Caller;
   readonly #cancel: () => void;
   readonly #stopListening: () => void;
   readonly #patience: number;
@@ -33,7 +36,7 @@ export class Attempt {
   #timer: ReturnType<typeof setTimeout>;
   #hasStalled = false;
 
-  constructor(endpoint: Endpoint, request: ModelRequest, cancel: () => void) {
+  constructor(endpoint: Endpoint, request: Caller, cancel: () => void) {
     const { stallTimeoutMs = STALL_TIMEOUT_MS, timeoutMs = TIMEOUT_MS } = endpoint.options;
     this.#endpoint = endpoint;
     this.#request = request;

@@ -8,13 +8,22 @@ const NOTHING: Uint8Array = new Uint8Array(0);
 /** Node's pool of buffers costs far less than fresh memory. Only bytes that were written are handed out. */
 const allocate = (size: number): Uint8Array => globalThis.Buffer?.allocUnsafe(size) ?? new Uint8Array(size);
 
+const wellFormed = (_key: string, value: unknown): unknown =>
+  typeof value === 'string' ? value.toWellFormed() : value;
+
+/** Servers refuse half of a surrogate pair, which is the only character that `JSON.stringify` writes as `\ud…`. */
+export function toJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.includes('\\ud') ? JSON.stringify(value, wellFormed) : json;
+}
+
 /** The elements of a JSON array, as bytes. Bytes that were handed out never change. */
 export class GrowingList {
   #bytes = NOTHING;
   #length = 0;
 
   push(element: unknown): void {
-    const json = (this.#length > 0 ? ',' : '') + JSON.stringify(element);
+    const json = (this.#length > 0 ? ',' : '') + toJson(element);
     const needed = this.#length + json.length * 3;
     if (needed > this.#bytes.length) {
       const larger = allocate(Math.max(needed, this.#bytes.length * 2, 2048));
@@ -34,7 +43,7 @@ export function toolsEncoder<Tool>(toWire: (tool: Tool) => unknown): (tools: rea
   const known = new WeakMap<readonly Tool[], Uint8Array>();
   return (tools) => {
     if (!known.has(tools))
-      known.set(tools, encoder.encode(tools.length > 0 ? `"tools":${JSON.stringify(tools.map(toWire))},` : ''));
+      known.set(tools, encoder.encode(tools.length > 0 ? `"tools":${toJson(tools.map(toWire))},` : ''));
     return known.get(tools)!;
   };
 }
@@ -60,5 +69,5 @@ export function assemble(
   tail: JsonObject,
 ): Uint8Array[] {
   const rest = JSON.stringify(tail).slice(1);
-  return [openingOf(JSON.stringify(head), tools, name), list, rest === '}' ? PLAIN_END : encoder.encode(`],${rest}`)];
+  return [openingOf(toJson(head), tools, name), list, rest === '}' ? PLAIN_END : encoder.encode(`],${rest}`)];
 }

@@ -1,4 +1,6 @@
 import { isObject, type MaybePromise } from 'turnloop/internal';
+import { isNode } from './node-transport.ts';
+import { patientDispatcher } from './patient-dispatcher.ts';
 import { type ChunkSink, concat, type RawResponse, type Transport } from './transport.ts';
 
 /** The part of the `openai` package's client that is used. `OpenAI` and `AzureOpenAI` both fit. */
@@ -6,6 +8,22 @@ export interface OpenAIClient {
   baseURL: string;
   apiKey?: string | null;
   post(path: string, options: never): { asResponse(): Promise<Response> };
+  get?(path: string, options: never): { asResponse(): Promise<Response> };
+}
+
+/** What a client keeps of its own options. */
+interface ClientSettings {
+  timeout?: number;
+  fetch?: unknown;
+  fetchOptions?: { dispatcher?: unknown };
+}
+
+function fetchOptionsFor({ fetch, fetchOptions }: ClientSettings): object {
+  const own = fetchOptions?.dispatcher;
+  // A fetch of the caller's own may bring a dispatcher for a proxy, which ours must not replace.
+  const isKnown = own !== undefined || (isNode() && fetch === globalThis.fetch);
+  // Following a redirect would send the conversation, and any custom credential, to an address that nobody chose.
+  return { redirect: 'manual', ...(isKnown && { dispatcher: patientDispatcher(own) }) };
 }
 
 /** The client throws for an error status. This turns that back into the reply that it was. */
@@ -19,25 +37,31 @@ function replyOf(error: unknown): RawResponse {
   };
 }
 
+/** `patienceMs` is the longest silence that the model's options allow. The client's own timeout gives way to it. */
 export function clientTransport(
   getClient: () => MaybePromise<OpenAIClient>,
   headers: Record<string, string | null>,
+  patienceMs: number,
 ): Transport {
-  return (path, body) => {
+  return ({ path, query, body, model }) => {
     const controller = new AbortController();
     const { signal } = controller;
     const read = async (stream: Response['body'], sink: ChunkSink): Promise<void> =>
       stream?.pipeTo(new WritableStream({ write: sink }), { signal });
     const send = async (): Promise<RawResponse> => {
+      const client = await getClient();
+      const settings = client as ClientSettings;
       const options = {
-        body: concat(body),
+        // Azure's client reads the name of the deployment from the body.
+        ...(body && { body: Object.assign(concat(body), { model }) }),
+        query,
         headers: { 'content-type': 'application/json', ...headers },
         maxRetries: 0,
-        // Following one would send the conversation, and any custom credential, to an address that nobody chose.
-        fetchOptions: { redirect: 'manual' },
+        ...(patienceMs > (settings.timeout ?? 0) && { timeout: patienceMs }),
+        fetchOptions: fetchOptionsFor(settings),
         signal,
-      };
-      const reply = await (await getClient()).post(path, options as never).asResponse();
+      } as never;
+      const reply = await (body ? client.post(path, options) : client.get!(path, options)).asResponse();
       return {
         status: reply.status,
         header: (name) => reply.headers.get(name) ?? undefined,

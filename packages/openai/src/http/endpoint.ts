@@ -108,8 +108,9 @@ export class Endpoint {
 
   get transport(): Transport {
     if (this.#transport) return this.#transport;
-    const { client } = this.options;
-    if (client) return (this.#transport = clientTransport(() => client, this.headers));
+    const { client, timeoutMs = 0, stallTimeoutMs = 0 } = this.options;
+    const patienceMs = Math.max(timeoutMs, stallTimeoutMs);
+    if (client) return (this.#transport = clientTransport(() => client, this.headers, patienceMs));
     this.checkKey();
     if (isNode()) return (this.#transport = nodeTransport(this.url, this.headers));
     const { origin, pathname, searchParams } = this.url;
@@ -119,6 +120,6 @@ export class Endpoint {
       apiKey: 'in the headers',
     };
     const loading = import('openai').then(({ OpenAI }) => new OpenAI(settings));
-    return (this.#transport = clientTransport(() => loading, { authorization: null, ...this.headers }));
+    return (this.#transport = clientTransport(() => loading, { authorization: null, ...this.headers }, patienceMs));
   }
 }

@@ -1,5 +1,6 @@
-import type { ProviderErrorDetails } from 'turnloop/core';
-import { isContextOverflow, isObject, messageOf, retryAfterMs } from 'turnloop/internal';
+import type { ProviderErrorDetails, TokenUsage } from 'turnloop/core';
+import { isObject, messageOf } from 'turnloop/internal';
+import { classifyError } from 'turnloop/model-kit';
 import type { RawResponse } from './transport.ts';
 
 /** What went wrong, before secrets are taken out of its message. */
@@ -16,45 +17,25 @@ export class Failure extends Error {
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$/;
 const PERMANENT = /CERT|^ERR_(TLS|SSL|INVALID)|^EPROTO$|UNABLE_TO_VERIFY/;
 
-/** Reads an error body. Servers nest its fields under `error` or leave them flat. */
-export function describeError(body: unknown): {
-  message: string;
-  providerCode: string | undefined;
-  contextOverflow: boolean;
-} {
-  const first: unknown = Array.isArray(body) ? body[0] : body;
-  const error = isObject(first) ? (first.error ?? first) : first;
-  const { message, code, type } = isObject(error) ? error : { message: error, code: undefined, type: undefined };
-  const text = typeof message === 'string' ? message : (JSON.stringify(error) ?? '');
-  const given = code ?? (type === 'error' ? undefined : type);
-  const providerCode = typeof given === 'string' || typeof given === 'number' ? String(given) : undefined;
-  return { message: text, providerCode, contextOverflow: isContextOverflow(`${providerCode} ${text}`) };
-}
-
 export function statusFailure(response: Omit<RawResponse, 'read'>, body: unknown): Failure {
   const { status } = response;
-  const { message, providerCode, contextOverflow } = describeError(body);
-  const advice = response.header('x-should-retry');
-  const mayPass = status >= 500 || [408, 409, 429].includes(status) || providerCode === 'conversation_locked';
-  const isWrongPath = status === 404 && !providerCode;
+  const { message, ...details } = classifyError({ status, body, header: (name) => response.header(name) });
+  const isWrongPath = status === 404 && !details.providerCode;
   const redirect = status >= 300 && status < 400 ? ' (a redirect: set baseURL to the final address)' : '';
   const hint = isWrongPath
     ? ' (check baseURL, which usually ends in /v1; a server without Responses needs openaiChat)'
     : redirect;
-  return new Failure(`${status}${hint} ${message}`.trim(), {
-    status,
-    providerCode,
-    contextOverflow: contextOverflow && status !== 429,
-    retryable: advice === 'true' || (advice !== 'false' && mayPass && providerCode !== 'insufficient_quota'),
-    retryAfterMs: retryAfterMs((name) => response.header(name)),
-    unprocessed: status < 500 && status !== 408 && status !== 424,
-  });
+  return new Failure(`${status}${hint} ${message}`.trim(), details);
 }
 
+/** What a failed attempt cost, if it cost anything. */
+export const billed = (usage: TokenUsage | undefined): TokenUsage | undefined =>
+  usage && usage.inputTokens + usage.outputTokens > 0 ? usage : undefined;
+
 /** A failure that the server reports inside a reply with status 200. */
-export function reportedFailure(body: unknown): Failure {
-  const { message, ...details } = describeError(body);
-  return new Failure(`The response failed: ${message}`, { ...details, failed: true });
+export function reportedFailure(body: unknown, usage?: TokenUsage): Failure {
+  const { message, ...details } = classifyError({ body });
+  return new Failure(`The response failed: ${message}`, { ...details, usage: billed(usage) });
 }
 
 export const unfinished = (): Failure =>

@@ -45,9 +45,11 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
     ...extraHeaders,
   };
 
-  return (path, body) => {
-    const headers = { 'content-length': lengthOf(body), ...fixed };
-    const request = http.request({ method: 'POST', hostname, port, path: prefix + path + search, headers });
+  return ({ path, query, body }) => {
+    const headers = body ? { 'content-length': lengthOf(body), ...fixed } : fixed;
+    const added = query ? `${search ? '&' : '?'}${new URLSearchParams(query).toString()}` : '';
+    const method = body ? 'POST' : 'GET';
+    const request = http.request({ method, hostname, port, path: prefix + path + search + added, headers });
     /** Fails whichever is awaited now: the response, or its body. */
     let fail: (error: unknown) => void;
     const response = new Promise<RawResponse>((resolve, reject) => {
@@ -60,8 +62,8 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
         });
       });
     });
-    for (const part of body.slice(0, -1)) request.write(part);
-    request.end(body.at(-1));
+    for (const part of body?.slice(0, -1) ?? []) request.write(part);
+    request.end(body?.at(-1));
     const cancel = (): void => {
       fail(new Error('The request was cancelled.'));
       request.destroy();

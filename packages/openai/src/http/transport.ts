@@ -15,8 +15,18 @@ export interface Exchange {
   cancel(): void;
 }
 
-/** Posts a ready JSON body, given in parts, to a path under the base URL. It never retries. */
-export type Transport = (path: string, body: readonly Uint8Array[]) => Exchange;
+/** A request to a path under the base URL. */
+export interface HttpMessage {
+  path: string;
+  query?: Record<string, string> | undefined;
+  /** Ready JSON, in parts. A request without a body is a GET. */
+  body?: readonly Uint8Array[];
+  /** The model that the body names. Azure has it in the path. */
+  model?: string;
+}
+
+/** It never retries. */
+export type Transport = (message: HttpMessage) => Exchange;
 
 export const lengthOf = (parts: readonly Uint8Array[]): number => parts.reduce((sum, part) => sum + part.length, 0);
 

@@ -1,10 +1,18 @@
 // History items as the Responses API takes them back: unchanged, but for what it refuses on replay.
 import type { Item } from 'turnloop/core';
 import { detach, isCall, isCallOutput, isFromModel, isMessage } from 'turnloop/internal';
+import { readableArguments } from 'turnloop/model-kit';
+import { llamaCppItems } from '../dialects/llama-cpp.ts';
+import type { Dialect } from '../dialects/servers.ts';
 import { GrowingList } from '../http/body.ts';
+import type { StandIns } from './expired.ts';
+import { itemForWire } from './reserved-names.ts';
 
 /** The id of an item of these types must have this prefix. */
 const ID_PREFIXES: Record<string, string> = { function_call: 'fc', custom_tool_call: 'ctc', message: 'msg' };
+
+/** Optional fields that some servers write as null, and that OpenAI takes only with a value. */
+const NEVER_NULL = ['status', 'namespace', 'content', 'async'];
 
 const VALID_NAME = /^[\w-]{1,128}$/;
 
@@ -13,6 +21,24 @@ function withValidName(item: Item): Item {
   if ((item.type !== 'function_call' && item.type !== 'custom_tool_call') || VALID_NAME.test(item.name ?? ''))
     return item;
   return { ...item, name: (item.name ?? '').replace(/[^\w-]/g, '_').slice(0, 128) || '_' };
+}
+
+/** vLLM and llama.cpp parse the arguments of past calls, and refuse the request over any that are not a JSON object. */
+function withValidArguments(item: Item): Item {
+  if (item.type !== 'function_call') return item;
+  const readable = readableArguments(item);
+  const isValid =
+    typeof item.arguments === 'string' &&
+    /^\s*\{/.test(item.arguments) &&
+    readable.invalid_arguments !== item.arguments;
+  return isValid ? item : { ...item, arguments: JSON.stringify(readable) };
+}
+
+/** An item that an emulating model wrote has a function call's id, whatever it has become since. */
+function isValidId({ id, type }: Item): boolean {
+  const prefix = ID_PREFIXES[type!];
+  if (typeof id !== 'string') return false;
+  return prefix ? id.startsWith(prefix) && /^[\w-]{1,64}$/.test(id) : !id.startsWith('fc_');
 }
 
 /**
@@ -49,8 +75,7 @@ function isAcknowledged(items: readonly Item[], index: number): boolean {
 
 function refusedFields(item: Item, items: readonly Item[], index: number): string[] {
   const fields = ['created_by', 'provider_data'].filter((field) => field in item);
-  if (item.status === null) fields.push('status');
-  if (item.namespace === null) fields.push('namespace');
+  for (const field of NEVER_NULL) if (item[field] === null) fields.push(field);
   if (item.type === 'image_generation_call') fields.push('action');
   if (item.type === 'computer_call') {
     fields.push(Array.isArray(item.actions) && item.actions.length > 0 ? 'action' : 'actions');
@@ -60,23 +85,37 @@ function refusedFields(item: Item, items: readonly Item[], index: number): strin
   return fields;
 }
 
+/** What refusals have shown to be wrong with one history. */
+export interface Repairs {
+  /** Any response that has no reasoning is taken to have lost it. */
+  isCut: boolean;
+  standIns: StandIns;
+}
+
 /** Follows one growing list of items. */
 export class InputEncoder {
   readonly #list = new GrowingList();
   readonly #ids = new Set<string>();
   readonly #stored: boolean;
   #count = 0;
-  readonly #isCut: boolean;
+  readonly #dialect: Dialect;
+  readonly repairs: Repairs;
   #lostReasoning: boolean;
 
-  /** With `isCut`, any response that has no reasoning is taken to have lost it. */
-  constructor(stored: boolean, isCut: boolean = false) {
+  constructor(dialect: Dialect, stored: boolean, repairs: Repairs = { isCut: false, standIns: new Map() }) {
+    this.#dialect = dialect;
     this.#stored = stored;
-    this.#isCut = this.#lostReasoning = isCut;
+    this.repairs = repairs;
+    this.#lostReasoning = repairs.isCut;
   }
 
   encode(input: readonly Item[]): Uint8Array {
-    const added = withCallsTogether(input.slice(this.#count));
+    const { standIns } = this.repairs;
+    let added = input.slice(this.#count);
+    if (standIns.size > 0)
+      added = added.map((it) => (standIns.has(it) ? standIns.get(it) : it)).filter((it) => it !== undefined);
+    added = withCallsTogether(added);
+    if (this.#dialect.name === 'llama.cpp') added = llamaCppItems(added);
     this.#count = input.length;
     for (const index of added.keys()) {
       const item = this.#toWire(added, index);
@@ -86,12 +125,12 @@ export class InputEncoder {
   }
 
   #toWire(input: readonly Item[], index: number): Item | undefined {
-    let item = withValidName(input[index]!);
+    let item = itemForWire(withValidArguments(withValidName(input[index]!)));
     if (item.type === 'reasoning') {
       // The server can read reasoning only from its own storage, or from the encrypted copy.
       this.#lostReasoning = !item.id || this.#ids.has(item.id) || !(this.#stored || item.encrypted_content);
       if (this.#lostReasoning) return undefined;
-    } else if (!isFromModel(item)) this.#lostReasoning = this.#isCut;
+    } else if (!isFromModel(item)) this.#lostReasoning = this.repairs.isCut;
     // A grant that is sent without the hosted MCP call that used it would make the provider run that call again.
     else if (this.#lostReasoning && !item.approval_request_id) {
       // A hosted call is nothing without its id, and its id is refused without the reasoning.
@@ -100,9 +139,10 @@ export class InputEncoder {
       item = detached ?? item;
     }
 
+    if (typeof item.call_id === 'number') item = { ...item, call_id: String(item.call_id) };
     const fields = refusedFields(item, input, index);
     const { id } = item;
-    if (id && (this.#ids.has(id) || !id.startsWith(ID_PREFIXES[item.type!] ?? ''))) fields.push('id');
+    if (id !== undefined && (this.#ids.has(id) || !isValidId(item))) fields.push('id');
     if (id) this.#ids.add(id);
     if (fields.length === 0) return item;
     const copy = { ...item };

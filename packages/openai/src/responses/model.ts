@@ -1,11 +1,10 @@
-import type { Item, Model, ModelFeatures, ModelRequest, ModelResponse } from 'turnloop/core';
-import { checkOptions, configError, is, LIMITS, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
+import type { Model, ModelFeatures } from 'turnloop/core';
+import { checkOptions, configError, FUNCTIONS_ONLY, is, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
+import { adaptRequests } from '../dialects/adapt.ts';
+import { factsOf, type ModelFacts } from '../dialects/models.ts';
+import { DIALECT_NAMES, type DialectName, guessDialect } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
-import { post } from '../http/post.ts';
-import { Chain } from './chain.ts';
-import { lacksReasoning, repairedInput } from './repair.ts';
-import { ResponsesReader } from './reply.ts';
-import { encodeRequest, markReasoningCut } from './request.ts';
+import { ResponsesSender } from './sender.ts';
 import { SocketPool } from './socket-pool.ts';
 
 export interface ResponsesOptions extends ConnectionOptions {
@@ -18,6 +17,13 @@ export interface ResponsesOptions extends ConnectionOptions {
   chain?: boolean;
   /** `'websocket'` keeps a connection open for each run, and can chain with `store: false`. It needs `ws`. */
   transport?: 'http' | 'websocket';
+  /**
+   * Runs each response in the background on the server, and saves its id. After a cut or a crash, that response is
+   * picked up instead of being paid for again.
+   */
+  background?: boolean;
+  /** Whose rules requests follow. By default it is told from the address and the model's name. */
+  dialect?: DialectName;
 }
 
 const RULES: Rules<ResponsesOptions> = {
@@ -25,70 +31,57 @@ const RULES: Rules<ResponsesOptions> = {
   features: is.object,
   chain: is.boolean,
   transport: is.oneOf('http', 'websocket'),
+  background: is.boolean,
+  dialect: is.oneOf(...DIALECT_NAMES),
 };
 
 const WITHOUT_SEARCH: ModelFeatures = { ...NATIVE_FEATURES, toolSearch: 'emulated' };
 
-/** Namespaces and tool search came with gpt-5.4. Emulation works on any other model. */
-function featuresOf(name: string): ModelFeatures {
-  const [, major = 0, minor = 0] =
-    /(?:^|[/.])gpt-(\d)(?:\.(\d+))?(?!\d)/.exec(name)?.map((part) => Number(part ?? 0)) ?? [];
-  return major > 5 || (major === 5 && minor >= 4) ? NATIVE_FEATURES : WITHOUT_SEARCH;
+/** Other makers' servers drop the kinds of tool that they do not know, some without a word. Emulation works on any. */
+const OTHER_MAKERS: ModelFeatures = {
+  ...WITHOUT_SEARCH,
+  customTools: 'emulated',
+  shell: 'emulated',
+  applyPatch: 'emulated',
+};
+
+function featuresOf({ isOpenAI, hasToolSearch }: ModelFacts, dialect: DialectName): ModelFeatures {
+  if (dialect === 'llama.cpp') return FUNCTIONS_ONLY;
+  if (hasToolSearch) return NATIVE_FEATURES;
+  return isOpenAI ? WITHOUT_SEARCH : OTHER_MAKERS;
 }
 
-/** A model on OpenAI's Responses API, or on any server that speaks it. */
+/**
+ * A model on OpenAI's Responses API, or on any server that speaks it.
+ *
+ * @example
+ * const model = openaiResponses('gpt-5.5', { background: true });
+ */
 export function openaiResponses(name: string, options: ResponsesOptions = {}): Model {
   checkOptions('openaiResponses', { name }, { name: is.text }, ['name']);
-  checkOptions('openaiResponses', options, RULES);
+  const { background = false, maxRetries, retryDelayMs } = checkOptions('openaiResponses', options, RULES);
   const isSocket = options.transport === 'websocket';
   if (isSocket && options.client)
     throw configError('A "client" sends over HTTP. For a WebSocket, pass baseURL, apiKey and headers instead.');
+  if (isSocket && background)
+    throw configError('A WebSocket cannot carry a background response. Remove "background" or "transport".');
   const endpoint = new Endpoint(options);
-  const features = options.features ? { ...featuresOf(name), ...options.features } : featuresOf(name);
+  const { url } = endpoint;
+  const facts = factsOf(name, url);
+  // Only OpenAI's models have tool search, so this tells whose a deployment is.
+  facts.isOpenAI ||= options.features?.toolSearch === 'native';
+  const assumed = featuresOf(facts, options.dialect ?? guessDialect(name, url));
+  const features = options.features ? { ...assumed, ...options.features } : assumed;
   const sockets = isSocket ? new SocketPool(endpoint) : undefined;
-  const chains = (options.chain ?? isSocket) ? new WeakMap<readonly Item[], Chain>() : undefined;
-
-  const sendOnce = (request: ModelRequest): Promise<ModelResponse> => {
-    const body = encodeRequest(name, request, isSocket);
-    return (
-      sockets?.send(body, request) ??
-      post(endpoint, '/responses', body, request, new ResponsesReader(request.stream, request.tools))
-    );
-  };
-  const send = (request: ModelRequest): Promise<ModelResponse> =>
-    sendOnce(request).catch((error: unknown) => {
-      if (!lacksReasoning(error)) throw error;
-      markReasoningCut(request);
-      return sendOnce(request);
-    });
-  const holds = (responseId: string, { settings }: ModelRequest): boolean =>
-    settings.store !== false || (sockets?.holds(responseId) ?? false);
-
-  async function respond(request: ModelRequest): Promise<ModelResponse> {
-    if (request.previousResponseId ?? request.conversationId) return sendOnServerState(request, 0);
-    if (!chains) return send(request);
-    if (!chains.has(request.input)) chains.set(request.input, new Chain({ send, holds }));
-    return chains.get(request.input)!.respond(request);
-  }
-
-  async function sendOnServerState(request: ModelRequest, repairs: number): Promise<ModelResponse> {
-    try {
-      return await send(request);
-    } catch (error) {
-      const input = repairs < LIMITS.callsPerResponse ? repairedInput(request.input, error) : undefined;
-      if (!input) throw error;
-      return sendOnServerState({ ...request, input }, repairs + 1);
-    }
-  }
-
-  return {
-    name,
-    provider: 'openai',
-    // Emulated calls carry ids that their native forms would not accept.
-    origin: `responses:${endpoint.url.host}${features.toolSearch === 'native' ? '' : ':emulated'}`,
-    features,
-    maxRetries: options.maxRetries,
-    retryDelayMs: options.retryDelayMs,
-    respond,
-  };
+  const connection = { model: name, facts, endpoint, sockets, background, chains: options.chain ?? isSocket };
+  const respond = adaptRequests(
+    { model: name, facts, url, api: 'responses', named: options.dialect },
+    (dialect, check) => {
+      const sender = new ResponsesSender(connection, dialect, check);
+      return (request) => sender.respond(request);
+    },
+  );
+  // Emulated calls carry ids that their native forms would not accept.
+  const origin = `responses:${url.host}${features.toolSearch === 'native' ? '' : ':emulated'}`;
+  return { name, provider: 'openai', origin, features, maxRetries, retryDelayMs, respond };
 }

@@ -1,47 +1,30 @@
-import type { Item, ModelEvent, ModelResponse, ModelStream, ToolDefinition } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
-import { Failure, reportedFailure } from '../http/errors.ts';
-import type { ReplyReader } from '../http/post.ts';
+import type { Item, ModelEvent, ModelResponse, ModelStream, TokenUsage, ToolDefinition } from 'turnloop/core';
+import { isMessage, isObject, type JsonObject, textOf } from 'turnloop/internal';
+import type { Caller } from '../http/attempt.ts';
+import { billed, Failure, reportedFailure } from '../http/errors.ts';
+import type { ReplyReader } from '../http/exchange.ts';
+import { redact, secretsOf } from '../http/secrets.ts';
+import { ThinkTags } from '../think-tags.ts';
+import { withoutNulls } from './nulls.ts';
+import { itemFromWire } from './reserved-names.ts';
 
 interface WireResponse {
   id?: string;
   status?: string;
+  background?: boolean;
   error?: unknown;
   output?: Item[];
   incomplete_details?: { reason?: string } | null;
   usage?: {
     input_tokens?: number;
     output_tokens?: number;
-    input_tokens_details?: { cached_tokens?: number } | null;
+    input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
     output_tokens_details?: { reasoning_tokens?: number } | null;
   } | null;
 }
 
 /** A count of tokens, whatever the server put there. */
 export const tokens = (count: unknown): number => (Number.isFinite(count) ? (count as number) : 0);
-
-/** Every credential that these tools carry, in each form in which a server might quote it. */
-export function secretsOf(tools: readonly ToolDefinition[]): string[] {
-  return tools.flatMap(({ type, authorization = '', headers, server_url: address }) => {
-    if (type !== 'mcp') return [];
-    const values = [authorization, ...Object.values(headers ?? {})] as string[];
-    const secrets = values.flatMap((value) => [value, value.split(' ').at(-1)!]);
-    if (typeof address !== 'string') return secrets;
-    const { username, password, pathname, search } = new URL(address);
-    // Some services put the key in the path. Short segments, such as "mcp", are not keys.
-    const segments = pathname.split('/').filter((segment) => segment.length >= 12);
-    const query = search.split('&').map((pair) => pair.slice(pair.indexOf('=') + 1));
-    const parts = [username, password, ...segments, ...query];
-    return [...secrets, ...parts, ...parts.map((part) => new URLSearchParams(`v=${part}`).get('v')!)];
-  });
-}
-
-/** Very short values are left, since they would match ordinary words. */
-export const redact = (text: string, secrets: readonly string[]): string =>
-  secrets
-    .filter((secret) => secret.length >= 6)
-    .sort((a, b) => b.length - a.length)
-    .reduce((safe, secret) => safe.replaceAll(secret, '[redacted]'), text);
 
 /** An MCP server's error comes inside an item, which is saved, and it may quote the credentials that it refused. */
 function withSafeError(item: Item, tools: readonly ToolDefinition[]): Item {
@@ -51,31 +34,38 @@ function withSafeError(item: Item, tools: readonly ToolDefinition[]): Item {
   return { ...item, error: JSON.parse(JSON.stringify(item.error, clean)) };
 }
 
-function readResponse(body: unknown, streamed: Item[], tools: readonly ToolDefinition[]): ModelResponse {
-  const {
-    id,
-    status,
-    error,
-    output,
-    usage,
-    incomplete_details: details,
-  } = (isObject(body) ? body : {}) as WireResponse;
-  if (error || status === 'failed') throw reportedFailure(error ?? 'the server gave no reason');
-  if (!Array.isArray(output) || !output.every(isObject)) {
-    throw new Failure('The reply is not a Responses API response. For a Chat Completions server, use openaiChat.', {});
-  }
-  return {
-    id,
-    // The final list is the truth. Only where a server leaves it empty do the streamed items stand in.
-    items: output.length > 0 ? output.map((item) => withSafeError(item, tools)) : streamed,
-    usage: {
-      inputTokens: tokens(usage?.input_tokens),
-      outputTokens: tokens(usage?.output_tokens),
-      cachedInputTokens: tokens(usage?.input_tokens_details?.cached_tokens) || undefined,
-      reasoningTokens: tokens(usage?.output_tokens_details?.reasoning_tokens) || undefined,
-    },
-    incomplete: (status ?? 'completed') === 'completed' ? undefined : (details?.reason ?? status),
-  };
+const readUsage = (usage: WireResponse['usage']): TokenUsage => ({
+  inputTokens: tokens(usage?.input_tokens),
+  outputTokens: tokens(usage?.output_tokens),
+  cachedInputTokens: tokens(usage?.input_tokens_details?.cached_tokens) || undefined,
+  cacheWriteTokens: tokens(usage?.input_tokens_details?.cache_write_tokens) || undefined,
+  reasoningTokens: tokens(usage?.output_tokens_details?.reasoning_tokens) || undefined,
+});
+
+const isUnfinished = (status: unknown): boolean => status === 'queued' || status === 'in_progress';
+
+/** Whether the server is still at work on this response. */
+export const isRunning = ({ incomplete }: ModelResponse): boolean => isUnfinished(incomplete);
+
+function failureOf({ error, output, usage }: WireResponse): Failure {
+  const failure = reportedFailure(error ?? 'the server gave no reason', readUsage(usage));
+  // In the background, an image that cannot be read fails the response where it would otherwise get the request refused.
+  const isBadImage = failure.details.providerCode?.includes('image') && !output?.length;
+  return isBadImage ? new Failure(failure.message, { ...failure.details, status: 400 }) : failure;
+}
+
+/** A message that starts with reasoning in tags, as reasoning and a message. */
+function withoutThinkTags(item: Item): Item[] {
+  const [first, ...rest] = isMessage(item) && Array.isArray(item.content) ? item.content : [];
+  if (typeof first?.text !== 'string') return [item];
+  const tags = new ThinkTags();
+  tags.add(first.text);
+  const { thought, answer } = tags.finish();
+  if (answer === first.text) return [item];
+  const reasoning = thought.trim() ? [{ type: 'reasoning', summary: [{ type: 'summary_text', text: thought }] }] : [];
+  return answer || rest.length > 0
+    ? [...reasoning, { ...item, content: [{ ...first, text: answer }, ...rest] }]
+    : reasoning;
 }
 
 /** Events that repeat the request are never passed on, since its tools may hold credentials. */
@@ -102,44 +92,137 @@ function toModelEvent(event: JsonObject): ModelEvent | undefined {
   }
 }
 
+interface ReaderOptions {
+  /** The model may write its reasoning in `<think>` tags. */
+  mayHaveTags?: boolean;
+  /** The request asked for a background response. A reply may also say so itself. */
+  isBackground?: boolean;
+}
+
+/** Reads one response, which may come over several connections when it runs in the background. */
 export class ResponsesReader implements ReplyReader<ModelResponse> {
+  /** Hears the response's id when the server says that it runs in the background. */
+  onAccepted: ((id: string) => void) | undefined;
+  /** The `sequence_number` of the last event. */
+  lastEvent: number | undefined;
+  /** The response itself has failed. An `error` event alone may be about no more than its connection. */
+  hasFailed = false;
   readonly #stream: ModelStream | undefined;
   readonly #tools: readonly ToolDefinition[];
+  readonly #mayHaveTags: boolean;
+  readonly #isBackground: boolean;
   readonly #items: Item[] = [];
+  #isAccepted = false;
+  #tags: ThinkTags | undefined;
+  /** The text of the deltas so far, in a response whose stream may break off for good. */
+  #streamedText = '';
 
-  constructor(stream: ModelStream | undefined, tools: readonly ToolDefinition[]) {
+  constructor({ stream, tools }: Caller, { mayHaveTags = false, isBackground = false }: ReaderOptions = {}) {
     this.#tools = tools;
     this.#stream = stream;
+    this.#mayHaveTags = mayHaveTags;
+    this.#isBackground = isBackground;
   }
 
   json(body: JsonObject): ModelResponse {
-    return readResponse(body, [], this.#tools);
+    if (isUnfinished(body.status)) this.#accept(body);
+    const response = this.#response(body);
+    if (this.#streamedText && !isRunning(response)) this.#streamRest(response);
+    return response;
   }
 
   event(event: JsonObject): ModelResponse | undefined {
-    if (isObject(event.item)) event.item = withSafeError(event.item, this.#tools);
+    if (typeof event.sequence_number === 'number') {
+      // A server may start a resumed stream from its beginning.
+      if (this.#isAccepted && event.sequence_number <= (this.lastEvent ?? -1)) return undefined;
+      this.lastEvent = event.sequence_number;
+    }
+    if (isObject(event.item)) event.item = this.#item(event.item);
     switch (event.type) {
       case 'response.completed':
       case 'response.incomplete':
       case 'response.failed':
-        return readResponse(
-          isObject(event.response) && { status: event.type.slice(9), ...event.response },
-          this.#items,
-          this.#tools,
-        );
+      case 'response.cancelled':
+        this.#endText();
+        return this.#response(isObject(event.response) ? { status: event.type.slice(9), ...event.response } : {});
       case 'error':
       case undefined:
         if (event.type ?? event.error) throw reportedFailure(event);
         break;
+      case 'response.created':
+      case 'response.queued':
+        if (isObject(event.response) && (this.#isBackground || event.response.background)) this.#accept(event.response);
+        break;
       case 'response.output_item.done':
+        this.#endText();
         if (isObject(event.item)) this.#items.push(event.item);
     }
     const passed = toModelEvent(event);
-    if (passed) this.#stream?.push(passed);
+    if (passed) this.#pass(passed);
     return undefined;
   }
 
   end(): undefined {
     return undefined;
+  }
+
+  #accept({ id }: WireResponse): void {
+    if (this.#isAccepted || typeof id !== 'string') return;
+    this.#isAccepted = true;
+    this.onAccepted?.(id);
+  }
+
+  #pass(event: ModelEvent): void {
+    if (!this.#stream) return;
+    if (this.#mayHaveTags && event.type === 'output_text_delta')
+      (this.#tags ??= new ThinkTags({ push: (it) => this.#push(it) })).add(event.delta);
+    else if (this.#mayHaveTags && event.type === 'output_item_done')
+      for (const item of withoutThinkTags(event.item)) this.#push({ ...event, item });
+    else this.#push(event);
+  }
+
+  #push(event: ModelEvent): void {
+    if (this.#isAccepted && event.type === 'output_text_delta') this.#streamedText += event.delta;
+    this.#stream?.push(event);
+  }
+
+  #endText(): void {
+    this.#tags?.finish();
+    this.#tags = undefined;
+  }
+
+  /** Passes on the text that a broken stream never brought. */
+  #streamRest({ items }: ModelResponse): void {
+    const text = items.map((item) => (isMessage(item) ? textOf(item.content) : '')).join('');
+    const delta = text.startsWith(this.#streamedText) && text.slice(this.#streamedText.length);
+    if (delta) this.#push({ type: 'output_text_delta', delta });
+  }
+
+  #item(item: Item): Item {
+    return itemFromWire(withSafeError(withoutNulls(item), this.#tools));
+  }
+
+  #response(body: WireResponse): ModelResponse {
+    const { id, status, error, usage, incomplete_details: details } = body;
+    this.hasFailed = status === 'failed' || status === 'cancelled';
+    if (error || status === 'failed') throw failureOf(body);
+    if (status === 'cancelled') {
+      const spent = billed(readUsage(usage));
+      throw new Failure('The response was cancelled on the server.', { failed: true, usage: spent });
+    }
+    const output = body.output ?? (isUnfinished(status) || this.#items.length > 0 ? [] : undefined);
+    if (!Array.isArray(output) || !output.every(isObject))
+      throw new Failure(
+        'The reply is not a Responses API response. For a Chat Completions server, use openaiChat.',
+        {},
+      );
+    // The final list is the truth. Only where a server leaves it empty do the streamed items stand in.
+    const items = output.length > 0 ? output.map((item) => this.#item(item)) : this.#items;
+    return {
+      id: id ?? undefined,
+      items: this.#mayHaveTags ? items.flatMap(withoutThinkTags) : items,
+      usage: readUsage(usage),
+      incomplete: (status ?? 'completed') === 'completed' ? undefined : (details?.reason ?? status),
+    };
   }
 }

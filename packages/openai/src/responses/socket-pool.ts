@@ -4,7 +4,7 @@ import type { WebSocket } from 'ws';
 import { Attempt } from '../http/attempt.ts';
 import type { Endpoint } from '../http/endpoint.ts';
 import { concat } from '../http/transport.ts';
-import { ResponsesReader } from './reply.ts';
+import type { ResponsesReader } from './reply.ts';
 import { ResponsesSocket } from './socket.ts';
 
 const IDLE_MS = 300_000;
@@ -41,14 +41,14 @@ export class SocketPool {
     return this.#find((idle) => idle.responseId === responseId) !== undefined;
   }
 
-  async send(body: readonly Uint8Array[], request: ModelRequest): Promise<ModelResponse> {
+  async send(body: readonly Uint8Array[], request: ModelRequest, reader: ResponsesReader): Promise<ModelResponse> {
     this.#endpoint.checkKey();
     this.#Client ??= (await loadWs()).WebSocket;
     request.signal.throwIfAborted();
     const socket = this.#take(request);
     const attempt = new Attempt(this.#endpoint, request, () => socket.close());
     try {
-      const response = await socket.exchange(concat(body), attempt, new ResponsesReader(request.stream, request.tools));
+      const response = await socket.exchange(concat(body), attempt, reader);
       this.#keep(socket, response);
       return response;
     } catch (error) {

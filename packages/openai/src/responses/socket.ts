@@ -2,17 +2,18 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { ModelResponse } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
+import { classifyError } from 'turnloop/model-kit';
 import type { WebSocket } from 'ws';
 import type { Attempt } from '../http/attempt.ts';
 import type { Endpoint } from '../http/endpoint.ts';
-import { connectionFailure, describeError, Failure, statusFailure, unfinished } from '../http/errors.ts';
+import { connectionFailure, Failure, statusFailure, unfinished } from '../http/errors.ts';
 import { httpFor } from '../http/node-transport.ts';
-import { MAX_REPLY_LENGTH, parseObject, type ReplyReader } from '../http/post.ts';
+import { MAX_REPLY_LENGTH, parseObject, type ReplyReader } from '../http/exchange.ts';
 
 /** On a socket, an event stands for what HTTP says with a status. */
 function refusalIn(event: JsonObject): Failure | undefined {
   if (event.type !== 'error') return undefined;
-  const { message, providerCode } = describeError(event);
+  const { message, providerCode } = classifyError({ body: event });
   if (providerCode === 'websocket_connection_limit_reached')
     return new Failure(message, { providerCode, retryable: true, retryAfterMs: 0 });
   if (typeof event.status !== 'number') return undefined;
@@ -33,6 +34,7 @@ export class ResponsesSocket {
   readonly #ws: WebSocket;
   #tcp: Socket | undefined;
   #onText: ((text: string) => void) | undefined;
+  #onPing: (() => void) | undefined;
   #onFailure: ((error: unknown) => void) | undefined;
 
   constructor(Client: typeof WebSocket, { url, headers }: Endpoint, onClose: () => void) {
@@ -48,6 +50,7 @@ export class ResponsesSocket {
       .on('upgrade', (reply) => (this.#tcp = reply.socket))
       .on('unexpected-response', (_request, reply) => this.close(handshakeFailure(reply)))
       .on('message', (data) => this.#onText?.((data as Buffer).toString()))
+      .on('ping', () => this.#onPing?.())
       .on('error', (error) => this.close(connectionFailure(error)))
       .on('close', () => {
         this.close();
@@ -61,7 +64,7 @@ export class ResponsesSocket {
 
   close(reason: unknown = unfinished()): void {
     this.#onFailure?.(reason);
-    this.#onText = this.#onFailure = undefined;
+    this.#onText = this.#onPing = this.#onFailure = undefined;
     this.#ws.terminate();
   }
 
@@ -73,13 +76,14 @@ export class ResponsesSocket {
         if (refusal) throw refusal;
         const response = reader.event(event);
         if (!response) return this.#pace(attempt);
-        this.#onText = this.#onFailure = undefined;
+        this.#onText = this.#onPing = this.#onFailure = undefined;
         // An idle socket must notice that it was closed, and must not keep the process alive.
         ws.resume();
         this.#tcp!.unref();
         resolve(response);
       };
       this.#onFailure = reject;
+      this.#onPing = () => this.#pace(attempt);
       this.#onText = (text) => {
         try {
           take(parseObject(text));

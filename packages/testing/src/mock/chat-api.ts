@@ -47,13 +47,15 @@ function finishReason({ incomplete }: Played, calls: readonly ChatCall[]): strin
 
 const usageOf = ({ usage }: Played): JsonObject => ({
   prompt_tokens: usage.inputTokens,
-  prompt_tokens_details: { cached_tokens: usage.cachedInputTokens ?? 0 },
+  prompt_tokens_details: { cached_tokens: usage.cachedInputTokens ?? 0, cache_write_tokens: usage.cacheWriteTokens },
   completion_tokens: usage.outputTokens,
   completion_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
   total_tokens: usage.inputTokens + usage.outputTokens,
 });
 
-const errorOf = ({ failed }: Played): JsonObject => ({ error: { code: 'server_error', message: failed } });
+const errorOf = ({ failed, error }: Played): JsonObject => ({
+  error: { code: error?.code ?? 'server_error', message: failed },
+});
 
 function completion(body: JsonObject, reply: Played): JsonObject {
   if (reply.failed) return errorOf(reply);

@@ -1,5 +1,6 @@
 // What Chat Completions servers refuse. These rules are written apart from the adapter, so that they can catch it out.
 import { isObject, type JsonObject } from 'turnloop/internal';
+import { checkChatModel } from './model-rules.ts';
 import { checkName, refuse } from './refusal.ts';
 import { checkSchema } from './schema-rules.ts';
 
@@ -120,4 +121,5 @@ export function checkChatRequest(body: JsonObject, reasonings: ReadonlyMap<strin
       : /^.+$/;
   for (const message of body.messages as ChatMessage[]) checkMessage(message, ids, reasonings);
   checkPairs(body.messages as ChatMessage[]);
+  checkChatModel(body, body.messages as ChatMessage[]);
 }

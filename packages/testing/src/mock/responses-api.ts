@@ -5,19 +5,20 @@ import type { Accepted, MockApi, SocketMemory } from './api.ts';
 import { refuse } from './refusal.ts';
 import { checkResponsesRequest, type Issued } from './responses-rules.ts';
 
-function envelope(body: JsonObject, { id, items, usage, incomplete, failed }: Played): JsonObject {
+function envelope(body: JsonObject, { id, items, usage, incomplete, failed, error }: Played): JsonObject {
   return {
     id,
     object: 'response',
     model: body.model,
+    background: body.background,
     status: failed ? 'failed' : incomplete ? 'incomplete' : 'completed',
-    error: failed ? { code: 'server_error', message: failed } : null,
+    error: failed ? { code: error?.code ?? 'server_error', message: failed } : null,
     incomplete_details: incomplete ? { reason: incomplete } : null,
     output: items,
     tools: body.tools ?? [],
     usage: {
       input_tokens: usage.inputTokens,
-      input_tokens_details: { cached_tokens: usage.cachedInputTokens ?? 0 },
+      input_tokens_details: { cached_tokens: usage.cachedInputTokens ?? 0, cache_write_tokens: usage.cacheWriteTokens },
       output_tokens: usage.outputTokens,
       output_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
       total_tokens: usage.inputTokens + usage.outputTokens,

@@ -1,6 +1,7 @@
 // What the Responses API refuses. These rules are written apart from the runtime's own, so that they can catch it out.
 import type { Item, ToolDefinition } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
+import { checkResponsesModel } from './model-rules.ts';
 import { checkName, refuse } from './refusal.ts';
 import { checkSchema } from './schema-rules.ts';
 
@@ -75,6 +76,8 @@ const PAIRED = words(
 /** Which names are reserved differs by model. This one is known. */
 const RESERVED_NAMES = words('python');
 const MAX_OUTPUT_LENGTH = 10_485_760;
+const MAX_IMAGE_LENGTH = 20_971_520;
+const MIN_COMPACT_THRESHOLD = 1_000;
 
 function checkKeys(what: string, object: JsonObject, allowed: Set<string> | undefined): void {
   const unknown = Object.keys(object).find((key) =>
@@ -133,6 +136,14 @@ function checkShape(item: Item): void {
   const texts: unknown[] = Array.isArray(output) ? output.map((part: JsonObject) => part.text) : [output];
   if (texts.some((text) => typeof text === 'string' && text.length > MAX_OUTPUT_LENGTH))
     refuse("Invalid 'output': string too long.");
+  const images = [output, item.content].flat().map((part) => (isObject(part) ? part.image_url : undefined));
+  if (type !== 'computer_call_output' && images.some((url) => typeof url === 'string' && url.length > MAX_IMAGE_LENGTH))
+    refuse("Invalid 'image_url': string too long.", 400, 'string_above_max_length');
+  if (
+    type === 'function_call' &&
+    [item.arguments, item.call_id].some((it) => it !== undefined && typeof it !== 'string')
+  )
+    refuse("Invalid type for a function call's 'arguments' or 'call_id': expected a string.", 400, 'invalid_type');
   if (type === 'computer_call' && 'action' in item && 'actions' in item)
     refuse("A computer call takes one of 'action' and 'actions'.");
   if (type === 'additional_tools' || (type === 'tool_search_output' && item.execution === 'client'))
@@ -224,8 +235,11 @@ export function checkResponsesRequest(
     refuse("The computer_use_preview tool requires truncation 'auto'.");
   const format = (body.text as { format?: JsonObject } | undefined)?.format;
   if (format?.type === 'json_schema') checkSchema(format.name as string, format.schema, format.strict === true);
+  for (const { compact_threshold: threshold } of (body.context_management ?? []) as { compact_threshold: number }[])
+    if (threshold < MIN_COMPACT_THRESHOLD) refuse("Invalid 'compact_threshold': integer below minimum value.");
   const ids = new Set(earlier.flatMap((item) => item.id ?? []));
   for (const [index, item] of input.entries()) checkItem(item, input[index + 1], ids, issued, body.store !== false);
   checkNamespaces(input, tools, issued);
   checkPairs([...earlier, ...input]);
+  checkResponsesModel(body, input, tools);
 }

@@ -35,7 +35,12 @@ export function checkSchema(name: string, root: unknown, strict: boolean): void 
     const properties = (node.properties ?? {}) as JsonObject;
     const keys = Object.keys(properties);
     if (types.includes('array') && !node.items) invalid('an array is missing "items"');
+    const pattern = typeof node.pattern === 'string' ? node.pattern.replaceAll('\\\\', '') : '';
+    if (/(?<!\\)\(\?<?[=!]/.test(pattern)) invalid('regex lookaround is not supported');
+    if (/\\p\{/i.test(pattern)) invalid(`'${pattern}' is not a 'regex'`);
     if (strict) {
+      if ([node.enum, node.const].flat().some((it) => typeof it === 'string' && /["\n]/.test(it)))
+        invalid('" and \\n are not allowed in string literals for structured outputs (strict=true)');
       for (const keyword of REFUSED) if (keyword in node) invalid(`'${keyword}' is not permitted`);
       if (!(node.type ?? node.anyOf ?? node.$ref ?? node.enum) && !('const' in node))
         invalid("a schema must have a 'type' key");

@@ -7,6 +7,7 @@ import type { Item, ToolDefinition } from 'turnloop/core';
 import { type JsonObject, messageOf } from 'turnloop/internal';
 import { createPlayer, type Played, type Script } from '../script.ts';
 import { type Accepted, errorOf, type MockApi, type WireError } from './api.ts';
+import { BackgroundJobs } from './background.ts';
 import { ChatApi } from './chat-api.ts';
 import { Refusal, refuse } from './refusal.ts';
 import { ResponsesApi } from './responses-api.ts';
@@ -68,6 +69,8 @@ async function send(
   const isStream = raw ? raw.sse !== undefined : streamed;
   response.writeHead(status ?? 200, {
     'content-type': isStream ? 'text/event-stream' : 'application/json',
+    // A failure in a script is meant to be seen, so the runner is told not to ask again.
+    ...(reply.failed && { 'x-should-retry': 'false' }),
     ...headers,
   });
   const whole = raw?.sse ?? (isStream ? '' : JSON.stringify(raw ? raw.body : accepted.json(reply)));
@@ -82,11 +85,18 @@ async function send(
   else if (fault !== 'stall') response.end();
 }
 
-/** A model server on 127.0.0.1 that plays a script, refuses what the real API refuses, and can inject faults. */
+/**
+ * A model server on 127.0.0.1 that plays a script, refuses what the real API refuses, and can inject faults.
+ *
+ * @example
+ * await using server = await mockServer([{ status: 503 }, 'Hello.']);
+ * const model = openaiResponses('gpt-5.5', { baseURL: server.url, apiKey: 'test' });
+ */
 export async function mockServer(script: Script, options: MockServerOptions = {}): Promise<MockServer> {
   const play = createPlayer(script);
   const responses = new ResponsesApi();
   const apis: Record<string, MockApi> = { '/v1/responses': responses, '/v1/chat/completions': new ChatApi() };
+  const jobs = new BackgroundJobs();
   const requests: MockRequest[] = [];
   const refusals: string[] = [];
 
@@ -101,6 +111,8 @@ export async function mockServer(script: Script, options: MockServerOptions = {}
     requests.push({ path, headers: request.headers, body: body as MockRequest['body'], text: sent, socket });
     const problem = options.check?.(body, path);
     if (problem) refuse(problem);
+    if (/(?<!\\)(\\\\)*\\ud[89a-f]/i.test(JSON.stringify(body)))
+      refuse('The request body is not valid JSON: it has half of a surrogate pair.');
     const accepted = api.accept(body, memory);
     return [accepted, await play(accepted.request)];
   }
@@ -115,8 +127,17 @@ export async function mockServer(script: Script, options: MockServerOptions = {}
     const sent = await text(request);
     const body = JSON.parse(sent || '{}') as JsonObject;
     response.setHeader('x-request-id', `req_${requests.length + 1}`);
+    const [, id, cancel, query] = /^\/v1\/responses\/(resp[^/?]+)(\/cancel)?(\?.*)?$/.exec(request.url!) ?? [];
+    if (id) {
+      const found = jobs.fetch(id, Boolean(cancel), new URLSearchParams(query));
+      const type = 'sse' in found ? 'text/event-stream' : 'application/json';
+      response.writeHead(200, { 'content-type': type, 'x-should-retry': 'false' });
+      return void response.end('sse' in found ? found.sse : JSON.stringify(found.body));
+    }
     const [accepted, reply] = await answer(body, sent, { request });
-    await send(response, accepted, reply, body.stream === true, options);
+    const isStreamed = body.stream === true;
+    const isJob = body.background === true && !reply.status && !reply.raw;
+    await send(response, accepted, isJob ? jobs.start(accepted, reply, isStreamed) : reply, isStreamed, options);
   }
 
   const sockets = new MockSockets({ answer, refused });
@@ -135,6 +156,7 @@ export async function mockServer(script: Script, options: MockServerOptions = {}
   };
   const forget = (): void => {
     responses.forget();
+    jobs.forget();
     sockets.forget();
   };
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;

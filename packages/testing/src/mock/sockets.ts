@@ -4,10 +4,16 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import { importPeer, type JsonObject } from 'turnloop/internal';
-import type { WebSocket } from 'ws';
+import type { WebSocket, WebSocketServer } from 'ws';
 import type { Played } from '../script.ts';
 import { type Accepted, errorOf, type SocketMemory, type WireError } from './api.ts';
 import { refuse } from './refusal.ts';
+
+/** A bundler would fail on a literal name, for everyone who has not installed this optional peer. */
+const WS: string = 'ws';
+
+const loadWs = (): Promise<{ WebSocketServer: typeof WebSocketServer }> =>
+  importPeer("The mock server's WebSocket mode", WS, () => import(/* webpackIgnore: true */ /* @vite-ignore */ WS));
 
 export interface Peer {
   request: IncomingMessage;
@@ -67,7 +73,7 @@ export class MockSockets {
     socket.on('error', () => {}).on('close', () => this.#open.delete(socket));
     try {
       if (request.url!.split('?')[0] !== '/v1/responses') refuse(`No WebSocket at ${request.url}.`, 404);
-      const { WebSocketServer } = await importPeer("The mock server's WebSocket mode", 'ws', () => import('ws'));
+      const { WebSocketServer } = await loadWs();
       new WebSocketServer({ noServer: true }).handleUpgrade(request, socket, head, (ws) => this.#serve(ws, peer));
     } catch (error) {
       socket.end(`HTTP/1.1 ${this.#host.refused(error).status} Refused\r\nconnection: close\r\n\r\n`);

@@ -1,10 +1,9 @@
 import { createParser } from 'eventsource-parser';
-import type { ModelRequest } from 'turnloop/core';
 import { isObject, type JsonObject } from 'turnloop/internal';
-import { Attempt } from './attempt.ts';
+import { Attempt, type Caller } from './attempt.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Failure, statusFailure, unfinished } from './errors.ts';
-import { concat, type RawResponse } from './transport.ts';
+import { concat, type HttpMessage, type RawResponse } from './transport.ts';
 
 /** The most that one reply, or one event of a stream, may hold. Generated images make these large. */
 export const MAX_REPLY_LENGTH = 200_000_000;
@@ -88,29 +87,41 @@ async function readEvents<T>(response: RawResponse, attempt: Attempt, reader: Re
   return result;
 }
 
-/** One attempt at one request, streamed or not. */
-export async function post<T>(
+async function readReply<T>(response: RawResponse, attempt: Attempt, reader: ReplyReader<T>): Promise<T> {
+  attempt.heard();
+  const isOk = response.status < 300;
+  if (isOk && response.header('content-type')?.includes('event-stream')) return readEvents(response, attempt, reader);
+  const text = await readText(response, attempt);
+  if (isOk) return reader.json(parseObject(text));
+  throw statusFailure(response, parseLoosely(text) || undefined);
+}
+
+/** One attempt at one request, streamed or not. What `check` throws at the reply's start is passed on as it is. */
+export async function exchange<T>(
   endpoint: Endpoint,
-  path: string,
-  body: readonly Uint8Array[],
-  request: ModelRequest,
+  message: HttpMessage,
+  caller: Caller,
   reader: ReplyReader<T>,
+  check?: (response: RawResponse) => void,
 ): Promise<T> {
-  request.signal.throwIfAborted();
-  const exchange = endpoint.transport(path, body);
-  const attempt = new Attempt(endpoint, request, () => exchange.cancel());
+  caller.signal.throwIfAborted();
+  const sent = endpoint.transport(message);
+  const attempt = new Attempt(endpoint, caller, () => sent.cancel());
   let response: RawResponse | undefined;
+  const explain = (error: unknown): never => {
+    const isFinal = error instanceof Failure && response?.header('x-should-retry') === 'false' && error.details.failed;
+    const cause = isFinal ? new Failure(error.message, { ...error.details, retryable: false }) : error;
+    throw attempt.explain(cause, response?.header('x-request-id'));
+  };
   try {
-    response = await exchange.response;
-    attempt.heard();
-    const isOk = response.status < 300;
-    if (isOk && response.header('content-type')?.includes('event-stream'))
-      return await readEvents(response, attempt, reader);
-    const text = await readText(response, attempt);
-    if (isOk) return reader.json(parseObject(text));
-    throw statusFailure(response, parseLoosely(text));
-  } catch (error) {
-    throw attempt.explain(error, response?.header('x-request-id'));
+    response = await sent.response.catch(explain);
+    try {
+      check?.(response);
+    } catch (error) {
+      sent.cancel();
+      throw error;
+    }
+    return await readReply(response, attempt, reader).catch(explain);
   } finally {
     attempt.close();
   }
