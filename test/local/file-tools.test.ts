@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { Runner } from 'turnloop';
+import { fileTools } from 'turnloop/local';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { fileTools } from '../../packages/local/src/files/index.ts';
 import { serve } from '../support/serve.ts';
 import { folderWith, listing } from './support.ts';
 

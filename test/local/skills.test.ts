@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { functionTool, Runner } from 'turnloop';
+import { skills } from 'turnloop/local';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { skills } from '../../packages/local/src/files/index.ts';
 import { approve, reload, serve } from '../support/serve.ts';
 import { folderWith } from './support.ts';
 
