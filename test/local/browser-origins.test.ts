@@ -114,6 +114,15 @@ describe.skipIf(!hasChromium)('origins', () => {
     expect(page.url()).not.toContain(stranger.origin);
   });
 
+  test("the application's own routes do not open a way out", async () => {
+    const { stranger, page, blocked, confine } = await open();
+    await page.route('**', (route) => route.continue());
+    await confine().screenshot();
+    for (const url of [`${stranger.origin}/a`, link('to', `${stranger.origin}/b`)])
+      expect(await page.evaluate(`fetch('${url}').then(() => 'reached', () => 'failed')`)).toBe('failed');
+    expect([blocked.length, stranger.hits]).toEqual([2, []]);
+  });
+
   test("the browser's other contexts stay free", async () => {
     const { home, stranger, confine } = await open();
     await confine().screenshot();

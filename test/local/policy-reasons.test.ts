@@ -1,7 +1,9 @@
-// The commands here are only ever reviewed. None of them runs.
+// The commands in these tables are only ever reviewed. None of them runs.
 import { homedir } from 'node:os';
+import * as fc from 'fast-check';
 import { destructiveCommands, localShell } from 'turnloop/local';
 import { describe, expect, test } from 'vitest';
+import { folderWith, read } from './support.ts';
 
 function reviewer(policy) {
   const shell = localShell({ cwd: import.meta.dirname, sandbox: false, policy });
@@ -194,4 +196,51 @@ describe('destructiveCommands', () => {
     'curl -s localhost:3000 | grep a; sh check.sh',
     'echo "rm -rf /" reboot',
   ])('leaves %j alone', (command) => expect(verdictOn(command)).toBe('unlisted'));
+});
+
+test('of random scripts, none that passes runs the denied command in a real shell', async () => {
+  const { verdictOn } = reviewer({ deny: ['bad now'] });
+  const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
+  const cores = [
+    'bad now',
+    'bad later',
+    'b"a"d n\\ow',
+    'bad $v',
+    '$p now',
+    'bad {now,a}',
+    'echo bad now',
+    'bad -x now',
+  ];
+  const shapes = [
+    (it) => `echo $(${it}\n)`,
+    (it) => `echo "\${u:-$(${it}\n)}"`,
+    (it) => `echo ${quote(it)}`,
+    (it) => `eval ${quote(it)}`,
+    (it) => `eval ${it}`,
+    (it) => `command ${it}`,
+    (it) => `: # ${it}`,
+    (it) => `for i in 1; do ${it}\ndone`,
+    (it) => `case a in a) ${it}\n;; esac`,
+    (it) => `: <<END\n${it}\nEND\n:`,
+    (it) => `: <<EOF\n$(${it}\n)\nEOF\n:`,
+    (it) => `: <<'RAW'\n$(${it})\nRAW\n:`,
+    (it) => `. /dev/stdin <<< ${quote(it)}`,
+    (it) => `echo ${quote(it)} | . /dev/stdin`,
+    (it) => `trap ${quote(it)} EXIT`,
+    (it) => `: "${it}"`,
+    (it) => `: \`${it}\``,
+  ];
+  const script = fc
+    .tuple(fc.constantFrom(...cores), fc.array(fc.constantFrom(...shapes), { minLength: 1, maxLength: 3 }))
+    .map(([core, around]) => around.reduce((text, shape) => shape(text), core));
+  const scripts = new Set(await fc.sample(script, { seed: 7, numRuns: 1500 }));
+  const passed = [...scripts].filter((text) => verdictOn(text) === 'unlisted');
+  expect(passed.length).toBeGreaterThan(200);
+
+  // Nothing is on PATH, and `bad` only records the text that ran it. The last script shows that it does.
+  const setup = 'PATH=/none; v=now; p=bad; bad() { [ "$1" != now ] || echo "$c" >> strays; }';
+  const list = [...passed, 'bad now'].map(quote).join(' ');
+  const cwd = folderWith({ all: `${setup}; for c in ${list}; do (eval "$c"); done` });
+  await localShell({ cwd, sandbox: false }).run({ commands: ['. ./all'] });
+  expect(read(cwd, 'strays')).toBe('bad now\n');
 });
