@@ -1,7 +1,7 @@
-import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { TurnloopError } from 'turnloop/core';
 import { messageOf } from 'turnloop/internal';
+import { Connection } from './connection.ts';
 import { isCurrent, migrate, versionOf } from './schema.ts';
 
 const SQLITE_BUSY = 5;
@@ -23,7 +23,7 @@ const CLEAR_LOG_AGAIN_MS = 1_000;
 
 interface Write {
   /** It may run more than once, so it changes nothing but the database. */
-  work: () => unknown;
+  work: (db: Connection) => unknown;
   isDurable: boolean;
   deadline: number;
   resolve: (result: never) => void;
@@ -32,13 +32,12 @@ interface Write {
 
 const backOff = (attempt: number): Promise<void> => sleep(Math.min(2 ** attempt, 25) * (0.5 + Math.random()));
 
-/** One connection. It waits for locks without blocking the event loop, and explains what fails. */
+/** One file's transactions. It waits for locks without blocking the event loop, and explains what fails. */
 export class Database {
   readonly #path: string;
-  readonly #db: DatabaseSync;
+  readonly #db: Connection;
   readonly #busyTimeoutMs: number;
   readonly #synchronous: string;
-  readonly #statements = new Map<string, StatementSync>();
   #isReady = false;
   #isDurable: boolean | undefined;
   #queue: Write[] = [];
@@ -54,7 +53,7 @@ export class Database {
     if (!sqlite)
       throw new TurnloopError('missing_dependency', 'sqliteStore needs node:sqlite. Use Node 22.13 or later.');
     try {
-      this.#db = new sqlite.DatabaseSync(path);
+      this.#db = new Connection(new sqlite.DatabaseSync(path));
     } catch (error) {
       throw this.#explain(error);
     }
@@ -72,9 +71,7 @@ export class Database {
     const version = versionOf(this.#db, this.#path);
     // Without secure_delete, the text of a deleted run stays in the file's free pages.
     this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON');
-    if (!isCurrent(version)) {
-      this.#transact('BEGIN IMMEDIATE', () => migrate(this.#db, this.#path));
-    }
+    if (!isCurrent(version)) this.#db.transact('BEGIN IMMEDIATE', () => migrate(this.#db, this.#path));
     this.#isReady = true;
   }
 
@@ -85,55 +82,13 @@ export class Database {
     return new TurnloopError('store_failed', message, { cause: error });
   }
 
-  #statement(sql: string): StatementSync {
-    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#db.prepare(sql));
-    return this.#statements.get(sql)!;
-  }
-
-  /** Gives the number of rows changed. */
-  run(sql: string, ...values: SQLInputValue[]): number {
-    return this.#statement(sql).run(...values).changes as number;
-  }
-
-  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#statement(sql).all(...values) as Row[];
-  }
-
-  allNamed<Row>(sql: string, values: Record<string, SQLInputValue>): Row[] {
-    return this.#statement(sql).all(values) as Row[];
-  }
-
-  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#statement(sql).get(...values) as Row | undefined;
-  }
-
-  iterate<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row> {
-    return this.#statement(sql).iterate(...values) as Iterable<Row>;
-  }
-
-  #transact<T>(begin: string, work: () => T): T {
-    this.run(begin);
-    try {
-      const result = work();
-      this.run('COMMIT');
-      return result;
-    } catch (error) {
-      try {
-        this.run('ROLLBACK');
-      } catch {
-        // Some failures, such as a full disk, roll back by themselves.
-      }
-      throw error;
-    }
-  }
-
   /** Runs `work` on one state of the file. */
-  async read<T>(work: () => T): Promise<T> {
+  async read<T>(work: (db: Connection) => T): Promise<T> {
     const deadline = performance.now() + this.#busyTimeoutMs;
     for (let attempt = 0; ; attempt++) {
       try {
         if (!this.#isReady) this.#prepare();
-        return this.#transact('BEGIN', work);
+        return this.#db.transact('BEGIN', () => work(this.#db));
       } catch (error) {
         if (codeOf(error) !== SQLITE_BUSY || performance.now() >= deadline) throw this.#explain(error);
         await backOff(attempt);
@@ -145,7 +100,7 @@ export class Database {
    * Runs `work`, all or nothing, in one commit with the other writes of this turn of the event loop. `durable` work is
    * on the disk when it returns. A `lease` need not be: a power cut ends its holder anyway.
    */
-  write<T>(kind: 'durable' | 'lease', work: () => T): Promise<T> {
+  write<T>(kind: 'durable' | 'lease', work: (db: Connection) => T): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       this.#queue.push({ work, isDurable: kind === 'durable', deadline: Infinity, resolve, reject });
       if (!this.#isDraining) void this.#drain();
@@ -175,7 +130,7 @@ export class Database {
         this.#isDurable = isDurable;
       }
       this.#isLogEmpty = false;
-      const results = this.#transact('BEGIN IMMEDIATE', () => writes.map(({ work }) => work()));
+      const results = this.#db.transact('BEGIN IMMEDIATE', () => writes.map(({ work }) => work(this.#db)));
       for (const [index, { resolve }] of writes.entries()) resolve(results[index] as never);
       return [];
     } catch (error) {
@@ -200,7 +155,7 @@ export class Database {
     const deadline = performance.now() + Math.min(waitMs, this.#busyTimeoutMs);
     try {
       for (let attempt = 0; ; attempt++) {
-        this.#isLogEmpty ||= this.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!.busy === 0;
+        this.#isLogEmpty ||= this.#db.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')!.busy === 0;
         if (this.#isLogEmpty) return;
         if (performance.now() >= deadline) break;
         await backOff(attempt);
@@ -220,7 +175,6 @@ export class Database {
     // Writes that are still locked out fail when they are next tried, since the file is closed by then.
     this.#queue = this.#commit(this.#queue);
     clearTimeout(this.#clearLater);
-    this.#statements.clear();
-    if (this.#db.isOpen !== false) this.#db.close();
+    this.#db.close();
   }
 }

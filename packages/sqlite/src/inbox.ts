@@ -1,46 +1,57 @@
 // Messages, signals and decisions that wait for a run. Each function runs inside a transaction.
 import type { InboxChange, Post, PostStatus, StoredSummary } from 'turnloop/core';
-import type { Database } from './database.ts';
+import type { Connection } from './connection.ts';
 import { SESSION_PREFIX } from './leases.ts';
+import { deleteWithTexts, saveText, textOf } from './texts.ts';
 
 interface Target {
   seq: number;
   length: number;
+  text_id: number;
   summary: StoredSummary;
 }
 
-const idsIn = (db: Database, key: string): { seq: number; id: string }[] =>
+const idsIn = (db: Connection, key: string): { seq: number; id: string }[] =>
   db
     .all<{ seq: number; id: string }>('SELECT seq, id FROM posts WHERE key = ?', key)
     .map(({ seq, id }) => ({ seq, id: JSON.parse(id) as string }));
 
-export function holdsOnly(db: Database, key: string, ids: readonly string[]): boolean {
+export function holdsOnly(db: Connection, key: string, ids: readonly string[]): boolean {
   const known = new Set(ids);
   return idsIn(db, key).every(({ id }) => known.has(id));
 }
 
-export function readInbox(db: Database, key: string, except: readonly string[]): Post[] {
+export function readInbox(db: Connection, key: string, except: readonly string[]): Post[] {
   const known = new Set(except);
   return idsIn(db, key)
     .filter(({ id }) => !known.has(id))
     .sort((a, b) => a.seq - b.seq)
-    .map(({ seq }) => JSON.parse(db.get<{ post: string }>('SELECT post FROM posts WHERE seq = ?', seq)!.post) as Post);
+    .map(
+      ({ seq }) =>
+        JSON.parse(
+          db.get<{ post: string }>(`SELECT ${textOf('posts')} AS post FROM posts WHERE seq = ?`, seq)!.post,
+        ) as Post,
+    );
 }
 
-export function changeInbox(db: Database, key: string, { taken = [], added = [], unattended }: InboxChange): void {
-  for (const id of taken) db.run('DELETE FROM posts WHERE key = ? AND id = ?', key, JSON.stringify(id));
-  for (const post of added) {
-    const ids = [key, JSON.stringify(post.id), post.runId ?? null];
-    db.run('INSERT OR REPLACE INTO post_ids VALUES (?, ?, ?)', ...ids);
-    db.run(
-      `INSERT INTO posts (key, id, run_id, kind, subject, post) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-       SET (run_id, kind, subject, post) = (excluded.run_id, excluded.kind, excluded.subject, excluded.post)`,
-      ...ids,
-      post.kind,
-      JSON.stringify(post.subject),
-      JSON.stringify(post),
-    );
-  }
+/** A post whose id is waiting already replaces that one, and keeps its place. */
+function add(db: Connection, key: string, post: Post): void {
+  const id = JSON.stringify(post.id);
+  const runId = post.runId ?? null;
+  const old = db.get<{ seq: number; text_id: number }>(
+    'SELECT seq, text_id FROM posts WHERE key = ? AND id = ?',
+    key,
+    id,
+  );
+  const textId = saveText(db, JSON.stringify(post), old?.text_id);
+  const sql = 'INSERT OR REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?, ?)';
+  db.run(sql, old?.seq ?? null, key, id, post.kind, runId, JSON.stringify(post.subject), textId);
+  db.run('INSERT OR REPLACE INTO post_ids VALUES (?, ?, ?)', key, id, runId);
+}
+
+export function changeInbox(db: Connection, key: string, { taken = [], added = [], unattended }: InboxChange): void {
+  for (const id of taken) deleteWithTexts(db, 'DELETE FROM posts WHERE key = ? AND id = ?', key, JSON.stringify(id));
+  for (const post of added) add(db, key, post);
   if (unattended === false) return void db.run('DELETE FROM unattended WHERE key = ?', key);
   if (unattended) db.run('INSERT OR IGNORE INTO unattended (key) VALUES (?)', key);
   if (unattended || taken.length + added.length > 0) {
@@ -50,10 +61,10 @@ export function changeInbox(db: Database, key: string, { taken = [], added = [],
 }
 
 /** The post's run, or its session's latest. */
-function targetOf(db: Database, key: string, { runId }: Post): Target | undefined {
+function targetOf(db: Connection, key: string, { runId }: Post): Target | undefined {
   const where = runId === undefined ? 'session = ? ORDER BY seq DESC LIMIT 1' : 'id = ?';
-  const row = db.get<{ seq: number; length: number; summary: string }>(
-    `SELECT seq, length, summary FROM run_records WHERE ${where}`,
+  const row = db.get<Omit<Target, 'summary'> & { summary: string }>(
+    `SELECT seq, length, text_id, ${textOf('r')} AS summary FROM run_records r WHERE ${where}`,
     runId ?? key.slice(SESSION_PREFIX.length),
   );
   return row && { ...row, summary: JSON.parse(row.summary) as StoredSummary };
@@ -70,12 +81,17 @@ function wakes(post: Post, run: StoredSummary): boolean {
   return post.kind === 'decision' || post.wakes === true;
 }
 
-function wake(db: Database, { seq, length, summary }: Target, dueAt: number): void {
+function wake(db: Connection, { seq, length, text_id: old, summary }: Target, dueAt: number): void {
   const woken = JSON.stringify({ ...summary, status: 'ready', work: { length, ...summary.work, dueAt } });
-  db.run("UPDATE run_records SET status = 'ready', due_at = ?, summary = ? WHERE seq = ?", dueAt, woken, seq);
+  db.run(
+    "UPDATE run_records SET status = 'ready', due_at = ?, text_id = ? WHERE seq = ?",
+    dueAt,
+    saveText(db, woken, old),
+    seq,
+  );
 }
 
-function refusalOf(db: Database, key: string, posts: readonly Post[], limit: number): PostStatus | undefined {
+function refusalOf(db: Connection, key: string, posts: readonly Post[], limit: number): PostStatus | undefined {
   const isKnown = ({ id }: Post): boolean =>
     db.get('SELECT 1 FROM post_ids WHERE key = ? AND id = ?', key, JSON.stringify(id)) !== undefined;
   if (posts.some(isKnown)) return 'duplicate';
@@ -91,7 +107,7 @@ function refusalOf(db: Database, key: string, posts: readonly Post[], limit: num
   return undefined;
 }
 
-export function post(db: Database, key: string, posts: readonly Post[], limit: number): PostStatus {
+export function post(db: Connection, key: string, posts: readonly Post[], limit: number): PostStatus {
   const refusal = refusalOf(db, key, posts, limit);
   if (refusal) return refusal;
   let unattended: true | undefined;
@@ -104,10 +120,12 @@ export function post(db: Database, key: string, posts: readonly Post[], limit: n
   return 'posted';
 }
 
-export function deletePostsFor(db: Database, key: string, runId: string): void {
-  for (const table of ['posts', 'post_ids']) db.run(`DELETE FROM ${table} WHERE key = ? AND run_id = ?`, key, runId);
+export function deletePostsFor(db: Connection, key: string, runId: string): void {
+  deleteWithTexts(db, 'DELETE FROM posts WHERE key = ? AND run_id = ?', key, runId);
+  db.run('DELETE FROM post_ids WHERE key = ? AND run_id = ?', key, runId);
 }
 
-export function deleteInbox(db: Database, key: string): void {
-  for (const table of ['posts', 'post_ids', 'unattended']) db.run(`DELETE FROM ${table} WHERE key = ?`, key);
+export function deleteInbox(db: Connection, key: string): void {
+  deleteWithTexts(db, 'DELETE FROM posts WHERE key = ?', key);
+  for (const table of ['post_ids', 'unattended']) db.run(`DELETE FROM ${table} WHERE key = ?`, key);
 }

@@ -2,9 +2,11 @@
 import { hash } from 'node:crypto';
 import type { Batch, Entry, Lease, LeaseStatus } from 'turnloop/core';
 import { packEntry, unpackEntry } from 'turnloop/internal';
-import type { Database } from './database.ts';
+import type { Connection } from './connection.ts';
 import { changeInbox, deletePostsFor, holdsOnly } from './inbox.ts';
+import { hashOfLabel } from './labels.ts';
 import { extend, KEY_OF_RUN, release } from './leases.ts';
+import { deleteWithTexts, saveText, textOf } from './texts.ts';
 
 type PackedEntry = ReturnType<typeof packEntry>;
 
@@ -19,6 +21,7 @@ interface RunRow {
   seq: number;
   length: number;
   cancelled: number;
+  text_id: number;
   status: string;
   pending: number;
   idle_since: number;
@@ -37,10 +40,10 @@ export const pack = (batch: Batch): PackedBatch => ({
 });
 
 /** Saves the summary, and gives the run's number. An index is written only when what it holds has changed. */
-function saveSummary(db: Database, run: RunRow | undefined, batch: PackedBatch): number {
+function saveSummary(db: Connection, run: RunRow | undefined, batch: PackedBatch): number {
   const { runId, session, agent, metadata = {}, status, updatedAt, interruptions, waits = [], work } = batch.summary;
   const waitKeys = [...new Set(waits.flatMap(({ key }) => key ?? []))];
-  const plain = [batch.position + batch.entries.length, batch.summaryText, updatedAt];
+  const plain = [batch.position + batch.entries.length, saveText(db, batch.summaryText, run?.text_id), updatedAt];
   const indexed = {
     status,
     pending: Number(interruptions.length > 0),
@@ -50,15 +53,14 @@ function saveSummary(db: Database, run: RunRow | undefined, batch: PackedBatch):
     wait_keys: JSON.stringify(waitKeys),
   };
   const values = [...plain, ...Object.values(indexed)];
-  const columns = 'length, summary, updated_at, status, pending, idle_since, due_at, has_driver, wait_keys';
+  const columns = 'length, text_id, updated_at, status, pending, idle_since, due_at, has_driver, wait_keys';
   let seq = run?.seq;
   if (seq === undefined) {
     const sql = `INSERT INTO run_records (${columns}, id, session, agent) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
-    db.run(sql, ...values, runId, session ?? null, JSON.stringify(agent));
-    seq = db.get<{ seq: number }>('SELECT last_insert_rowid() AS seq')!.seq;
-    for (const pair of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', JSON.stringify(pair), seq);
+    seq = db.insert(sql, ...values, runId, session ?? null, JSON.stringify(agent));
+    for (const label of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', hashOfLabel(label), seq);
   } else if (Object.entries(indexed).every(([column, value]) => run![column as keyof RunRow] === value)) {
-    db.run('UPDATE run_records SET (length, summary, updated_at) = (?, ?, ?) WHERE seq = ?', ...plain, seq);
+    db.run('UPDATE run_records SET (length, text_id, updated_at) = (?, ?, ?) WHERE seq = ?', ...plain, seq);
   } else {
     db.run(`UPDATE run_records SET (${columns}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE seq = ?`, ...values, seq);
   }
@@ -69,18 +71,28 @@ function saveSummary(db: Database, run: RunRow | undefined, batch: PackedBatch):
   return seq;
 }
 
-function saveEntry(db: Database, run: number, position: number, { body, payloads }: PackedEntry): void {
-  db.run('INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body', run, position, body);
+function saveEntry(db: Connection, run: number, position: number, { body, payloads }: PackedEntry): void {
+  db.run('INSERT INTO entry_records VALUES (?, ?, ?)', run, position, saveText(db, body));
   for (const [key, text] of payloads) {
-    db.run('INSERT OR IGNORE INTO payloads VALUES (?, ?)', key, text);
+    if (!db.get('SELECT 1 FROM payload_records WHERE hash = ?', key))
+      db.run('INSERT INTO payload_records VALUES (?, ?)', key, saveText(db, text));
     db.run('INSERT OR IGNORE INTO payload_uses VALUES (?, ?)', run, key);
   }
 }
 
-export function append(db: Database, lease: Lease, batch: PackedBatch): LeaseStatus {
+function saveSnapshot(db: Connection, session: string, snapshot: string): void {
+  const old = db.get<{ text_id: number }>('SELECT text_id FROM snapshots WHERE session = ?', session)?.text_id;
+  // Text that would not read back the same is saved as a JSON string. Quoting every snapshot would take longer.
+  const isSafe =
+    snapshot.isWellFormed() && !snapshot.includes('\0') && snapshot[0] !== '"' && snapshot.trimEnd() === snapshot;
+  const id = saveText(db, isSafe ? snapshot : JSON.stringify(snapshot), old);
+  if (id !== old) db.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', session, id);
+}
+
+export function append(db: Connection, lease: Lease, batch: PackedBatch): LeaseStatus {
   const { position, entries, summary, start, inbox, snapshot } = batch;
   const run = db.get<RunRow>(
-    'SELECT seq, length, cancelled, status, pending, idle_since, due_at, has_driver, wait_keys FROM run_records WHERE id = ?',
+    'SELECT seq, length, cancelled, text_id, status, pending, idle_since, due_at, has_driver, wait_keys FROM run_records WHERE id = ?',
     summary.runId,
   );
   if ((run?.length ?? 0) !== position) return 'lost';
@@ -89,48 +101,51 @@ export function append(db: Database, lease: Lease, batch: PackedBatch): LeaseSta
 
   const seq = saveSummary(db, run, batch);
   for (const [offset, entry] of entries.entries()) saveEntry(db, seq, position + offset, entry);
-  if (start) saveEntry(db, seq, 0, start);
-  if (inbox) changeInbox(db, lease.key, inbox);
-  if (snapshot !== undefined && summary.session !== undefined) {
-    const sql = 'INSERT INTO snapshots VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body';
-    // Text that a column would change is saved as a JSON string. Quoting every snapshot would take longer.
-    const isSafe = snapshot.isWellFormed() && !snapshot.includes('\0') && !snapshot.startsWith('"');
-    db.run(sql, summary.session, isSafe ? snapshot : JSON.stringify(snapshot));
+  if (start) {
+    deleteWithTexts(db, 'DELETE FROM entry_records WHERE run = ? AND position = 0', seq);
+    saveEntry(db, seq, 0, start);
   }
+  if (inbox) changeInbox(db, lease.key, inbox);
+  if (snapshot !== undefined && summary.session !== undefined) saveSnapshot(db, summary.session, snapshot);
   if (run?.cancelled) return 'cancelled';
   if (batch.release) release(db, lease);
   return 'held';
 }
 
-export function read(db: Database, runId: string, from: number): Entry[] {
+export function read(db: Connection, runId: string, from: number): Entry[] {
   const rows = db.iterate<{ body: string }>(
-    'SELECT body FROM entries WHERE run = (SELECT seq FROM run_records WHERE id = ?) AND position >= ? ORDER BY position',
+    `SELECT ${textOf('e')} AS body FROM entry_records e
+     WHERE run = (SELECT seq FROM run_records WHERE id = ?) AND position >= ? ORDER BY position`,
     runId,
     from,
   );
   const payload = (key: string): string | undefined =>
-    db.get<{ body: string }>('SELECT body FROM payloads WHERE hash = ?', key)?.body;
+    db.get<{ body: string }>(`SELECT ${textOf('p')} AS body FROM payload_records p WHERE hash = ?`, key)?.body;
   const decoded = new Map<string, string>();
   return Array.from(rows, ({ body }) => unpackEntry(body, payload, decoded));
 }
 
-export function readSnapshot(db: Database, session: string): string | undefined {
-  const body = db.get<{ body: string }>('SELECT body FROM snapshots WHERE session = ?', session)?.body;
-  return body?.startsWith('"') ? (JSON.parse(body) as string) : body;
+export function readSnapshot(db: Connection, session: string): string | undefined {
+  const body = db.get<{ body: string }>(
+    `SELECT ${textOf('s')} AS body FROM snapshots s WHERE session = ?`,
+    session,
+  )?.body;
+  return body?.startsWith('"') ? (JSON.parse(body) as string) : body?.trimEnd();
 }
 
-export function remove(db: Database, runId: string): void {
+export function remove(db: Connection, runId: string): void {
   const run = db.get<{ seq: number; session: string | null; key: string }>(
     `SELECT seq, session, ${KEY_OF_RUN} AS key FROM run_records r WHERE id = ?`,
     runId,
   );
   if (!run) return;
   for (const use of db.all<{ hash: string }>('DELETE FROM payload_uses WHERE run = ? RETURNING hash', run.seq)) {
-    const sql = 'DELETE FROM payloads WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM payload_uses WHERE hash = ?)';
-    db.run(sql, use.hash, use.hash);
+    const sql = 'DELETE FROM payload_records WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM payload_uses WHERE hash = ?)';
+    deleteWithTexts(db, sql, use.hash, use.hash);
   }
-  for (const table of ['entries', 'labels', 'waits']) db.run(`DELETE FROM ${table} WHERE run = ?`, run.seq);
-  db.run('DELETE FROM run_records WHERE seq = ?', run.seq);
-  db.run('DELETE FROM snapshots WHERE session = ?', run.session);
+  for (const table of ['labels', 'waits']) db.run(`DELETE FROM ${table} WHERE run = ?`, run.seq);
+  deleteWithTexts(db, 'DELETE FROM entry_records WHERE run = ?', run.seq);
+  deleteWithTexts(db, 'DELETE FROM run_records WHERE seq = ?', run.seq);
+  deleteWithTexts(db, 'DELETE FROM snapshots WHERE session = ?', run.session);
   deletePostsFor(db, run.key, runId);
 }

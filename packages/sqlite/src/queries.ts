@@ -1,7 +1,9 @@
 // Finds runs by their summaries. Each function runs inside a transaction.
 import type { DueQuery, DueWork, RunQuery, StoredSummary } from 'turnloop/core';
-import type { Database } from './database.ts';
+import type { Connection } from './connection.ts';
+import { hashOfLabel } from './labels.ts';
 import { KEY_OF_RUN, SESSION_PREFIX } from './leases.ts';
+import { textOf } from './texts.ts';
 
 interface SummaryRow {
   summary: string;
@@ -15,14 +17,14 @@ interface Source {
   test: string;
 }
 
-const SUMMARY = `r.summary, ${KEY_OF_RUN} AS key`;
+const SUMMARY = `${textOf('r')} AS summary, ${KEY_OF_RUN} AS key`;
 /** Up to this many runs that pass `updatedBefore` are sorted. With more, it is quicker to meet them on the way. */
 const FEW_OLD_RUNS = 1_000;
 
 const isFree = (key: string): string => `NOT EXISTS (SELECT 1 FROM leases l WHERE l.key = ${key} AND l.until > ?)`;
 
 /** The saved summary, with what has happened since. */
-function current(db: Database, { summary, key }: SummaryRow): StoredSummary {
+function current(db: Connection, { summary, key }: SummaryRow): StoredSummary {
   const run = JSON.parse(summary) as StoredSummary;
   if (run.interruptions.length > 0) {
     const sql = "SELECT subject FROM posts WHERE key = ? AND run_id = ? AND kind = 'decision'";
@@ -33,7 +35,7 @@ function current(db: Database, { summary, key }: SummaryRow): StoredSummary {
   return run;
 }
 
-export function get(db: Database, runId: string): StoredSummary | undefined {
+export function get(db: Connection, runId: string): StoredSummary | undefined {
   const row = db.get<SummaryRow>(`SELECT ${SUMMARY} FROM run_records r WHERE id = ?`, runId);
   return row && current(db, row);
 }
@@ -48,11 +50,11 @@ function sourcesOf(query: RunQuery, bind: (value: string) => string): Source[] {
   if (agent !== undefined) add(runs('runs_by_agent'), `agent = ${bind(JSON.stringify(agent))}`);
   if (pending) add(runs('runs_pending'), 'pending = 1');
   if (waitingFor !== undefined) add('waits', `key = ${bind(JSON.stringify(waitingFor))}`, 'run');
-  for (const pair of Object.entries(metadata)) add('labels', `label = ${bind(JSON.stringify(pair))}`, 'run');
+  for (const label of Object.entries(metadata)) add('labels', `label = ${bind(hashOfLabel(label))}`, 'run');
   return sources.length > 0 ? sources : [{ table: 'run_records', column: 'seq', test: 'true' }];
 }
 
-function areFewOlder(db: Database, time: number): boolean {
+function areFewOlder(db: Connection, time: number): boolean {
   return !db.get(`SELECT 1 FROM run_records WHERE idle_since < ? LIMIT 1 OFFSET ${FEW_OLD_RUNS}`, time);
 }
 
@@ -60,7 +62,7 @@ function areFewOlder(db: Database, time: number): boolean {
  * Walks down all the filters' indexes together. Each step skips to the oldest of their next runs, so that a page
  * costs no more than the rarest filter does, whichever that is.
  */
-export function list(db: Database, query: RunQuery & { limit: number }): StoredSummary[] {
+export function list(db: Connection, query: RunQuery & { limit: number }): StoredSummary[] {
   const { before, updatedBefore, limit } = query;
   const values: Record<string, string | number> = {};
   function bind(value: string | number): string {
@@ -91,7 +93,7 @@ export function list(db: Database, query: RunQuery & { limit: number }): StoredS
   return db.allNamed<SummaryRow>(`${sql} LIMIT ${bind(limit)}`, values).map((row) => current(db, row));
 }
 
-export function due(db: Database, { agents, now, limit, except }: DueQuery): DueWork {
+export function due(db: Connection, { agents, now, limit, except }: DueQuery): DueWork {
   const isOpen = (key: string): string => `${key} NOT IN (SELECT value FROM json_each(?)) AND ${isFree(key)}`;
   const open = [JSON.stringify(except), Date.now()];
   /** Asks each agent's part of an index, so that the work of other agents is never read. */

@@ -1,5 +1,6 @@
 import type { RunStore } from 'turnloop/core';
 import { checkOptions, is } from 'turnloop/internal';
+import type { Connection } from './connection.ts';
 import { Database } from './database.ts';
 import { deleteInbox, post, readInbox } from './inbox.ts';
 import { append, pack, read, readSnapshot, remove } from './journal.ts';
@@ -33,39 +34,39 @@ export function sqliteStore(path: string, options: SqliteOptions = {}): SqliteSt
   checkOptions('sqliteStore', { path }, { path: is.text }, ['path']);
   const rules = { synchronous: is.oneOf('full', 'normal'), busyTimeoutMs: is.integer(0) };
   const { synchronous = 'full', busyTimeoutMs = 5_000 } = checkOptions('sqliteStore', options, rules);
-  const db = new Database(path, busyTimeoutMs, synchronous);
+  const file = new Database(path, busyTimeoutMs, synchronous);
 
-  async function erase(work: () => void): Promise<void> {
-    await db.write('durable', work);
-    await db.clearLog();
+  async function erase(work: (db: Connection) => void): Promise<void> {
+    await file.write('durable', work);
+    await file.clearLog();
   }
 
   return {
-    acquire: (lease) => db.write('lease', () => acquire(db, lease)),
+    acquire: (lease) => file.write('lease', (db) => acquire(db, lease)),
     renew: (lease, runId) =>
-      db.write('lease', () => {
+      file.write('lease', (db) => {
         if (!extend(db, lease)) return 'lost';
         return db.get('SELECT 1 FROM run_records WHERE id = ? AND cancelled', runId) ? 'cancelled' : 'held';
       }),
-    release: (lease) => db.write('lease', () => release(db, lease)),
+    release: (lease) => file.write('lease', (db) => release(db, lease)),
     async append(lease, batch) {
       const packed = pack(batch);
-      const status = await db.write('durable', () => append(db, lease, packed));
+      const status = await file.write('durable', (db) => append(db, lease, packed));
       // The batch is saved, so trouble with the log must not be reported as its failure.
-      if (status !== 'lost' && batch.inbox?.taken?.length) await db.clearLog(CLEAR_TAKEN_MS).catch(() => {});
+      if (status !== 'lost' && batch.inbox?.taken?.length) await file.clearLog(CLEAR_TAKEN_MS).catch(() => {});
       return status;
     },
-    read: (runId, from = 0) => db.read(() => read(db, runId, from)),
-    list: (query) => db.read(() => list(db, query)),
+    read: (runId, from = 0) => file.read((db) => read(db, runId, from)),
+    list: (query) => file.read((db) => list(db, query)),
     requestCancel: (runId) =>
-      db.write('durable', () => void db.run('UPDATE run_records SET cancelled = 1 WHERE id = ?', runId)),
-    delete: (runId) => erase(() => remove(db, runId)),
-    get: (runId) => db.read(() => get(db, runId)),
-    post: (key, posts, limit) => db.write('durable', () => post(db, key, posts, limit)),
-    readInbox: (key, except) => db.read(() => readInbox(db, key, except)),
-    deleteInbox: (key) => erase(() => deleteInbox(db, key)),
-    due: (query) => db.read(() => due(db, query)),
-    readSnapshot: (session) => db.read(() => readSnapshot(db, session)),
-    close: () => db.close(),
+      file.write('durable', (db) => void db.run('UPDATE run_records SET cancelled = 1 WHERE id = ?', runId)),
+    delete: (runId) => erase((db) => remove(db, runId)),
+    get: (runId) => file.read((db) => get(db, runId)),
+    post: (key, posts, limit) => file.write('durable', (db) => post(db, key, posts, limit)),
+    readInbox: (key, except) => file.read((db) => readInbox(db, key, except)),
+    deleteInbox: (key) => erase((db) => deleteInbox(db, key)),
+    due: (query) => file.read((db) => due(db, query)),
+    readSnapshot: (session) => file.read((db) => readSnapshot(db, session)),
+    close: () => file.close(),
   };
 }

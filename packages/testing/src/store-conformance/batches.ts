@@ -64,7 +64,7 @@ export const BATCH_CHECKS: Checks<FullStore> = {
     const session = newId();
     const { save } = await heldRun(store, { session });
     assert.equal(await store.readSnapshot(session), undefined);
-    for (const snapshot of ['{"a":"é"}', '"quoted"', AWKWARD, '', JSON.stringify([AWKWARD.repeat(9_000)])]) {
+    for (const snapshot of ['{"a":"é"}', '"quoted"', AWKWARD, '', ' {} \n ', JSON.stringify([AWKWARD.repeat(9_000)])]) {
       await save({}, { snapshot });
       await save();
       assert.equal(await store.readSnapshot(session), snapshot);
