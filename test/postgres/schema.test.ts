@@ -32,7 +32,7 @@ describe.skipIf(!hasPostgres)("postgresStore's schema", () => {
     await expect.poll(() => sql(url, 'SELECT FROM pg_locks WHERE NOT granted'), { timeout: 50_000 }).toHaveLength(8);
     await gate.end();
     for (const { stdout } of await Promise.all(starts)) expect(stdout).toBe('[[],[],[],[]]\n');
-    expect(await sql(url, 'TABLE turnloop_migrations')).toEqual([{ version: 1 }]);
+    expect(await sql(url, 'TABLE turnloop_migrations')).toEqual([{ version: 1 }, { version: 2 }]);
   });
 
   test('version 1 opens, and its paused run resumes', async () => {

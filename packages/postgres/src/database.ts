@@ -13,22 +13,32 @@ export interface PostgresPool {
   end(): Promise<void>;
 }
 
-/** SQLSTATEs that pass: a broken connection, a conflict, no free connection, a restart, a demoted primary. */
-const PASSING_STATE = /^(08|40001|40P01|53300|57P0[1235]|25006)/;
+/** Transient SQLSTATEs: a broken connection, a conflict, no free connection, a restart, a demoted primary. */
+const TRANSIENT_STATE = /^(08|40001|40P01|53300|57P0[1235]|25006)/;
 const REMEDIES: [RegExp, string][] = [
   [/^28/, 'Check the user and the password'],
   [/^3D000/, 'Create the database'],
   [/^(42501|3F000)/, 'Grant this role the turnloop_ tables, or a schema in which to create them'],
+  [/^0A000/, 'Change that setting'],
   [/^22P05/, 'Use a database whose encoding is UTF8'],
   [/^25006/, 'Connect to the primary server'],
   [/^53100/, 'Free some space on its disk'],
   [/^53300/, 'Raise max_connections, or use smaller pools'],
 ];
 
+/** pgbouncer gives all its own errors this one SQLSTATE, so only their words tell a refusal from an outage. */
+const POOLER_STATE = '08P01';
+const POOLER_REFUSALS: [RegExp, string][] = [
+  [/auth\w* failed|no such user|login rejected|not allowed|SSL required|certificate/i, '28000'],
+  [/no such database|database .*does not exist/i, '3D000'],
+  [/unsupported startup parameter/i, '0A000'],
+];
+
 /** The SQLSTATE, when the error is the server's answer. */
 function stateOf(error: unknown): string | undefined {
   const { severity, code } = Object(error) as { severity?: string; code?: string };
-  return severity === undefined ? undefined : code;
+  if (severity === undefined) return undefined;
+  return (code === POOLER_STATE && POOLER_REFUSALS.find(([words]) => words.test(messageOf(error)))?.[1]) || code;
 }
 
 function explain(error: unknown): TurnloopError {
@@ -80,9 +90,11 @@ export class Database {
   }
 
   /** Before the server has ever answered, silence more likely means a wrong address than an outage. */
-  #mayPass(error: unknown): boolean {
+  #isTransient(error: unknown): boolean {
+    // A value too large to encode stays so.
+    if (error instanceof RangeError) return false;
     const state = stateOf(error);
-    return state === undefined ? this.#hasAnswered : PASSING_STATE.test(state);
+    return state === undefined ? this.#hasAnswered : TRANSIENT_STATE.test(state);
   }
 
   async #send(text: string, values: unknown[] | undefined, retryMs: number): Promise<unknown[]> {
@@ -98,7 +110,7 @@ export class Database {
       } catch (error) {
         this.#hasAnswered ||= stateOf(error) !== undefined;
         deadline ??= performance.now() + retryMs;
-        if (!this.#mayPass(error) || performance.now() >= deadline) throw error;
+        if (!this.#isTransient(error) || performance.now() >= deadline) throw error;
         await sleep(delay * (0.5 + Math.random()));
       }
     }

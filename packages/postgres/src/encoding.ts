@@ -1,0 +1,24 @@
+// How strings are put into columns. Migrations do the same in SQL, so none of this may change.
+import { hash } from 'node:crypto';
+import type { Lease } from 'turnloop/core';
+
+export const sha256 = (text: string): string => hash('sha256', text);
+
+/** Text columns hold no NUL and no lone surrogate. Ordinary ids stay as they are. */
+export const escaped = (text: string | undefined): string | undefined => text && JSON.stringify(text).slice(1, -1);
+export const unescaped = (text: string): string => JSON.parse(`"${text}"`) as string;
+
+/** Names of any length are indexed by 128 bits of their SHA-256, in a `uuid` column. */
+export const hashOf = (...names: string[]): string => sha256(names.map(escaped).join('\n')).slice(0, 32);
+export const labelsOf = (metadata: Record<string, string> = {}): string[] =>
+  Object.entries(metadata).map((pair) => hashOf(...pair));
+
+export const leaseValues = ({ key, owner, ms }: Lease): unknown[] => [
+  escaped(key),
+  escaped(owner),
+  `${ms} milliseconds`,
+];
+
+/** The SQL that calls a function with these values. */
+export const callOf = (name: string, values: unknown[]): string =>
+  `${name}(${values.map((_, index) => `$${index + 1}`).join(', ')})`;
