@@ -6,6 +6,7 @@ import { sqliteStore } from 'turnloop/sqlite';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { expect, test } from 'vitest';
 import { failureOf, scratchDir } from '../support/serve.ts';
+import { holdRun, message, note } from '../support/stores.ts';
 import { spyTool } from '../support/tools.ts';
 
 test('a screenshot is stored once, and goes with the last run that uses it', async () => {
@@ -102,4 +103,32 @@ test.each([
 ])('%s is refused', (_name, prepare, code, message) => {
   const path = prepare(`${scratchDir()}/runs.db`);
   expect(() => sqliteStore(path)).toThrow(expect.objectContaining({ code, message: expect.stringMatching(message) }));
+});
+
+test('appends at the same moment share a commit, and one that fails takes no other with it', async () => {
+  const path = `${scratchDir()}/runs.db`;
+  const store = sqliteStore(path);
+  const runs = await Promise.all(Array.from({ length: 50 }, () => holdRun(store)));
+  await store.delete('empties the log');
+  await Promise.all(runs.map((run) => run.save()));
+  // Each commit writes at least one page to the log.
+  expect(statSync(`${path}-wal`).size).toBeLessThan(runs.length * 4096);
+
+  const unwritable = { inbox: { added: [message('m', { at: 1n })] } };
+  const outcomes = await Promise.allSettled(runs.map((run, index) => run.save(index === 7 ? unwritable : {})));
+  for (const [index, { runId }] of runs.entries()) {
+    const found = [outcomes[index].status, (await store.read(runId)).length];
+    expect(found).toEqual(index === 7 ? ['rejected', 1] : ['fulfilled', 2]);
+  }
+  store.close();
+});
+
+test('closing saves the appends that were under way', async () => {
+  const path = `${scratchDir()}/runs.db`;
+  const store = sqliteStore(path);
+  const { runId, save } = await holdRun(store);
+  const saving = save();
+  store.close();
+  expect(await saving).toBe('held');
+  expect(await sqliteStore(path).read(runId)).toEqual([note('a')]);
 });

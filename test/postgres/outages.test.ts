@@ -3,6 +3,7 @@ import { Runner } from 'turnloop';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hasPostgres, sql } from '../support/postgres.ts';
 import { failureOf } from '../support/serve.ts';
+import { holdRun, message } from '../support/stores.ts';
 import { faultyProxy } from './proxy.ts';
 import { cashier, note, open, usePostgres, writer } from './setup.ts';
 
@@ -41,6 +42,18 @@ describe.skipIf(!hasPostgres)('postgresStore in an outage', () => {
       expect(await store.acquire({ ...lease, owner: 'other' })).toBe(false);
     });
 
+    test('neither loses a post nor calls it a duplicate, and still frees a lease', async () => {
+      const { proxy, store } = await behindProxy();
+      const { key, lease, save } = await holdRun(store, { session: crypto.randomUUID() });
+      proxy.inject(kind, 'SELECT turnloop_post');
+      expect(await store.post(key, [message('m')], 1)).toBe('posted');
+      expect(await store.post(key, [message('m')], 1)).toBe('duplicate');
+      proxy.inject(kind, 'SELECT turnloop_append');
+      expect(await save({ inbox: { known: ['m'], taken: ['m'], added: [message('n')] }, release: true })).toBe('held');
+      expect(await store.readInbox(key, [])).toEqual([message('n')]);
+      expect(await store.acquire({ ...lease, owner: 'other' })).toBe(true);
+    });
+
     test('does not break a migration', async () => {
       const { proxy, store } = await behindProxy(await server.createDatabase());
       proxy.inject(kind, 'pg_advisory_xact_lock');
@@ -68,6 +81,66 @@ describe.skipIf(!hasPostgres)('postgresStore in an outage', () => {
     await append(1, note('b'));
     await late.deliver();
     expect(await store.read(runId)).toEqual([note('a'), note('b')]);
+  });
+
+  test('a late attempt at a batch with no entries does not bring its summary back', async () => {
+    const proxy = await faultyProxy(server.url);
+    const store = open(proxy.url);
+    const { runId, save } = await holdRun(store);
+    await save();
+    const late = proxy.inject('delay', 'SELECT turnloop_append');
+    await save({ entries: [], change: { updatedAt: 3 } });
+    await save({ entries: [], change: { updatedAt: 4 } });
+    await late.deliver();
+    expect(await store.get(runId)).toMatchObject({ updatedAt: 4 });
+  });
+
+  describe('when others act between a lost answer and the repeat', () => {
+    /** A store whose next statement is carried out, after which `meanwhile` runs and the answer is lost. */
+    function forgetful() {
+      const pool = new pg.Pool({ connectionString: server.url });
+      onTestFinished(() => pool.end());
+      const query = pool.query.bind(pool);
+      const loseAnswer = (meanwhile) =>
+        vi.spyOn(pool, 'query').mockImplementationOnce(async (config) => {
+          await query(config);
+          await meanwhile();
+          throw new Error('Connection terminated unexpectedly');
+        });
+      return { store: open(pool), other: open(server.url), loseAnswer };
+    }
+
+    test.each([0, 1])('a batch of %i entries that freed the lease is still held', async (count) => {
+      const { store, other, loseAnswer } = forgetful();
+      const { runId, save } = await holdRun(store);
+      await save();
+      loseAnswer(async () => {
+        for (const updatedAt of [7, 8]) {
+          const next = await holdRun(other, { runId, updatedAt });
+          await next.save({ position: 1 + count, entries: [], release: true });
+        }
+        await other.requestCancel(runId);
+      });
+      expect(await save({ entries: [note('b')].slice(0, count), release: true })).toBe('held');
+      expect(await store.get(runId)).toMatchObject({ updatedAt: 8 });
+    });
+
+    test('a batch whose lease was taken over is lost', async () => {
+      const { store, other, loseAnswer } = forgetful();
+      const { runId, lease, save } = await holdRun(store);
+      loseAnswer(() => other.release(lease).then(() => holdRun(other, { runId })));
+      expect(await save()).toBe('lost');
+    });
+
+    test('a batch is held although a post has come since, and a post is posted although it was taken', async () => {
+      const { store, other, loseAnswer } = forgetful();
+      const { key, save } = await holdRun(store, { session: crypto.randomUUID() });
+      loseAnswer(() => other.post(key, [message('m')], 9));
+      expect(await save({ inbox: { known: [] } })).toBe('held');
+      loseAnswer(() => save({ inbox: { taken: ['m', 'n'] } }));
+      expect(await store.post(key, [message('n')], 9)).toBe('posted');
+      expect(await store.readInbox(key, [])).toEqual([]);
+    });
   });
 
   test('a run goes on through a crash of the server', async () => {

@@ -19,7 +19,7 @@ export function open(url, options) {
   return store;
 }
 
-export const note = (instructions) => ({ type: 'configured', instructions, at: 1 });
+export { note } from '../support/stores.ts';
 
 /** A run with its lease taken. */
 export async function writer(store, runId = crypto.randomUUID()) {

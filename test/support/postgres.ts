@@ -1,7 +1,7 @@
 // A real PostgreSQL server on loopback. Nothing here needs vitest, so scripts can use it too.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -101,4 +101,35 @@ export async function startPostgres() {
       rmSync(dir, { recursive: true, force: true });
     },
   };
+}
+
+const pgbouncer = findProgram('pgbouncer', ['/usr/sbin']);
+export const hasPgbouncer = () => available('pgbouncer', pgbouncer !== undefined);
+
+/** Puts pgbouncer, in transaction mode, before the database at `target`. The URL that it gives has a password. */
+export async function startPgbouncer(target) {
+  const { port: serverPort, pathname } = new URL(target);
+  const dir = mkdtempSync(join(tmpdir(), 'turnloop-pgbouncer-'));
+  const options = { ...serverUser(), cwd: dir };
+  if (options.uid) chownSync(dir, options.uid, options.gid);
+  const port = await freePort();
+  const settings = [
+    '[databases]',
+    `app = host=127.0.0.1 port=${serverPort} dbname=${pathname.slice(1)}`,
+    '[pgbouncer]',
+    'listen_addr = 127.0.0.1',
+    `listen_port = ${port}`,
+    'unix_socket_dir =',
+    'auth_type = scram-sha-256',
+    'auth_file = users.txt',
+    'pool_mode = transaction',
+    'default_pool_size = 3',
+    // Whatever a client leaves in a session is gone by its next statement.
+    'server_reset_query_always = 1',
+  ];
+  writeFileSync(join(dir, 'pgbouncer.ini'), `${settings.join('\n')}\n`);
+  writeFileSync(join(dir, 'users.txt'), '"postgres" "right"\n');
+  const url = `postgres://postgres:right@127.0.0.1:${port}/app`;
+  const halt = await startServer(pgbouncer, ['pgbouncer.ini'], options, () => sql(url, 'SELECT'));
+  return { url, stop: () => halt().then(() => rmSync(dir, { recursive: true, force: true })) };
 }
