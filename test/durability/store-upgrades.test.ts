@@ -25,14 +25,15 @@ function upgrades(open) {
     const runs = [];
     const entries = [...ODD, 'y'.repeat(20_000)].map(note);
     for (const [index, text] of ODD.entries()) {
-      const fields = { agent: text, metadata: { [text]: text, all: 'yes' }, status: 'completed', updatedAt: index };
-      runs.push(await holdRun(old, fields));
+      const fields = { agent: text, metadata: { [text]: text, all: 'yes' }, updatedAt: index };
+      runs.push(await holdRun(old, { ...fields, status: 'interrupted', interruptions: [asked(1)] }));
       await runs[index].save({ entries });
     }
     const store = await upgrade();
     for (const { runId, summary } of runs) {
       expect(await store.list({ agent: summary.agent, limit: 99 })).toEqual([summary]);
-      expect(await store.list({ metadata: summary.metadata, limit: 99 })).toEqual([summary]);
+      for (const filter of [{}, { status: 'interrupted' }, { pending: true }])
+        expect(await store.list({ ...filter, metadata: summary.metadata, limit: 99 })).toEqual([summary]);
       expect(await store.read(runId)).toEqual(entries);
     }
     expect(idsOf(await store.list({ updatedBefore: 2, limit: 99 }))).toEqual([runs[1].runId, runs[0].runId]);

@@ -76,14 +76,18 @@ describe.skipIf(!hasPostgres)("postgresStore's statements", () => {
     const add = async (tenant, updatedAt) => {
       const metadata = { tenant, region: 'eu' };
       const { save } = await holdRun(store, { ...waiting, session: crypto.randomUUID(), metadata, updatedAt });
-      await save({ inbox: { added: [message('m')] }, release: true });
+      await save({
+        change: tenant === 'done' ? { status: 'completed', interruptions: [] } : {},
+        inbox: { added: [message('m')] },
+        release: true,
+      });
     };
-    for (let n = 0; n < 1_000; n++) await add(n % 200 === 0 ? 'small' : 'large', n);
+    for (let n = 0; n < 1_000; n++) await add(n % 200 === 0 ? 'small' : ['large', 'done'][n % 2], n);
     sent.mockClear();
     await store.due({ agents: ['a'], now: 1, limit: 9, except: [] });
     const small = { metadata: { region: 'eu', tenant: 'small' } };
     const large = { metadata: { tenant: 'large' } };
-    for (const tenant of [small, large])
+    for (const tenant of [small, large, { metadata: { tenant: 'done' } }])
       for (const filter of [{}, { status: 'interrupted' }, { status: 'failed' }, { pending: true }, { agent: 'b' }])
         await store.list({ ...tenant, ...filter, limit: 5 });
 

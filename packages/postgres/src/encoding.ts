@@ -10,8 +10,19 @@ export const unescaped = (text: string): string => JSON.parse(`"${text}"`) as st
 
 /** Names of any length are indexed by 128 bits of their SHA-256, in a `uuid` column. */
 export const hashOf = (...names: string[]): string => sha256(names.map(escaped).join('\n')).slice(0, 32);
-export const labelsOf = (metadata: Record<string, string> = {}): string[] =>
-  Object.entries(metadata).map((pair) => hashOf(...pair));
+
+/** With a state, the hashes of the labels together with that state. */
+export const labelsOf = (metadata: Record<string, string> = {}, ...state: string[]): string[] =>
+  Object.entries(metadata).map((label) => hashOf(...label, ...state));
+
+/**
+ * The states that many runs stay in, other than `completed`. Each is indexed together with each label, so that a large
+ * tenant's few runs in that state are found at once. A run that just runs and completes pays nothing for this.
+ */
+export function restingStates({ status }: { status?: string }, isPending: boolean | undefined): string[] {
+  const states = ['interrupted', 'failed', 'cancelled'].filter((state) => state === status);
+  return isPending ? [...states, 'pending'] : states;
+}
 
 export const leaseValues = ({ key, owner, ms }: Lease): unknown[] => [
   escaped(key),

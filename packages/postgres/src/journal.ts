@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Batch, Entry, Lease, LeaseStatus } from 'turnloop/core';
 import { packEntry, unpackEntry } from 'turnloop/internal';
 import type { Database } from './database.ts';
-import { callOf, escaped, hashOf, labelsOf, leaseValues, sha256 } from './encoding.ts';
+import { callOf, escaped, hashOf, labelsOf, leaseValues, restingStates, sha256 } from './encoding.ts';
 import { encodeInboxChange } from './inbox.ts';
 
 /** About how much of a journal one statement reads. */
@@ -30,7 +30,12 @@ export async function append(db: Database, lease: Lease, batch: Batch, batchId: 
   const entries = batch.entries.map((entry) => packEntry(entry, sha256));
   const start = batch.start && packEntry(batch.start, sha256);
   const payloads = new Map([...entries, ...(start ? [start] : [])].flatMap((entry) => [...entry.payloads]));
+  const isPending = summary.interruptions.length > 0;
   const waitKeys = new Set(summary.waits?.flatMap(({ key }) => key ?? []));
+  const tags = [
+    ...[...waitKeys].map((key) => hashOf(key)),
+    ...restingStates(summary, isPending).flatMap((state) => labelsOf(summary.metadata, state)),
+  ];
   const isFirst = position === 0;
   const values = [
     ...leaseValues(lease),
@@ -43,11 +48,11 @@ export async function append(db: Database, lease: Lease, batch: Batch, batchId: 
     isFirst ? hashOf(summary.agent) : null,
     isFirst ? labelsOf(summary.metadata) : null,
     summary.status,
-    summary.interruptions.length > 0,
+    isPending,
     summary.updatedAt,
     summary.work?.dueAt,
     summary.work?.driver !== undefined,
-    [...waitKeys].map((key) => hashOf(key)),
+    tags,
     JSON.stringify(summary),
     [...payloads.keys()],
     [...payloads.values()].join('\n'),

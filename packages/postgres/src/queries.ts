@@ -1,6 +1,6 @@
 import type { DueQuery, DueWork, RunQuery, StoredSummary } from 'turnloop/core';
 import type { Database } from './database.ts';
-import { escaped, hashOf, labelsOf, unescaped } from './encoding.ts';
+import { escaped, hashOf, labelsOf, restingStates, unescaped } from './encoding.ts';
 
 interface SummaryRow {
   summary: string;
@@ -76,8 +76,13 @@ export async function list(db: Database, query: RunQuery & { limit: number }): P
   const { status, session, agent, pending, metadata, waitingFor, updatedBefore, before, limit } = query;
   const values: unknown[] = [limit];
   const bind = (value: unknown): string => `$${values.push(value)}`;
-  const filters = labelsOf(metadata).map((label) => onTable('turnloop_labels', 'label', bind(label)));
-  if (waitingFor !== undefined) filters.push(onTable('turnloop_waits', 'key', bind(hashOf(waitingFor))));
+  const onTag = (tag: string): Filter => onTable('turnloop_tags', 'tag', bind(tag));
+  const states = restingStates(query, pending);
+  const filters =
+    states.length > 0
+      ? states.flatMap((state) => labelsOf(metadata, state).map(onTag))
+      : labelsOf(metadata).map((label) => onTable('turnloop_labels', 'label', bind(label)));
+  if (waitingFor !== undefined) filters.push(onTag(hashOf(waitingFor)));
   if (session !== undefined) filters.push(onColumn('session', bind(escaped(session))));
   if (status !== undefined) filters.push(onColumn('status', bind(status)));
   if (agent !== undefined) filters.push(onColumn('agent', bind(hashOf(agent))));

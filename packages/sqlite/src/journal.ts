@@ -4,8 +4,8 @@ import type { Batch, Entry, Lease, LeaseStatus } from 'turnloop/core';
 import { packEntry, unpackEntry } from 'turnloop/internal';
 import type { Connection } from './connection.ts';
 import { changeInbox, deletePostsFor, holdsOnly } from './inbox.ts';
-import { hashOfLabel } from './labels.ts';
 import { extend, KEY_OF_RUN, release } from './leases.ts';
+import { hashOf, tagsOf } from './tags.ts';
 import { deleteWithTexts, saveText, textOf } from './texts.ts';
 
 type PackedEntry = ReturnType<typeof packEntry>;
@@ -27,7 +27,7 @@ interface RunRow {
   idle_since: number;
   due_at: number | null;
   has_driver: number;
-  wait_keys: string;
+  tags: string;
 }
 
 const sha256 = (text: string): string => hash('sha256', text);
@@ -41,8 +41,8 @@ export const pack = (batch: Batch): PackedBatch => ({
 
 /** Saves the summary, and gives the run's number. An index is written only when what it holds has changed. */
 function saveSummary(db: Connection, run: RunRow | undefined, batch: PackedBatch): number {
-  const { runId, session, agent, metadata = {}, status, updatedAt, interruptions, waits = [], work } = batch.summary;
-  const waitKeys = [...new Set(waits.flatMap(({ key }) => key ?? []))];
+  const { runId, session, agent, metadata = {}, status, updatedAt, interruptions, work } = batch.summary;
+  const tags = tagsOf(batch.summary);
   const plain = [batch.position + batch.entries.length, saveText(db, batch.summaryText, run?.text_id), updatedAt];
   const indexed = {
     status,
@@ -50,23 +50,23 @@ function saveSummary(db: Connection, run: RunRow | undefined, batch: PackedBatch
     idle_since: status === 'running' ? -Infinity : updatedAt,
     due_at: work?.dueAt ?? null,
     has_driver: Number(work?.driver !== undefined),
-    wait_keys: JSON.stringify(waitKeys),
+    tags: JSON.stringify(tags),
   };
   const values = [...plain, ...Object.values(indexed)];
-  const columns = 'length, text_id, updated_at, status, pending, idle_since, due_at, has_driver, wait_keys';
+  const columns = 'length, text_id, updated_at, status, pending, idle_since, due_at, has_driver, tags';
   let seq = run?.seq;
   if (seq === undefined) {
     const sql = `INSERT INTO run_records (${columns}, id, session, agent) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     seq = db.insert(sql, ...values, runId, session ?? null, JSON.stringify(agent));
-    for (const label of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', hashOfLabel(label), seq);
+    for (const label of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', hashOf(...label), seq);
   } else if (Object.entries(indexed).every(([column, value]) => run![column as keyof RunRow] === value)) {
     db.run('UPDATE run_records SET (length, text_id, updated_at) = (?, ?, ?) WHERE seq = ?', ...plain, seq);
   } else {
     db.run(`UPDATE run_records SET (${columns}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE seq = ?`, ...values, seq);
   }
-  if (indexed.wait_keys !== (run?.wait_keys ?? '[]')) {
-    db.run('DELETE FROM waits WHERE run = ?', seq);
-    for (const key of waitKeys) db.run('INSERT INTO waits VALUES (?, ?)', JSON.stringify(key), seq);
+  if (indexed.tags !== (run?.tags ?? '[]')) {
+    db.run('DELETE FROM tags WHERE run = ?', seq);
+    for (const tag of tags) db.run('INSERT INTO tags VALUES (?, ?)', tag, seq);
   }
   return seq;
 }
@@ -92,7 +92,7 @@ function saveSnapshot(db: Connection, session: string, snapshot: string): void {
 export function append(db: Connection, lease: Lease, batch: PackedBatch): LeaseStatus {
   const { position, entries, summary, start, inbox, snapshot } = batch;
   const run = db.get<RunRow>(
-    'SELECT seq, length, cancelled, text_id, status, pending, idle_since, due_at, has_driver, wait_keys FROM run_records WHERE id = ?',
+    'SELECT seq, length, cancelled, text_id, status, pending, idle_since, due_at, has_driver, tags FROM run_records WHERE id = ?',
     summary.runId,
   );
   if ((run?.length ?? 0) !== position) return 'lost';
@@ -143,7 +143,7 @@ export function remove(db: Connection, runId: string): void {
     const sql = 'DELETE FROM payload_records WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM payload_uses WHERE hash = ?)';
     deleteWithTexts(db, sql, use.hash, use.hash);
   }
-  for (const table of ['labels', 'waits']) db.run(`DELETE FROM ${table} WHERE run = ?`, run.seq);
+  for (const table of ['labels', 'tags']) db.run(`DELETE FROM ${table} WHERE run = ?`, run.seq);
   deleteWithTexts(db, 'DELETE FROM entry_records WHERE run = ?', run.seq);
   deleteWithTexts(db, 'DELETE FROM run_records WHERE seq = ?', run.seq);
   deleteWithTexts(db, 'DELETE FROM snapshots WHERE session = ?', run.session);

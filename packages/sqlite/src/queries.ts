@@ -1,8 +1,8 @@
 // Finds runs by their summaries. Each function runs inside a transaction.
 import type { DueQuery, DueWork, RunQuery, StoredSummary } from 'turnloop/core';
 import type { Connection } from './connection.ts';
-import { hashOfLabel } from './labels.ts';
 import { KEY_OF_RUN, SESSION_PREFIX } from './leases.ts';
+import { hashOf, restingStates } from './tags.ts';
 import { textOf } from './texts.ts';
 
 interface SummaryRow {
@@ -49,8 +49,12 @@ function sourcesOf(query: RunQuery, bind: (value: string) => string): Source[] {
   if (status !== undefined) add(runs('runs_by_status'), `status = ${bind(status)}`);
   if (agent !== undefined) add(runs('runs_by_agent'), `agent = ${bind(JSON.stringify(agent))}`);
   if (pending) add(runs('runs_pending'), 'pending = 1');
-  if (waitingFor !== undefined) add('waits', `key = ${bind(JSON.stringify(waitingFor))}`, 'run');
-  for (const label of Object.entries(metadata)) add('labels', `label = ${bind(hashOfLabel(label))}`, 'run');
+  if (waitingFor !== undefined) add('tags', `tag = ${bind(hashOf(waitingFor))}`, 'run');
+  for (const label of Object.entries(metadata)) {
+    const states = restingStates(query, pending);
+    for (const state of states) add('tags', `tag = ${bind(hashOf(...label, state))}`, 'run');
+    if (states.length === 0) add('labels', `label = ${bind(hashOf(...label))}`, 'run');
+  }
   return sources.length > 0 ? sources : [{ table: 'run_records', column: 'seq', test: 'true' }];
 }
 

@@ -37,9 +37,10 @@ const TABLES = `
     ADD woken boolean NOT NULL DEFAULT false,
     -- The last batch freed the lease.
     ADD released boolean NOT NULL DEFAULT false,
-    ADD wait_keys uuid[] NOT NULL DEFAULT '{}';
+    -- What it is found by for now: the signals that it waits for, and its labels with its resting states.
+    ADD tags uuid[] NOT NULL DEFAULT '{}';
   CREATE TABLE turnloop_labels (run bigint REFERENCES turnloop_runs ON DELETE CASCADE, label uuid, PRIMARY KEY (run, label));
-  CREATE TABLE turnloop_waits (run bigint REFERENCES turnloop_runs ON DELETE CASCADE, key uuid, PRIMARY KEY (run, key));
+  CREATE TABLE turnloop_tags (run bigint REFERENCES turnloop_runs ON DELETE CASCADE, tag uuid, PRIMARY KEY (run, tag));
   -- Earlier batches that freed the lease. Their writers may still ask whether they were saved.
   CREATE TABLE turnloop_releases (run bigint REFERENCES turnloop_runs ON DELETE CASCADE, batch uuid, PRIMARY KEY (run, batch));
   CREATE TABLE turnloop_posts (
@@ -69,7 +70,7 @@ const TABLES = `
       FROM pg_class, aclexplode(relacl) WHERE oid = 'turnloop_runs'::regclass
     LOOP
       EXECUTE format(
-        'GRANT %s ON turnloop_labels, turnloop_waits, turnloop_releases, turnloop_posts, turnloop_post_ids,
+        'GRANT %s ON turnloop_labels, turnloop_tags, turnloop_releases, turnloop_posts, turnloop_post_ids,
          turnloop_unattended, turnloop_snapshots TO %s', _grant.privilege, _grant.role);
     END LOOP;
   END;`;
@@ -93,17 +94,23 @@ const INDEXES = `
     agent = ${hashOf("run ->> 'agent'")},
     updated_at = (run ->> 'updatedAt')::float8,
     idle_since = CASE status WHEN 'running' THEN '-Infinity' ELSE (run ->> 'updatedAt')::float8 END,
+    tags = ARRAY(
+      SELECT ${hashOf('key || chr(10) || value || chr(10) || state')}
+      FROM jsonb_each_text(run -> 'metadata'), unnest(ARRAY[status, CASE WHEN pending THEN 'pending' END]) state
+      WHERE state IN ('interrupted', 'failed', 'cancelled', 'pending')
+    ),
     due_at = CASE status
       WHEN 'ready' THEN (run ->> 'updatedAt')::float8
       WHEN 'interrupted' THEN (SELECT min((i ->> 'expiresAt')::float8) FROM jsonb_array_elements(run -> 'interruptions') i)
     END
   FROM parsed WHERE parsed.seq = r.seq;
+  INSERT INTO turnloop_tags SELECT seq, unnest(tags) FROM turnloop_runs;
 
   CREATE INDEX turnloop_runs_by_agent ON turnloop_runs (agent, seq);
   CREATE INDEX turnloop_runs_by_age ON turnloop_runs (idle_since);
   CREATE INDEX turnloop_runs_due ON turnloop_runs (agent, due_at) WHERE due_at IS NOT NULL AND NOT has_driver;
   CREATE INDEX turnloop_labels_by_label ON turnloop_labels (label, run);
-  CREATE INDEX turnloop_waits_by_key ON turnloop_waits (key, run);
+  CREATE INDEX turnloop_tags_by_tag ON turnloop_tags (tag, run);
   CREATE INDEX turnloop_post_ids_by_run ON turnloop_post_ids (run_id, key) WHERE run_id IS NOT NULL;
   CREATE INDEX turnloop_unattended_by_agent ON turnloop_unattended (agent, seq);`;
 
@@ -184,13 +191,13 @@ const INBOX = `
     IF FOUND THEN RETURN 'full'; END IF;
 
     FOR _post IN SELECT * FROM jsonb_to_recordset(_posts) p (kind text, run_id text, subject uuid, wakes boolean, at float8) LOOP
-      SELECT seq, status, due_at, wait_keys INTO _run FROM turnloop_runs
+      SELECT seq, status, due_at, tags INTO _run FROM turnloop_runs
         WHERE id = coalesce(_post.run_id, _latest) FOR NO KEY UPDATE;
       IF _post.run_id IS NULL
         AND (NOT FOUND OR _run.status IN ('completed', 'cancelled') OR _run.status = 'failed' AND _run.due_at IS NULL)
       THEN _unattended := true; END IF;
       IF _post.kind = 'decision' AND _run.status IN ('interrupted', 'failed')
-        OR _post.kind = 'signal' AND _run.status = 'interrupted' AND _post.subject = ANY (_run.wait_keys)
+        OR _post.kind = 'signal' AND _run.status = 'interrupted' AND _post.subject = ANY (_run.tags)
         OR _post.kind = 'message' AND _run.status = 'interrupted' AND _post.wakes
       THEN UPDATE turnloop_runs SET status = 'ready', due_at = _post.at, woken = true WHERE seq = _run.seq; END IF;
     END LOOP;
@@ -214,7 +221,7 @@ const JOURNAL = `
   CREATE FUNCTION turnloop_append_batch(
     _key text, _owner text, _lease interval, _batch uuid, _position integer, _count integer, _bodies text,
     _id text, _session text, _agent uuid, _labels uuid[], _status text, _pending boolean, _updated_at float8,
-    _due_at float8, _has_driver boolean, _wait_keys uuid[], _summary text,
+    _due_at float8, _has_driver boolean, _tags uuid[], _summary text,
     _hashes text[], _payloads text, _start text, _inbox jsonb, _snapshot text, _release boolean
   ) RETURNS text ${ON_INDEXES} AS $$
   DECLARE
@@ -225,7 +232,7 @@ const JOURNAL = `
   BEGIN
     ${BE_DURABLE};
     ${LOCK_KEY};
-    SELECT seq, length, cancel_requested, last_batch, released, wait_keys INTO _old FROM turnloop_runs
+    SELECT seq, length, cancel_requested, last_batch, released, tags INTO _old FROM turnloop_runs
       WHERE id = _id FOR NO KEY UPDATE;
     _run := _old.seq;
     _is_cancelled := coalesce(_old.cancel_requested, false);
@@ -259,16 +266,16 @@ const JOURNAL = `
       IF _run IS NULL THEN
         INSERT INTO turnloop_runs (
           id, session, agent, status, pending, length, last_batch, summary, updated_at, idle_since, due_at, has_driver,
-          released, wait_keys
+          released, tags
         ) VALUES (
           _id, _session, _agent, _status, _pending, _count, _batch, _summary, _updated_at, _idle_since, _due_at,
-          _has_driver, _release, _wait_keys
+          _has_driver, _release, _tags
         ) ON CONFLICT DO NOTHING RETURNING seq INTO _run;
       ELSE
         UPDATE turnloop_runs SET
           status = _status, pending = _pending, length = _position + _count, last_batch = _batch, summary = _summary,
           updated_at = _updated_at, idle_since = _idle_since, due_at = _due_at, has_driver = _has_driver,
-          woken = false, released = _release, wait_keys = _wait_keys
+          woken = false, released = _release, tags = _tags
         WHERE seq = _run;
       END IF;
       -- A writer under another key has just created the run. The store repeats the call.
@@ -276,9 +283,9 @@ const JOURNAL = `
 
       IF _old.seq IS NULL AND _labels <> '{}' THEN INSERT INTO turnloop_labels SELECT _run, unnest(_labels); END IF;
       IF _old.released THEN INSERT INTO turnloop_releases VALUES (_run, _old.last_batch); END IF;
-      IF _wait_keys <> coalesce(_old.wait_keys, '{}') THEN
-        DELETE FROM turnloop_waits WHERE run = _run;
-        INSERT INTO turnloop_waits SELECT _run, unnest(_wait_keys);
+      IF _tags <> coalesce(_old.tags, '{}') THEN
+        DELETE FROM turnloop_tags WHERE run = _run;
+        INSERT INTO turnloop_tags SELECT _run, unnest(_tags);
       END IF;
       INSERT INTO turnloop_entries
         SELECT _run, _position + n - 1, body FROM unnest(string_to_array(_bodies, chr(10))) WITH ORDINALITY e (body, n);

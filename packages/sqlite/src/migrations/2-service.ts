@@ -1,8 +1,8 @@
 // Inboxes, due work, further filters and snapshots, and all content moved into `texts`.
-// Agents, signal keys, and the ids and subjects of posts are kept as JSON text, which can hold any string.
+// Agents, and the ids and subjects of posts are kept as JSON text, which can hold any string.
 import type { RunSummary } from 'turnloop/core';
 import type { Connection } from '../connection.ts';
-import { hashOfLabel } from '../labels.ts';
+import { hashOf, tagsOf } from '../tags.ts';
 import { saveText } from '../texts.ts';
 
 const TABLES = `
@@ -23,14 +23,14 @@ const TABLES = `
     idle_since REAL NOT NULL,
     due_at REAL,
     has_driver INTEGER NOT NULL DEFAULT 0,
-    wait_keys TEXT NOT NULL DEFAULT '[]'
+    tags TEXT NOT NULL
   ) STRICT;
   CREATE TABLE entry_records (
     run INTEGER NOT NULL, position INTEGER NOT NULL, text_id INTEGER NOT NULL, PRIMARY KEY (run, position)
   ) STRICT, WITHOUT ROWID;
   CREATE TABLE payload_records (hash TEXT PRIMARY KEY, text_id INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE labels (label TEXT NOT NULL, run INTEGER NOT NULL, PRIMARY KEY (label, run)) STRICT, WITHOUT ROWID;
-  CREATE TABLE waits (key TEXT NOT NULL, run INTEGER NOT NULL, PRIMARY KEY (key, run)) STRICT, WITHOUT ROWID;
+  CREATE TABLE tags (tag TEXT NOT NULL, run INTEGER NOT NULL, PRIMARY KEY (tag, run)) STRICT, WITHOUT ROWID;
   CREATE TABLE posts (
     seq INTEGER PRIMARY KEY,
     key TEXT NOT NULL,
@@ -54,7 +54,7 @@ const INDEXES = `
   CREATE INDEX runs_by_age ON run_records (idle_since);
   CREATE INDEX runs_due ON run_records (agent, due_at) WHERE due_at IS NOT NULL AND has_driver = 0;
   CREATE INDEX labels_by_run ON labels (run);
-  CREATE INDEX waits_by_run ON waits (run);
+  CREATE INDEX tags_by_run ON tags (run);
   CREATE INDEX posts_in_order ON posts (key, seq);
   CREATE INDEX post_ids_by_run ON post_ids (run_id, key) WHERE run_id IS NOT NULL;
   CREATE INDEX unattended_by_agent ON unattended (agent, seq);`;
@@ -70,15 +70,18 @@ const REFUSAL = 'a newer turnloop has migrated this file, so this one cannot wri
 /** SQLite's JSON functions do not keep every string as it is, so the summaries are read here. */
 function moveRuns(db: Connection): void {
   for (const { seq, summary } of db.iterate<{ seq: number; summary: string }>('SELECT seq, summary FROM runs')) {
-    const { agent, status, updatedAt, interruptions, metadata = {} } = JSON.parse(summary) as RunSummary;
+    const run = JSON.parse(summary) as RunSummary;
+    const { agent, status, updatedAt, interruptions, metadata = {} } = run;
+    const tags = tagsOf(run);
     const expiry = interruptions.reduce((first, { expiresAt = Infinity }) => Math.min(first, expiresAt), Infinity);
     const dueAt = status === 'ready' ? updatedAt : status === 'interrupted' && expiry < Infinity ? expiry : null;
     const idleSince = status === 'running' ? -Infinity : updatedAt;
     const kept = 'seq, id, session, status, pending, cancelled, length';
-    const sql = `INSERT INTO run_records (${kept}, text_id, agent, updated_at, idle_since, due_at)
-      SELECT ${kept}, ?, ?, ?, ?, ? FROM runs WHERE seq = ?`;
-    db.run(sql, saveText(db, summary), JSON.stringify(agent), updatedAt, idleSince, dueAt, seq);
-    for (const label of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', hashOfLabel(label), seq);
+    const sql = `INSERT INTO run_records (${kept}, text_id, agent, updated_at, idle_since, due_at, tags)
+      SELECT ${kept}, ?, ?, ?, ?, ?, ? FROM runs WHERE seq = ?`;
+    db.run(sql, saveText(db, summary), JSON.stringify(agent), updatedAt, idleSince, dueAt, JSON.stringify(tags), seq);
+    for (const tag of tags) db.run('INSERT INTO tags VALUES (?, ?)', tag, seq);
+    for (const label of Object.entries(metadata)) db.run('INSERT INTO labels VALUES (?, ?)', hashOf(...label), seq);
   }
 }
 

@@ -85,6 +85,7 @@ export const QUERY_CHECKS: Checks<FullStore> = {
       [{ session }, (run) => run.session === session],
       [{ status: 'completed' }, (run) => run.status === 'completed'],
       [{ status: 'failed' }, () => false],
+      [{ status: 'interrupted' }, (run) => run.status === 'interrupted'],
       [{ pending: true }, (run) => run.interruptions.length > 0],
       [{ updatedBefore: 4 }, (run) => run.updatedAt < 4],
     ];
@@ -115,6 +116,28 @@ export const QUERY_CHECKS: Checks<FullStore> = {
     assert.deepEqual(await counts(), [0, 1, 0]);
     await save({ waits: [], status: 'completed', updatedAt: 4 });
     assert.deepEqual(await counts(), [0, 0, 1]);
+  },
+
+  async "lists by a label with the run's latest state"(store) {
+    const metadata = { tenant: newId() };
+    const { key, runId, save } = await heldRun(store, { metadata });
+    const statuses = ['running', 'interrupted', 'ready', 'failed', 'cancelled', 'completed'] as const;
+    async function expectOnly(expected: string): Promise<void> {
+      for (const status of statuses) {
+        const found = idsOf(await store.list({ metadata, status, limit: 9 }));
+        assert.deepEqual(found, status === expected ? [runId] : [], `${status}, when ${expected}`);
+      }
+    }
+    for (const status of statuses) {
+      await save({ status });
+      await expectOnly(status);
+    }
+    await save({ status: 'interrupted', interruptions: [approval('i'), approval('j')] });
+    await store.post(key, [decision(runId, 'i')], 9);
+    await expectOnly('ready');
+    assert.deepEqual(idsOf(await store.list({ metadata, pending: true, limit: 9 })), [runId]);
+    await save();
+    assert.deepEqual(await store.list({ metadata, pending: true, limit: 9 }), []);
   },
 
   async "finds its agents' runs that are due, the longest due first"(store) {
