@@ -4,7 +4,7 @@ import { DatabaseSync } from 'node:sqlite';
 import { Agent, imagePart, Runner } from 'turnloop';
 import { sqliteStore } from 'turnloop/sqlite';
 import { scriptedModel, toolCall } from 'turnloop/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { failureOf, scratchDir } from '../support/serve.ts';
 import { holdRun, message, note } from '../support/stores.ts';
 import { spyTool } from '../support/tools.ts';
@@ -131,4 +131,11 @@ test('closing saves the appends that were under way', async () => {
   store.close();
   expect(await saving).toBe('held');
   expect(await sqliteStore(path).read(runId)).toEqual([note('a')]);
+});
+
+test("an append does not wait for a test's fake timers", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const { save } = await holdRun(sqliteStore(`${scratchDir()}/runs.db`));
+  expect(await save()).toBe('held');
 });

@@ -102,6 +102,7 @@ describe.skipIf(!hasPostgres)('postgresStore in an outage', () => {
       onTestFinished(() => pool.end());
       const query = pool.query.bind(pool);
       const loseAnswer = (meanwhile) =>
+        // oxlint-disable-next-line typescript/no-misused-promises -- pg also has a form with a callback.
         vi.spyOn(pool, 'query').mockImplementationOnce(async (config) => {
           await query(config);
           await meanwhile();

@@ -41,6 +41,7 @@ describe.skipIf(!hasPostgres)("postgresStore's statements", () => {
     const entries = [...payloads, ...Array.from({ length: 1_100 }, (_, n) => note(`${n}`.padEnd(16_000)))];
     await save({ entries });
     const afterFirst = (meanwhile) =>
+      // oxlint-disable-next-line typescript/no-misused-promises -- pg also has a form with a callback.
       sent.mockImplementationOnce((config) => query(config).then((result) => meanwhile().then(() => result)));
 
     afterFirst(save);

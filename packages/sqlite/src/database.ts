@@ -72,6 +72,8 @@ export class Database {
     // Without secure_delete, the text of a deleted run stays in the file's free pages.
     this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON');
     if (!isCurrent(version)) this.#db.transact('BEGIN IMMEDIATE', () => migrate(this.#db, this.#path));
+    // A migration leaves a log as large as the file.
+    if (version > 0 && !isCurrent(version)) this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
     this.#isReady = true;
   }
 

@@ -114,8 +114,8 @@ const INDEXES = `
   CREATE INDEX turnloop_post_ids_by_run ON turnloop_post_ids (run_id, key) WHERE run_id IS NOT NULL;
   CREATE INDEX turnloop_unattended_by_agent ON turnloop_unattended (agent, seq);`;
 
-/** A function keeps its plans. One made while a table was still small must not scan that table once it has grown. */
-const ON_INDEXES = 'LANGUAGE plpgsql SET enable_seqscan = off SET jit = off';
+/** A function plans once and keeps the plan. One made while a table was small must not scan it once it has grown. */
+const ON_INDEXES = 'LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off';
 
 /**
  * Whatever writes under a lease key first takes this lock, which lasts until the commit. It needs no row, so it also
