@@ -1,21 +1,22 @@
 // Puts each request into a server's dialect, and corrects that dialect when the server shows it to be wrong.
 import { type Model, type ModelRequest, ProviderError } from 'turnloop/core';
 import { withRules } from 'turnloop/model-kit';
+import type { Endpoint } from '../http/endpoint.ts';
 import type { RawResponse } from '../http/transport.ts';
 import { forLlamaCpp, suitsLlamaCpp, withCutReported } from './llama-cpp.ts';
 import type { ModelFacts } from './models.ts';
-import { type Dialect, dialectFor, type DialectName, guessDialect, LESSONS } from './servers.ts';
+import { type Api, type Dialect, dialectFor, type DialectName, guessDialect, LESSONS } from './servers.ts';
 
 type Respond = Model['respond'];
 
 /** Sees the start of each reply, and throws if the rest is not worth reading. */
 export type ReplyCheck = (request: ModelRequest, reply: RawResponse) => void;
 
-interface Setting {
+/** One model on one server. */
+export interface Setting {
   model: string;
   facts: ModelFacts;
-  url: URL;
-  api: 'responses' | 'chat';
+  endpoint: Endpoint;
   /** The dialect that the caller named. */
   named: DialectName | undefined;
 }
@@ -23,7 +24,7 @@ interface Setting {
 class WrongDialect extends Error {}
 
 /** The schema goes into the instructions where it cannot be enforced. The runner checks the answer either way. */
-function withSchemaInWords(request: ModelRequest, dialect: Dialect, api: Setting['api']): ModelRequest {
+function withSchemaInWords(request: ModelRequest, dialect: Dialect, api: Api): ModelRequest {
   const { output, tools, instructions } = request;
   const excludesTools = dialect.schemaExcludesTools && tools.length > 0;
   // llama.cpp enforces a schema, but never shows it to the model.
@@ -37,7 +38,7 @@ function withSchemaInWords(request: ModelRequest, dialect: Dialect, api: Setting
   };
 }
 
-function inDialect(dialect: Dialect, api: Setting['api'], send: Respond): Respond {
+function inDialect(dialect: Dialect, api: Api, send: Respond): Respond {
   const { media, schemas, hasChatTemplate } = dialect;
   const rules = { media, tools: schemas, output: schemas };
   const whole = withRules({ ...rules, oneSystemMessage: hasChatTemplate, endsWithUser: hasChatTemplate }, send);
@@ -58,8 +59,12 @@ function lessonIn(error: unknown, dialect: Dialect): Partial<Dialect> | undefine
 }
 
 /** `connect` gives the function that sends requests which already keep a dialect's rules. */
-export function adaptRequests(setting: Setting, connect: (dialect: Dialect, check: ReplyCheck) => Respond): Respond {
-  const { model, facts, url, api, named } = setting;
+export function adaptRequests(
+  setting: Setting,
+  api: Api,
+  connect: (dialect: Dialect, check: ReplyCheck) => Respond,
+): Respond {
+  const { model, facts, endpoint, named } = setting;
 
   function speak(dialect: Dialect): { dialect: Dialect; respond: Respond } {
     const check: ReplyCheck = (request, reply) => {
@@ -69,7 +74,7 @@ export function adaptRequests(setting: Setting, connect: (dialect: Dialect, chec
     };
     return { dialect, respond: inDialect(dialect, api, connect(dialect, check)) };
   }
-  let current = speak(dialectFor(named ?? guessDialect(model, url), facts, api));
+  let current = speak(dialectFor(named ?? guessDialect(model, endpoint.url), facts, api));
 
   return async (request) => {
     for (;;) {

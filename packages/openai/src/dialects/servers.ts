@@ -3,6 +3,7 @@
 import type { MediaRules, SchemaRules } from 'turnloop/model-kit';
 import type { ModelFacts } from './models.ts';
 
+export type Api = 'responses' | 'chat';
 export type DialectName = 'openai' | 'deepseek' | 'gemini' | 'llama.cpp' | 'mistral' | 'ollama';
 
 export interface Dialect {
@@ -144,7 +145,7 @@ export function guessDialect(model: string, { hostname, port }: URL): DialectNam
 }
 
 /** The rules for one model on one API of one server. */
-export function dialectFor(name: DialectName, model: ModelFacts, api: 'responses' | 'chat'): Dialect {
+export function dialectFor(name: DialectName, model: ModelFacts, api: Api): Dialect {
   const dialect = { ...DIALECTS[name], takesEncryptedReasoning: model.takesEncryptedReasoning };
   if (name === 'openai' && model.isOpenAI) dialect.hasChatTemplate = false;
   if (name === 'openai' && api === 'responses') dialect.media = RESPONSES_MEDIA;

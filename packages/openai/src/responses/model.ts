@@ -1,11 +1,9 @@
 import type { Model, ModelFeatures } from 'turnloop/core';
 import { checkOptions, configError, FUNCTIONS_ONLY, is, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
-import { adaptRequests } from '../dialects/adapt.ts';
 import { factsOf, type ModelFacts } from '../dialects/models.ts';
 import { DIALECT_NAMES, type DialectName, guessDialect } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
-import { ResponsesSender } from './sender.ts';
-import { SocketPool } from './socket-pool.ts';
+import { lazy } from '../lazy.ts';
 
 export interface ResponsesOptions extends ConnectionOptions {
   /** Corrects what is assumed from the model's name, as for an Azure deployment: `{toolSearch: 'native'}`. */
@@ -72,15 +70,9 @@ export function openaiResponses(name: string, options: ResponsesOptions = {}): M
   facts.isOpenAI ||= options.features?.toolSearch === 'native';
   const assumed = featuresOf(facts, options.dialect ?? guessDialect(name, url));
   const features = options.features ? { ...assumed, ...options.features } : assumed;
-  const sockets = isSocket ? new SocketPool(endpoint) : undefined;
-  const connection = { model: name, facts, endpoint, sockets, background, chains: options.chain ?? isSocket };
-  const respond = adaptRequests(
-    { model: name, facts, url, api: 'responses', named: options.dialect },
-    (dialect, check) => {
-      const sender = new ResponsesSender(connection, dialect, check);
-      return (request) => sender.respond(request);
-    },
-  );
+  const setting = { model: name, facts, endpoint, named: options.dialect };
+  const ways = { isSocket, background, chains: options.chain ?? isSocket };
+  const respond = lazy(async () => (await import('./sender.ts')).connect(setting, ways));
   // Emulated calls carry ids that their native forms would not accept.
   const origin = `responses:${url.host}${features.toolSearch === 'native' ? '' : ':emulated'}`;
   return { name, provider: 'openai', origin, features, maxRetries, retryDelayMs, respond };

@@ -1,28 +1,23 @@
 // Gets one response: by the shortest request that the server can follow, mended if the server refuses its history.
-import type { Item, ModelRequest, ModelResponse } from 'turnloop/core';
+import type { Item, Model, ModelRequest, ModelResponse } from 'turnloop/core';
 import { LIMITS } from 'turnloop/internal';
-import type { ReplyCheck } from '../dialects/adapt.ts';
-import type { ModelFacts } from '../dialects/models.ts';
+import { adaptRequests, type ReplyCheck, type Setting } from '../dialects/adapt.ts';
 import type { Dialect } from '../dialects/servers.ts';
-import type { Endpoint } from '../http/endpoint.ts';
 import { exchange } from '../http/exchange.ts';
 import { BackgroundResponse } from './background.ts';
 import { Chain, type Sender } from './chain.ts';
 import { repairedInput } from './repair.ts';
 import { ResponsesReader } from './reply.ts';
 import { ResponsesRequests } from './request.ts';
-import type { SocketPool } from './socket-pool.ts';
+import { SocketPool } from './socket-pool.ts';
 
-interface Connection {
-  model: string;
-  facts: ModelFacts;
-  endpoint: Endpoint;
+interface Connection extends Setting {
   sockets: SocketPool | undefined;
   background: boolean;
   chains: boolean;
 }
 
-export class ResponsesSender implements Sender {
+class ResponsesSender implements Sender {
   readonly #connection: Connection;
   readonly #check: ReplyCheck;
   readonly #requests: ResponsesRequests;
@@ -84,4 +79,15 @@ export class ResponsesSender implements Sender {
       return this.#sendOnServerState({ ...request, input }, repairs + 1);
     }
   }
+}
+
+export function connect(
+  setting: Setting,
+  ways: { isSocket: boolean; background: boolean; chains: boolean },
+): Model['respond'] {
+  const connection = { ...setting, ...ways, sockets: ways.isSocket ? new SocketPool(setting.endpoint) : undefined };
+  return adaptRequests(setting, 'responses', (dialect, check) => {
+    const sender = new ResponsesSender(connection, dialect, check);
+    return (request) => sender.respond(request);
+  });
 }
