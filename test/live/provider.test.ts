@@ -24,14 +24,20 @@ function refundTool(paid) {
   });
 }
 
-async function expectRefund(agent, paid, namespace) {
-  const paused = await Runner.run(agent, 'Refund 8900 cents for order "17".');
+async function expectRefund(agent, paid, { namespace, signal }) {
+  const paused = await Runner.run(agent, 'Refund 8900 cents for order "17".', { signal, maxTurns: 4 });
   expect(paused.interruptions, `The model said: ${String(paused.finalOutput)}`).toMatchObject([{ toolName: 'refund' }]);
   expect(paused.interruptions[0].namespace).toBe(namespace);
   expect(paid).toEqual([]);
-  const stream = Runner.resumeStreamed(agent, reload(paused), { decisions: [approve(paused.interruptions[0])] });
-  expect((await collect(stream.textStream)).join('')).toContain((await stream.result).finalOutput);
+  const stream = Runner.resumeStreamed(agent, reload(paused), {
+    decisions: [approve(paused.interruptions[0])],
+    signal,
+  });
+  const text = (await collect(stream.textStream)).join('');
+  const { status, finalOutput } = await stream.result;
   expect(paid).toMatchObject([{ order: '17', cents: 8900 }]);
+  expect(status, 'The model asked for another refund').toBe('completed');
+  expect(text).toContain(finalOutput);
 }
 
 describe.each([
@@ -44,13 +50,13 @@ describe.each([
     expect((await stream.result).usage.outputTokens).toBeGreaterThan(0);
   });
 
-  test('makes a forced call, pauses for an approval, and resumes', async () => {
+  test('makes a forced call, pauses for an approval, and resumes', async ({ signal }) => {
     const paid = [];
     const agent = Agent.builder('support').model(model()).modelSettings({ toolChoice: 'refund' });
-    await expectRefund(agent.tool(refundTool(paid)).build(), paid);
+    await expectRefund(agent.tool(refundTool(paid)).build(), paid, { signal });
   });
 
-  test('searches, pauses for an approval, and resumes with a streamed answer', async () => {
+  test('searches, pauses for an approval, and resumes with a streamed answer', async ({ signal }) => {
     const paid = [];
     const agent = Agent.builder('support')
       .model(model())
@@ -61,7 +67,7 @@ describe.each([
         toolSearchTool(),
       )
       .build();
-    await expectRefund(agent, paid, 'billing');
+    await expectRefund(agent, paid, { namespace: 'billing', signal });
   });
 
   test('gives structured output', async () => {

@@ -29,7 +29,8 @@ const connection = (options) => ({ baseURL: server.baseURL, apiKey: 'unused', ma
 const APIS = {
   'Chat Completions': (options) => openaiChat('tiny', connection(options)),
   Responses: (options) => openaiResponses('tiny', connection(options)),
-  Messages: () => fromAiSdk(createAnthropic(connection())('tiny'), { maxRetries: 0 }),
+  // The server closes its connection after a stream without notice, and fetch may send the next request on it.
+  Messages: () => fromAiSdk(createAnthropic(connection())('tiny'), { retryDelayMs: 1 }),
 };
 const user = (content) => ({ role: 'user', content });
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
@@ -162,25 +163,12 @@ describe.runIf(hasLlama)("llama.cpp's server", () => {
       expect(tools.map((tool) => tool.runs.length)).toEqual([0, 1, 0]);
     });
 
-    test.each([
-      ['a date', z.iso.date()],
-      ['a time', z.iso.datetime()],
-      ['a UUID', z.uuid()],
-      ['escapes', z.string().regex(/^\d{2}\/[\w\-.]{1,3}?\.\w+$/)],
-      ['a pattern without anchors', z.string().regex(/a*/)],
-      ['a pattern that lets quotes in', z.string().regex(/^.*$/)],
-      ['a large bound', z.string().max(5000)],
-      ['a long list', z.array(z.number()).max(5000)],
-    ])('a forced call is made, with %s', async (_what, value) => {
-      const tool = spyTool('a', { parameters: z.object({ value }) });
+    test('patterns with escapes are enforced, in a form that the server reads', async () => {
+      const tool = spyTool('a', {
+        parameters: z.object({ id: z.uuid(), value: z.string().regex(/^\d{2}\/[\w\-.]{1,3}?\.\w+$/) }),
+      });
       await Runner.run(builder({ toolChoice: 'required' }).tool(tool).build(), 'Go.');
       expect(tool.runs).toHaveLength(1);
-    });
-
-    test('a pattern that is left off the wire is still checked here', async () => {
-      const tool = spyTool('a', { parameters: z.object({ to: z.email() }) });
-      const { toolCalls } = await Runner.run(builder({ toolChoice: 'required' }).tool(tool).build(), 'Go.');
-      expect([toolCalls, tool.runs]).toMatchObject([[{ name: 'a', output: expect.stringMatching(/email/i) }], []]);
     });
 
     test('an output schema does not keep a tool from being called', async () => {
@@ -197,6 +185,35 @@ describe.runIf(hasLlama)("llama.cpp's server", () => {
     test('an answer that the limit on tokens cut off is not taken for whole', async () => {
       const error = await failureOf(Runner.run(builder({ maxOutputTokens: 1 }).build(), 'Go.'));
       expect(error).toMatchObject({ code: 'response_incomplete', partialText: 'O' });
+    });
+  });
+
+  describe.each([
+    ['Chat Completions', { dialect: 'llama.cpp' }],
+    ['Responses', { dialect: 'llama.cpp' }],
+    ['Chat Completions', {}],
+    ['Responses', {}],
+    ['Messages', {}],
+  ])('on %s with %j, the grammar holds:', (api, options) => {
+    const builder = (settings) => Agent.builder('support').model(APIS[api](options)).modelSettings(settings);
+
+    test.each([
+      ['a date', z.iso.date()],
+      ['a time', z.iso.datetime()],
+      ['a pattern without anchors', z.string().regex(/a*/)],
+      ['a pattern that lets quotes in', z.string().regex(/^.*$/)],
+      ['a large bound', z.string().max(5000)],
+      ['a long list', z.array(z.number()).max(5000)],
+    ])('a forced call is made, with %s', async (_what, value) => {
+      const tool = spyTool('a', { parameters: z.object({ value }) });
+      await Runner.run(builder({ toolChoice: 'required' }).tool(tool).build(), 'Go.');
+      expect(tool.runs).toHaveLength(1);
+    });
+
+    test('a pattern that is left off the wire is still checked here', async () => {
+      const tool = spyTool('a', { parameters: z.object({ to: z.email() }) });
+      const { toolCalls } = await Runner.run(builder({ toolChoice: 'required' }).tool(tool).build(), 'Go.');
+      expect([toolCalls, tool.runs]).toMatchObject([[{ name: 'a', output: expect.stringMatching(/email/i) }], []]);
     });
   });
 

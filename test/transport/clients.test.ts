@@ -3,7 +3,7 @@ import OpenAI, { AzureOpenAI } from 'openai';
 import { openaiChat, openaiEmbeddings, openaiResponses } from 'turnloop';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { answer, ask, completed, KEY, rawServer, saidIn, sendJson, textSink } from './support.ts';
+import { answer, ask, completed, KEY, rawServer, saidIn, sendJson, sse, textSink } from './support.ts';
 
 test("Azure's client sends Chat Completions and embeddings to the deployment", async () => {
   const reply = { choices: [{ message: { content: 'Hello.' } }], data: [{ embedding: [1] }] };
@@ -63,4 +63,15 @@ test("a WebSocket's pings count as signs of life", async () => {
   }
   socket.send(JSON.stringify(completed('Still here.')));
   expect(saidIn(await reply)).toBe('Still here.');
+});
+
+test.each([
+  ['llama.cpp', 2],
+  ['nginx', 1],
+])('two streams from %s take %i connections', async (server, count) => {
+  const headers = { server, 'content-type': 'text/event-stream' };
+  const { url, sockets } = await rawServer((response) => response.writeHead(200, headers).end(sse(completed('Hi.'))));
+  const model = openaiResponses('qwen3', { baseURL: url, apiKey: KEY });
+  for (let turn = 0; turn < 2; turn++) await ask(model, { stream: textSink() });
+  expect(sockets).toHaveLength(count);
 });

@@ -18,6 +18,10 @@ function decompressed(reply: IncomingMessage): Readable {
   return process.getBuiltinModule('node:stream').pipeline(reply, decoder, () => {});
 }
 
+/** llama.cpp promises keep-alive and then closes the connection after a stream, which would fail the next request. */
+const closesUnannounced = ({ headers }: IncomingMessage): boolean =>
+  headers.server === 'llama.cpp' && headers['content-type'] === 'text/event-stream';
+
 function pump(body: Readable, sink: ChunkSink, end: () => void, fail: (error: unknown) => void): void {
   body.on('end', end).on('error', fail);
   body.on('data', (chunk: Uint8Array) => {
@@ -55,6 +59,7 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
     const response = new Promise<RawResponse>((resolve, reject) => {
       fail = reject;
       request.on('error', reject).on('response', (reply) => {
+        if (closesUnannounced(reply)) request.shouldKeepAlive = false;
         resolve({
           status: reply.statusCode!,
           header: (name) => reply.headers[name]?.toString(),
