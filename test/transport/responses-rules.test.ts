@@ -1,5 +1,5 @@
 // Requests that OpenAI, or another server of the Responses API, would refuse. The mock server enforces each rule.
-import { customTool, imagePart, memoryStore, Runner, toolNamespace, toolSearchTool } from 'turnloop';
+import { customTool, filePart, imagePart, memoryStore, Runner, toolNamespace, toolSearchTool } from 'turnloop';
 import { customToolCall, toolCall, toolSearch } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -68,6 +68,16 @@ test('an image that is too large for OpenAI becomes a note', async () => {
   const execute = () => imagePart({ data: Buffer.alloc(16_000_000), mediaType: 'image/png' });
   await Runner.run(agent().tool(spyTool('photo', { execute })).build(), 'Go.');
   expect(outputs()).toMatchObject([[{ text: expect.stringContaining('too large') }]]);
+});
+
+test.each([
+  ['gpt-5.5', { type: 'input_file', filename: 'a.csv' }],
+  ['qwen3', { type: 'input_text', text: '[File a.csv]\nday,total' }],
+])('%s gets a CSV as %j', async (model, part) => {
+  const { agent, sent } = await serve(['Hi.'], { model });
+  const sheet = filePart({ data: Buffer.from('day,total'), mediaType: 'text/csv', filename: 'a.csv' });
+  await Runner.run(agent().build(), [user([sheet])]);
+  expect(sent().input[0].content).toMatchObject([part]);
 });
 
 test("a compaction threshold is raised to OpenAI's least", async () => {
@@ -194,6 +204,16 @@ describe('what the server no longer keeps', () => {
     const input = await converse(script, (text) => text.includes('cntr_1'), { message: 'Container is expired.' });
     expect(input[1].content[0].text).toMatch(/expired.*print\(4\).*"4"/s);
     expect(input.flatMap((item) => item.container_id ?? [])).toEqual(['cntr_2']);
+  });
+
+  test("a hosted shell's call goes together with its output", async () => {
+    const environment = { type: 'container_reference', container_id: 'cntr_1' };
+    const call = { type: 'shell_call', call_id: 'c', environment, action: { commands: ['ls'] } };
+    const output = [{ stdout: 'a.txt', stderr: '', outcome: { type: 'exit', exit_code: 0 } }];
+    const script = [[call, { type: 'shell_call_output', call_id: 'c', output }, 'One file.']];
+    const input = await converse(script, (text) => text.includes('cntr_1'), { message: 'Container is expired.' });
+    expect(input[1].content[0].text).toMatch(/expired.*ls.*a\.txt/s);
+    expect(typesOf(input).join()).not.toContain('shell');
   });
 
   test('reasoning that cannot be decrypted is left out', async () => {

@@ -41,10 +41,8 @@ const OPENAI_MEDIA: MediaRules = {
   maxFileLength: 73_400_320 - 128,
 };
 
+const TEXT_FILES = ['text/*', 'application/json', 'application/xml'];
 const DOCUMENTS = [
-  'text/*',
-  'application/json',
-  'application/xml',
   'application/rtf',
   'application/msword',
   'application/vnd.ms-excel',
@@ -59,8 +57,10 @@ const DOCUMENTS = [
 const RESPONSES_MEDIA: MediaRules = {
   ...OPENAI_MEDIA,
   types: [...OPENAI_MEDIA.types, ...DOCUMENTS],
-  urlTypes: [...OPENAI_MEDIA.types, ...DOCUMENTS, 'application/octet-stream'],
+  urlTypes: [...OPENAI_MEDIA.types, ...DOCUMENTS, ...TEXT_FILES, 'application/octet-stream'],
 };
+/** OpenAI's code interpreter can open a text file only if it stays a file. Other servers get its text. */
+const OWN_RESPONSES_MEDIA: MediaRules = { ...RESPONSES_MEDIA, types: [...RESPONSES_MEDIA.types, ...TEXT_FILES] };
 
 const OPENAI: Dialect = {
   name: 'openai',
@@ -148,7 +148,7 @@ export function guessDialect(model: string, { hostname, port }: URL): DialectNam
 export function dialectFor(name: DialectName, model: ModelFacts, api: Api): Dialect {
   const dialect = { ...DIALECTS[name], takesEncryptedReasoning: model.takesEncryptedReasoning };
   if (name === 'openai' && model.isOpenAI) dialect.hasChatTemplate = false;
-  if (name === 'openai' && api === 'responses') dialect.media = RESPONSES_MEDIA;
+  if (name === 'openai' && api === 'responses') dialect.media = model.isOpenAI ? OWN_RESPONSES_MEDIA : RESPONSES_MEDIA;
   if (!model.takesImages) dialect.media = TEXT_ONLY;
   return dialect;
 }
