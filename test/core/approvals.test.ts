@@ -178,7 +178,7 @@ describe('saved state', () => {
       edited((saved) => (saved.entries = saved.entries.filter((it) => it.type !== 'model_responded'))),
       'invalid_state',
     ],
-    ['with an unknown entry', edited((saved) => saved.entries.push({ type: 'what', at: 0 })), 'invalid_state'],
+    ['with an unknown entry', edited((saved) => saved.entries.push({ type: 'what', at: 0 })), 'newer_format'],
     ['from a newer version', edited((saved) => saved.version++), 'newer_format'],
   ])('that is %s is refused', async (_name, spoil, code) => {
     const { paused } = await pausedOnPay();

@@ -82,7 +82,6 @@ test("the plugin's middleware learns from the history which skills another proce
   const plugin = skills({ folders: [root] });
   await Runner.resume(agent().tool(refund).use(plugin).build(), reload(paused), {
     decisions: [approve(paused.interruptions[0])],
-    middleware: [plugin.middleware],
   });
   expect(outputs().at(-1)).toBe('1\tRules.');
 });

@@ -118,7 +118,7 @@ describe('a schema', () => {
     const order = functionTool({ name: 'order', parameters, execute: (args) => calls.push(args) });
     await Runner.run(agent.tool(order).build(), 'Go.');
     expect(requests[0].tools[0].parameters.properties).toEqual({
-      name: { type: 'string', description: '(pattern: ^\\p{L}+$)' },
+      name: { type: 'string' },
       screen: { type: 'string', description: '(enum: ["13\\"","15\\""])' },
     });
     expect(calls).toEqual([]);

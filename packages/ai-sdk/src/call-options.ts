@@ -69,7 +69,12 @@ export function callOptions(
 }
 
 /** Whether the provider itself may call an MCP server, whose tools can have side effects. */
-export function mayAct({ tools = [], providerOptions = {} }: Omit<LanguageModelV4CallOptions, 'prompt'>): boolean {
+export function mayAct({
+  tools = [],
+  providerOptions = {},
+}: Pick<LanguageModelV4CallOptions, 'tools'> & {
+  providerOptions?: Record<string, Record<string, unknown>> | undefined;
+}): boolean {
   const hasServers = Object.values(providerOptions).some(
     ({ mcpServers }) => Array.isArray(mcpServers) && mcpServers.length > 0,
   );

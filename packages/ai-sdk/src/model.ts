@@ -127,5 +127,13 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
   const { provider, media, tools, output } = profile;
   const endsWithUser = (last: Item): boolean => !dataOf(last, model)?.paused;
   const respond = withRules({ media, tools, output, oneSystemMessage: true, startsWithUser: true, endsWithUser }, send);
-  return { name: model.modelId, provider, origin: originOf(model), features: FUNCTIONS_ONLY, ...limits, respond };
+  return {
+    name: model.modelId,
+    provider,
+    origin: originOf(model),
+    features: FUNCTIONS_ONLY,
+    mayAct: mayAct({ tools: hosted, providerOptions }) || undefined,
+    ...limits,
+    respond,
+  };
 }

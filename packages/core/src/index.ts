@@ -1,19 +1,10 @@
-export { Agent, type AnyAgent, type CompactionOptions, type InputGuardrail, type Instructions } from './agent/agent.ts';
-export type { AgentBuilder } from './agent/builder.ts';
-export type { Guardrail, GuardrailVerdict } from './agent/guardrail.ts';
-export type { Plugin } from './agent/plugin.ts';
-export {
-  type ErrorCode,
-  GuardrailError,
-  type GuardrailStage,
-  IncompleteResponseError,
-  ProviderError,
-  type ProviderErrorDetails,
-  RefusalError,
-  ToolError,
-  TurnloopError,
-} from './errors.ts';
-export type { ContentPart, Item, RunInput, ToolDefinition } from './items.ts';
+export { Agent, type AgentBuilder, type AnyAgent } from './agent/agent.ts';
+export type { AgentToolOptions } from './agent/as-tool.ts';
+export type { CompactionOptions, Instructions, Plugin } from './agent/config.ts';
+export { type HandoffOptions, type HistoryFilter, messagesOnly } from './agent/handoff.ts';
+export type { Middleware } from './agent/middleware.ts';
+export type { RawModelStreamEvent, RunStreamEvent, ToolProgressEvent } from './engine/events.ts';
+export type { LifecycleEvent, LifecycleName } from './engine/lifecycle.ts';
 export type {
   ApprovalAnswer,
   Budget,
@@ -21,21 +12,18 @@ export type {
   Decision,
   Entry,
   Interruption,
-  Price,
-  PriceFunction,
-  SafetyCheck,
+  SideEffects,
 } from './journal/entries.ts';
-export type {
-  AgentUpdatedStreamEvent,
-  RawModelStreamEvent,
-  RunItemEventName,
-  RunItemStreamEvent,
-  RunStreamEvent,
-  ToolProgressEvent,
-} from './journal/events.ts';
-export type { FollowedEvent, FollowOptions } from './journal/follow.ts';
+export type { AgentUpdatedStreamEvent, RunItemEventName, RunItemStreamEvent, RunWait } from './journal/events.ts';
 export { RunState } from './journal/state.ts';
 export type { RunStatus } from './journal/view.ts';
+export {
+  IncompleteResponseError,
+  InvalidOutputError,
+  ProviderError,
+  type ProviderErrorDetails,
+  RefusalError,
+} from './model/errors.ts';
 export {
   FUNCTIONS_ONLY,
   type Model,
@@ -47,20 +35,24 @@ export {
   type ModelStream,
   type PendingResponse,
   type RetryOptions,
-  type TokenUsage,
   type ToolChoice,
-  type Usage,
 } from './model/model.ts';
-export type { Citation, CodeExecution, GeneratedImage, Source } from './run/hosted-results.ts';
-export type { LifecycleEvent, LifecycleName } from './run/lifecycle.ts';
-export type { Middleware, ResumeOptions, RunnerOptions, RunOptions, StartOptions } from './run/options.ts';
-export type { ResumedRun, ResumeReadyOptions } from './run/ready.ts';
-export type { RunResult, ToolCall } from './run/result.ts';
-export { Runner } from './run/runner.ts';
-export type { Runs } from './run/runs.ts';
-export type { StreamedRun } from './run/streamed-run.ts';
-export type { Infer, JsonSchema, Schema, StandardSchema } from './schema/schema.ts';
-export { memoryStore } from './stores/memory.ts';
+export type { ResumeOptions, RunnerOptions, RunOptions, StartOptions } from './runner/options.ts';
+export type { PartialOutput } from './runner/partial-output.ts';
+export type { SendOptions } from './runner/posting.ts';
+export type { BlockedRun } from './runner/preflight.ts';
+export type { ResumedRun, ResumeReadyOptions } from './runner/ready.ts';
+export type { RunResult, ToolCall } from './runner/result.ts';
+export { Runner } from './runner/runner.ts';
+export type { ListQuery, Runs, UnreadMessage } from './runner/runs.ts';
+export type { Schedule } from './runner/schedules.ts';
+export type { StreamedRun } from './runner/streamed-run.ts';
+export type { RunWorker, WorkOptions } from './runner/worker.ts';
+export type { Infer, JsonSchema, Schema, StandardSchema } from './schema/types.ts';
+export { encrypted } from './store/encrypted.ts';
+export type { FollowedEvent, FollowOptions } from './store/follow.ts';
+export { memoryStore } from './store/memory.ts';
+export type { EncryptionOptions } from './store/sealing.ts';
 export type {
   Batch,
   DueQuery,
@@ -73,43 +65,52 @@ export type {
   RunQuery,
   RunStore,
   RunSummary,
-  RunWait,
   StoredSummary,
-} from './stores/store.ts';
-export type { AgentToolOptions } from './tools/agent-tool.ts';
-export { type Computer, type ComputerAction, computerTool, type ComputerToolOptions } from './tools/computer.ts';
-export { customTool, type CustomToolFormat, type CustomToolOptions } from './tools/custom.ts';
-export { functionTool, type FunctionToolOptions } from './tools/function.ts';
-export { type HandoffOptions, type HistoryFilter, messagesOnly } from './tools/handoff.ts';
-export { Connector, type HostedMcpOptions, hostedMcpTool, type McpToolFilter } from './tools/hosted-mcp.ts';
+} from './store/store.ts';
+export type { RunContext, ToolContext } from './tools/context.ts';
+export type { Guardrail, GuardrailVerdict, InputGuardrail, TextGuardrail } from './tools/guardrail.ts';
+export { type Computer, type ComputerAction, computerTool, type ComputerToolOptions } from './tools/kinds/computer.ts';
+export { customTool, type CustomToolFormat, type CustomToolOptions } from './tools/kinds/custom.ts';
+export { functionTool, type FunctionToolOptions } from './tools/kinds/function.ts';
+export { Connector, type HostedMcpOptions, hostedMcpTool, type McpToolFilter } from './tools/kinds/hosted-mcp.ts';
 export {
   type AttributeFilter,
   codeInterpreterTool,
   type ContainerOptions,
   type FileSearchOptions,
   fileSearchTool,
+  type HostedShellOptions,
   hostedShellTool,
+  type HostedSkill,
   type ImageGenerationOptions,
   imageGenerationTool,
   programmaticToolCalling,
   type WebSearchOptions,
   webSearchTool,
-} from './tools/hosted.ts';
+} from './tools/kinds/hosted.ts';
+export { applyPatchTool, type ApplyPatchToolOptions, type Editor } from './tools/kinds/patch.ts';
+export { type Shell, shellTool, type ShellToolOptions } from './tools/kinds/shell.ts';
+export { sleepUntil, waitFor, type WaitRequest } from './tools/kinds/wait.ts';
 export { toolNamespace, type ToolNamespaceOptions } from './tools/namespace.ts';
-export { filePart, imagePart, type MediaSource } from './tools/output.ts';
-export { applyPatchTool, type ApplyPatchToolOptions, type Editor, type PatchOperation } from './tools/patch.ts';
-export { type SearchableGroup, type SearchableTool, searchTools } from './tools/ranker.ts';
-export { type SearchContext, type ToolSearchOptions, toolSearchTool } from './tools/search.ts';
-export { type Shell, type ShellAction, type ShellResult, shellTool, type ShellToolOptions } from './tools/shell.ts';
+export type { Embed, EmbeddingCache } from './tools/search/embeddings.ts';
+export { type SearchableGroup, type SearchableTool, searchTools } from './tools/search/ranker.ts';
+export { type SearchContext, type ToolSearchOptions, toolSearchTool } from './tools/search/tool.ts';
 export type {
   ApprovalCallback,
   HostedTool,
   LocalTool,
-  RunContext,
-  SideEffects,
   Tool,
-  ToolContext,
   ToolGroup,
   ToolGuardrail,
   ToolOptions,
 } from './tools/tool.ts';
+export { type ErrorCode, GuardrailError, type GuardrailStage, ToolError, TurnloopError } from './util/errors.ts';
+export type { Citation, CodeExecution, GeneratedImage, Source } from './wire/hosted-results.ts';
+export type { ContentPart, Item, RunInput, ToolDefinition } from './wire/items.ts';
+export type { SafetyCheck } from './wire/kinds/computer.ts';
+export type { PatchOperation } from './wire/kinds/patch.ts';
+export type { ShellAction, ShellResult } from './wire/kinds/shell.ts';
+export { filePart, imagePart, type MediaSource } from './wire/output.ts';
+export type { Price, PriceFunction, Prices, TokenUsage, Usage } from './wire/usage.ts';
+export type { Flow, StepOptions } from './workflow/flow.ts';
+export { workflow, type Workflow, type WorkflowOptions } from './workflow/workflow.ts';

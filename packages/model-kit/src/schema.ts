@@ -53,7 +53,8 @@ function describe(node: JsonObject, label: string, value: unknown): void {
 }
 
 function leaveOff(node: JsonObject, keyword: string): void {
-  if (!keyword.startsWith('$'))
+  // A Unicode class that a provider refuses is kept out of the request altogether, descriptions included.
+  if (!keyword.startsWith('$') && !/\\p\{/i.test(JSON.stringify(node[keyword])))
     describe(node, keyword, keyword === 'const' ? JSON.stringify(node.const) : node[keyword]);
   delete node[keyword];
 }

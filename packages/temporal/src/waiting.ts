@@ -1,7 +1,7 @@
 // The store says what a run has done. Only Temporal can say that no further attempt will come.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ErrorCode, type Runs, type RunState, type RunSummary, TurnloopError, type Usage } from 'turnloop/core';
-import { checkOptions, fold, is, messageOf, type RunView, summaryOf } from 'turnloop/internal';
+import { checkOptions, fold, is, messageOf, type RunView, savedOutputOf, summaryOf } from 'turnloop/internal';
 import type { SdkClient } from './sdk.ts';
 
 export interface TemporalResult extends RunSummary {
@@ -61,7 +61,7 @@ export async function awaitRun(
     const view = fold(state.entries);
     const { status, root, usage } = view;
     if (status === 'completed' || (status === 'interrupted' && method === 'wait')) {
-      const output = root.output === undefined ? (root.answer ?? '') : root.output;
+      const output = savedOutputOf(root);
       return { ...summaryOf(view), status, finalOutput: status === 'completed' ? output : undefined, usage, state };
     }
     if (status === 'cancelled')

@@ -53,7 +53,7 @@ export function scriptedModel(script: Script, options: ScriptedModelOptions = {}
   const provider = 'scripted';
 
   async function respond(request: ModelRequest): Promise<ModelResponse> {
-    const { signal, stream: _stream, ...rest } = request;
+    const { signal, stream: _stream, pending: _pending, ...rest } = request;
     const seen = { ...rest, input: [...request.input] };
     requests.push(seen);
     const reply = await play(seen);

@@ -1,6 +1,6 @@
 // One run as a browser's events: what is saved, then what happens, then how it ended.
 import { type Interruption, type RunState, type RunStreamEvent, type StreamedRun, TurnloopError } from 'turnloop/core';
-import { apply, eventsOf, fold } from 'turnloop/internal';
+import { apply, eventsOf, fold, pendingOf } from 'turnloop/internal';
 import { approvalOf, Projection, type RunEnd, type WebEvent } from './events.ts';
 import { type HandlerOptions, report } from './options.ts';
 import { asRefusal, type Refusal, refusalFor } from './refusal.ts';
@@ -36,10 +36,11 @@ const failed = ({ code, message }: Refusal): RunEnd =>
 
 /** Nothing for a run that is still going. */
 function endOf(state: RunState, { mayDecide }: Viewer): RunEnd | undefined {
-  const { status, ending, pending } = fold(state.entries);
+  const view = fold(state.entries);
+  const { status, ending } = view;
   if (status === 'running' || status === 'ready') return undefined;
   if (ending?.type === 'run_failed') return failed(refusalFor(ending.code));
-  const open = Array.from(pending.values(), (question) => question.interruption);
+  const open = pendingOf(view);
   return { type: 'end', status, approvals: open.filter((it) => mayDecide(it)).map(approvalOf) };
 }
 

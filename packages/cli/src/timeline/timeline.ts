@@ -107,7 +107,7 @@ export class Timeline {
         return this.#decided(entry);
       case 'call_started': {
         const step = this.#change(this.#calls.get(entry.call)!, { state: 'running' });
-        const { item } = this.#view.calls.get(entry.call)!;
+        const { item } = this.#view.calls[entry.call]!;
         const changed = isDeepStrictEqual(entry.arguments, argumentsOf(item)) ? undefined : entry.arguments;
         step.fields = [...argumentFields(item), ...field('ran with', changed)];
         this.#startedAt.set(step, entry.at);
@@ -174,8 +174,8 @@ export class Timeline {
   /** A call that started and has no outcome may have acted, so it must not look as if it never ran. */
   #stopped(title: string, details: Partial<Step>): void {
     const isFinal = this.#view.status === 'cancelled';
-    for (const [id, call] of this.#view.calls) {
-      if (call.phase === 'finished' || (call.phase !== 'started' && !isFinal)) continue;
+    for (const [id, call] of Object.entries(this.#view.calls)) {
+      if (call.state.phase === 'finished' || (call.state.phase !== 'started' && !isFinal)) continue;
       this.#change(this.#calls.get(id)!, { state: call.attempts > 0 ? 'unfinished' : 'not run' });
     }
     this.#add('note', title, details);
@@ -189,7 +189,8 @@ export class Timeline {
   }
 
   #responded(entry: EntryOf<'model_responded'>): void {
-    const { agent, model, turns, calls } = threadOf(this.#view, entry);
+    const { agent, model, turns } = threadOf(this.#view, entry);
+    const calls = (entry.calls ?? []).map((id) => this.#view.calls[id]!);
     this.#add('turn', `${turns} · ${agent} · ${model}`, {
       state: entry.withheld && 'withheld',
       durationMs: entry.at - Math.max(this.#freeAt.get(entry.thread) ?? entry.at, this.#resumedAt),
@@ -227,7 +228,7 @@ export class Timeline {
   }
 
   #decided({ decision }: EntryOf<'decided'>): void {
-    const { callId } = this.#view.questions.get(decision.id)!.interruption;
+    const { callId } = this.#view.decided[decision.id]!.question.interruption;
     const state = VERBS[decision.decision];
     const call = this.#calls.get(callId);
     if (call) this.#change(call, { state });

@@ -1,53 +1,49 @@
-import { configError, TurnloopError } from '../errors.ts';
-import type { RunInput } from '../items.ts';
-import type { MaybePromise } from '../json.ts';
 import type { Model, ModelSettings } from '../model/model.ts';
-import type { Schema } from '../schema/schema.ts';
-import { agentTool, type AgentToolOptions } from '../tools/agent-tool.ts';
-import type { LocalTool, RunContext, Tool } from '../tools/tool.ts';
-import { AgentBuilder } from './builder.ts';
-import type { Guardrail } from './guardrail.ts';
-import type { OutputSchema } from './output-schema.ts';
-import type { Plugin } from './plugin.ts';
+import type { Infer, Schema } from '../schema/types.ts';
+import { asInputGuardrail, type Guardrail, type InputGuardrail, type TextGuardrail } from '../tools/guardrail.ts';
+import { computerTool, type ComputerToolOptions } from '../tools/kinds/computer.ts';
+import { customTool, type CustomToolOptions } from '../tools/kinds/custom.ts';
+import { functionTool, type FunctionToolOptions } from '../tools/kinds/function.ts';
+import { type Connector, type HostedMcpOptions, hostedMcpTool } from '../tools/kinds/hosted-mcp.ts';
+import {
+  codeInterpreterTool,
+  type ContainerOptions,
+  type FileSearchOptions,
+  fileSearchTool,
+  type ImageGenerationOptions,
+  imageGenerationTool,
+  type WebSearchOptions,
+  webSearchTool,
+} from '../tools/kinds/hosted.ts';
+import { applyPatchTool, type ApplyPatchToolOptions } from '../tools/kinds/patch.ts';
+import { shellTool, type ShellToolOptions } from '../tools/kinds/shell.ts';
+import { readResultTool } from '../tools/offload.ts';
+import type { ContextOf, LocalTool, Tool } from '../tools/tool.ts';
+import { configError, TurnloopError } from '../util/errors.ts';
+import { checkOptions, is } from '../util/options.ts';
+import { agentTool, type AgentToolOptions } from './as-tool.ts';
+import {
+  type AgentConfig,
+  checkConfig,
+  checkPlugin,
+  type CompactionOptions,
+  emptyConfig,
+  type Instructions,
+  type Plugin,
+} from './config.ts';
+import { HANDOFF_RULES, type HandoffOptions, handoffTool } from './handoff.ts';
+import { OutputSchema } from './output-schema.ts';
 import { Toolbox } from './toolbox.ts';
-
-export type Instructions<Context = unknown> = string | ((ctx: RunContext<Context>) => MaybePromise<string>);
-
-/** Checks the run's input: its text when it is one text message, and otherwise its items. */
-export interface InputGuardrail<Context = unknown> extends Guardrail<RunInput, Context> {
-  /** Runs beside the first request instead of before it. Local tools and text still wait for it; hosted tools do not. */
-  parallel?: boolean;
-}
-
-export interface CompactionOptions {
-  /** Compacts once the context reaches this many tokens. Without it, only a context-length error does. */
-  threshold?: number;
-  /** `'auto'` (the default) compacts on the server where the model can. `'summary'` always asks for a summary. */
-  mode?: 'auto' | 'summary';
-  /** The model that writes summaries. By default, the agent's own. */
-  model?: string | Model;
-  /** About how many of the latest items stay word for word beside a summary. Default 6. */
-  keepItems?: number;
-}
-
-export interface AgentConfig {
-  readonly name: string;
-  readonly formerNames: readonly string[];
-  readonly models: readonly (string | Model)[];
-  readonly instructions?: Instructions;
-  readonly settings: ModelSettings;
-  readonly tools: readonly Tool[];
-  readonly plugins: readonly Plugin[];
-  readonly handoffs: readonly (() => AnyAgent)[];
-  readonly output?: OutputSchema;
-  readonly inputGuardrails: readonly InputGuardrail[];
-  readonly outputGuardrails: readonly Guardrail<unknown>[];
-  readonly compaction: CompactionOptions | false;
-}
 
 /** An agent of any context and output. */
 export type AnyAgent = Agent<never, unknown>;
 
+/**
+ * A model with its instructions, tools and guardrails. It holds no state, so one agent serves any number of runs.
+ *
+ * @example
+ * const agent = Agent.builder('support').model('gpt-5.5').instructions('Help with orders.').tool(refund).build();
+ */
 export class Agent<in Context = unknown, out Output = string> {
   declare readonly '~types'?: (context: Context) => Output;
   readonly name: string;
@@ -57,11 +53,13 @@ export class Agent<in Context = unknown, out Output = string> {
   readonly toolbox: Toolbox;
   #team: Map<string, AnyAgent> | undefined;
 
+  /** Starts an agent. Saved runs refer to it by this name. */
   static builder<Context = unknown>(name: string): AgentBuilder<Context, string> {
-    return AgentBuilder.start(name, (config) => new Agent(config));
+    return new AgentBuilder(emptyConfig(name));
   }
 
-  private constructor(config: AgentConfig) {
+  /** For the runtime. Agents are made with `Agent.builder(name)`. */
+  constructor(config: AgentConfig) {
     if (typeof config !== 'object' || !('handoffs' in config && 'models' in config)) {
       throw configError("Agents are made with a builder: Agent.builder('name').model(…).build().");
     }
@@ -71,7 +69,7 @@ export class Agent<in Context = unknown, out Output = string> {
   }
 
   /** This agent as another's tool. It runs in the caller's journal, so its approvals pause the whole run. */
-  asTool<S extends Schema>(options: AgentToolOptions<S, never> = {}): LocalTool<Context> {
+  asTool<S extends Schema, C = Context>(options: AgentToolOptions<S, C> = {}): LocalTool<Context & C> {
     return agentTool(this, options as AgentToolOptions);
   }
 
@@ -80,9 +78,14 @@ export class Agent<in Context = unknown, out Output = string> {
     return { name: this.name };
   }
 
+  /** This agent and all that handoffs lead to. */
+  get team(): ReadonlyMap<string, AnyAgent> {
+    return (this.#team ??= teamOf(this));
+  }
+
   /** The agent with this name, now or formerly, among this one and those that handoffs lead to. */
   find(name: string): AnyAgent {
-    const team = (this.#team ??= teamOf(this));
+    const { team } = this;
     const found = team.get(name) ?? [...team.values()].find((agent) => agent.config.formerNames.includes(name));
     if (found) return found;
     throw new TurnloopError(
@@ -96,7 +99,7 @@ export class Agent<in Context = unknown, out Output = string> {
 function teamOf(first: AnyAgent): Map<string, AnyAgent> {
   const team = new Map([[first.name, first]]);
   for (const agent of team.values()) {
-    for (const other of agent.config.handoffs.map((get) => get())) {
+    for (const other of agent.config.handoffs.map((get) => get() as AnyAgent)) {
       if ((team.get(other.name) ?? other) !== other) {
         throw configError(
           `Two different agents are named "${other.name}". Saved runs refer to agents by name: rename one.`,
@@ -111,4 +114,156 @@ function teamOf(first: AnyAgent): Map<string, AnyAgent> {
 export function checkAgent(agent: unknown, where: string): AnyAgent {
   if (agent instanceof Agent) return agent;
   throw configError(`${where} needs an agent${agent instanceof AgentBuilder ? ': call .build() on the builder' : ''}.`);
+}
+
+/** Every method returns a new builder, so one can be the base of many agents. */
+export class AgentBuilder<Context = unknown, Output = string> {
+  readonly #config: AgentConfig;
+
+  /** Start one with `Agent.builder(name)`. */
+  constructor(config: AgentConfig) {
+    this.#config = config;
+  }
+
+  #with<C = Context, O = Output>(change: Partial<AgentConfig>): AgentBuilder<C, O> {
+    return new AgentBuilder({ ...this.#config, ...change });
+  }
+
+  #add<C = Context>(...tools: Tool<never>[]): AgentBuilder<C, Output> {
+    return this.#with({ tools: [...this.#config.tools, ...(tools as Tool[])] });
+  }
+
+  /** The model, and any that take over in turn when a request to the one before fails. */
+  model(model: string | Model, ...fallbacks: (string | Model)[]): AgentBuilder<Context, Output> {
+    return this.#with({ models: [model, ...fallbacks] });
+  }
+
+  /** Text, or a function that is asked before each turn. */
+  instructions<C = Context>(instructions: Instructions<C>): AgentBuilder<Context & C, Output> {
+    return this.#with({ instructions: instructions as Instructions });
+  }
+
+  /** Merged over the settings given so far. */
+  modelSettings(settings: ModelSettings): AgentBuilder<Context, Output> {
+    return this.#with({ settings: { ...this.#config.settings, ...settings } });
+  }
+
+  tool<Tools extends Tool<never>[]>(...tools: Tools): AgentBuilder<Context & ContextOf<Tools>, Output> {
+    return this.#add(...tools);
+  }
+
+  /** Takes a tool from `functionTool`, or the options to make one. */
+  functionTool<S extends Schema, C = Context, Returned = unknown>(
+    tool: FunctionToolOptions<S, C, Returned> | LocalTool<C>,
+  ): AgentBuilder<Context & C, Output> {
+    return this.#add('kind' in tool ? tool : functionTool(tool));
+  }
+
+  /** Takes a tool from `customTool`, or the options to make one. */
+  customTool<C = Context>(tool: CustomToolOptions<C> | LocalTool<C>): AgentBuilder<Context & C, Output> {
+    return this.#add('kind' in tool ? tool : customTool(tool));
+  }
+
+  /** Lets the model pass the conversation on. Give a function to name an agent that is defined later. */
+  handoff<C = Context, O = Output, S extends Schema = Schema>(
+    agent: Agent<C, O> | (() => Agent<C, O>),
+    options: HandoffOptions<S, Context & C> = {},
+  ): AgentBuilder<Context & C, Output | O> {
+    checkOptions('A handoff', options, HANDOFF_RULES);
+    let target: AnyAgent | undefined;
+    let tools: LocalTool[] | undefined;
+    const get = (): AnyAgent => (target ??= checkAgent(typeof agent === 'function' ? agent() : agent, 'A handoff'));
+    const list = (): LocalTool[] => (tools ??= [handoffTool(get(), options as HandoffOptions)]);
+    const group: Tool = { kind: 'group', tools: typeof agent === 'function' ? list : list() };
+    return this.#with({ tools: [...this.#config.tools, group], handoffs: [...this.#config.handoffs, get] });
+  }
+
+  /** `repairs` is how often the model is shown an answer that does not fit, and asked again. Default 0. */
+  outputSchema<S extends Schema>(schema: S, options: { repairs?: number } = {}): AgentBuilder<Context, Infer<S>> {
+    const { repairs = 0 } = checkOptions('outputSchema', options, { repairs: is.integer(0, 100) });
+    return this.#with({ output: new OutputSchema(schema, this.#config.name, repairs) });
+  }
+
+  inputGuardrail<C = Context>(guardrail: InputGuardrail<C> | TextGuardrail<C>): AgentBuilder<Context & C, Output> {
+    return this.#with({
+      inputGuardrails: [...this.#config.inputGuardrails, asInputGuardrail(guardrail as InputGuardrail)],
+    });
+  }
+
+  outputGuardrail<C = Context>(guardrail: Guardrail<Output, C>): AgentBuilder<Context & C, Output> {
+    return this.#with({ outputGuardrails: [...this.#config.outputGuardrails, guardrail as Guardrail<unknown>] });
+  }
+
+  /** Adds a plugin's instructions, tools, guardrails and middleware. */
+  use<C = Context>(plugin: Plugin<C>): AgentBuilder<Context & C, Output> {
+    const { tools = [], inputGuardrails = [], outputGuardrails = [], middleware = [] } = checkPlugin(plugin as Plugin);
+    const config = this.#config;
+    return this.#with({
+      plugins: [...config.plugins, plugin as Plugin],
+      tools: [...config.tools, ...tools],
+      inputGuardrails: [...config.inputGuardrails, ...inputGuardrails.map(asInputGuardrail)],
+      outputGuardrails: [...config.outputGuardrails, ...outputGuardrails],
+      middleware: config.middleware.concat(middleware),
+    });
+  }
+
+  /** The model sees the start and end of a result of more than `over` characters, and reads the rest with a tool. */
+  offload(options: { over: number }): AgentBuilder<Context, Output> {
+    return this.#with({ offloadOver: checkOptions('offload', options, { over: is.integer(1) }, ['over']).over });
+  }
+
+  /** How a long conversation is shortened. `false` lets a context-length error end the run. */
+  compaction(options: CompactionOptions | false): AgentBuilder<Context, Output> {
+    return this.#with({ compaction: options });
+  }
+
+  /** Earlier names of this agent, so that runs saved before a rename can continue. */
+  formerNames(...names: string[]): AgentBuilder<Context, Output> {
+    return this.#with({ formerNames: [...this.#config.formerNames, ...names] });
+  }
+
+  webSearch(options?: WebSearchOptions): AgentBuilder<Context, Output> {
+    return this.#add(webSearchTool(options));
+  }
+
+  fileSearch(options: FileSearchOptions): AgentBuilder<Context, Output> {
+    return this.#add(fileSearchTool(options));
+  }
+
+  codeInterpreter(options?: ContainerOptions): AgentBuilder<Context, Output> {
+    return this.#add(codeInterpreterTool(options));
+  }
+
+  imageGeneration(options?: ImageGenerationOptions): AgentBuilder<Context, Output> {
+    return this.#add(imageGenerationTool(options));
+  }
+
+  mcp<C = Context>(options: HostedMcpOptions<C>): AgentBuilder<Context & C, Output> {
+    return this.#add(hostedMcpTool(options));
+  }
+
+  mcpConnector<C = Context>(
+    options: Omit<HostedMcpOptions<C>, 'url'> & { connector: Connector },
+  ): AgentBuilder<Context & C, Output> {
+    return this.#add(hostedMcpTool(options));
+  }
+
+  computerUse<C = Context>(options: ComputerToolOptions<C>): AgentBuilder<Context & C, Output> {
+    return this.#add(computerTool(options));
+  }
+
+  shell<C = Context>(options: ShellToolOptions<C>): AgentBuilder<Context & C, Output> {
+    return this.#add(shellTool(options));
+  }
+
+  applyPatch<C = Context>(options: ApplyPatchToolOptions<C>): AgentBuilder<Context & C, Output> {
+    return this.#add(applyPatchTool(options));
+  }
+
+  /** Checks the whole configuration. An error names what is wrong and how to fix it. */
+  build(): Agent<Context, Output> {
+    checkConfig(this.#config);
+    const { tools, offloadOver } = this.#config;
+    return new Agent(offloadOver ? { ...this.#config, tools: [...tools, readResultTool(offloadOver)] } : this.#config);
+  }
 }

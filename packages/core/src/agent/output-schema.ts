@@ -1,8 +1,9 @@
-import { TurnloopError } from '../errors.ts';
-import { andThen, isObject, isTooDeep, type MaybePromise, toJsonText } from '../json.ts';
-import { LIMITS } from '../limits.ts';
-import { CompiledSchema, type JsonSchema, type Schema } from '../schema/schema.ts';
+import { InvalidOutputError } from '../model/errors.ts';
+import { CompiledSchema } from '../schema/schema.ts';
 import { toWireSchema, type WireSchema } from '../schema/strict.ts';
+import type { JsonSchema, Schema } from '../schema/types.ts';
+import { andThen, isObject, type MaybePromise, toJsonText } from '../util/json.ts';
+import { parseExactJson } from '../util/parse-json.ts';
 
 /** Providers want an object at the root, so any other schema travels as `{value}`. */
 function wrap(inner: JsonSchema): JsonSchema {
@@ -10,13 +11,27 @@ function wrap(inner: JsonSchema): JsonSchema {
   return { type: 'object', properties: { value: JSON.parse(moved) as unknown }, required: ['value'] };
 }
 
+const FENCED = /^[ \t]*```[\w-]*[ \t]*\r?\n?([^]*?)```[ \t]*\r?$/gm;
+
+/** The JSON in an answer, where that is beyond doubt: after the model's reasoning, or in its only code fence. */
+function jsonPartOf(text: string): string {
+  if (/^\s*[[{"]/.test(text)) return text;
+  const said = text.slice(/^[^]*<\/(think|thinking|reasoning)>/.exec(text)?.[0].length ?? 0);
+  if (/^\s*[[{"]/.test(said)) return said;
+  // Two fences would leave it open which one is meant.
+  const fences = said.split('```').length === 3 ? [...said.matchAll(FENCED)] : [];
+  return fences[0]?.[1] ?? said.slice(Math.max(0, said.search(/^\{/m)));
+}
+
 /** An agent's structured output: how it is asked for, and how an answer is read. */
 export class OutputSchema {
+  readonly repairs: number;
   readonly #schema: CompiledSchema;
   readonly #owner: string;
   #wire: (WireSchema & { wrapped: boolean }) | undefined;
 
-  constructor(schema: Schema, agent: string) {
+  constructor(schema: Schema, agent: string, repairs: number) {
+    this.repairs = repairs;
     this.#owner = `The output of agent "${agent}"`;
     this.#schema = new CompiledSchema(schema, this.#owner);
   }
@@ -31,23 +46,31 @@ export class OutputSchema {
     );
   }
 
-  async parse(text: string): Promise<unknown> {
+  /** `isGuarded` keeps the text, which no guardrail has seen yet, out of the error. */
+  async parse(text: string, isGuarded: boolean = false): Promise<unknown> {
     const refuse = (problem: string, cause?: unknown): never => {
-      const message = `${this.#owner} ${problem}. Resume the run to ask the model again.`;
-      throw new TurnloopError('invalid_output', message, cause === undefined ? undefined : { cause });
+      const error = new InvalidOutputError(
+        this.#owner,
+        problem,
+        isGuarded ? '' : text,
+        cause === undefined ? undefined : { cause },
+      );
+      throw Object.assign(error, { subject: /^does not fit its schema: ([\w.]{1,100}):/.exec(problem)?.[1] });
     };
     let json: unknown;
     try {
-      json = JSON.parse(text);
-    } catch {
-      refuse('is not valid JSON');
+      json = parseExactJson(jsonPartOf(text));
+    } catch (error) {
+      refuse(error instanceof RangeError ? `is ${error.message}` : 'is not valid JSON');
     }
-    if (isTooDeep(json)) refuse(`is nested more than ${LIMITS.jsonDepth} levels deep`);
-    const { wrapped } = await this.wire();
-    const parsed = await this.#schema.parse(wrapped && isObject(json) && 'value' in json ? json.value : json);
+    const parsed = await this.#schema.parse(await this.unwrap(json));
     return parsed.problem === undefined
       ? parsed.value
       : refuse(`does not fit its schema: ${parsed.problem}`, parsed.error);
+  }
+
+  async unwrap(json: unknown): Promise<unknown> {
+    return (await this.wire()).wrapped && isObject(json) && 'value' in json ? json.value : json;
   }
 
   async toText(value: unknown): Promise<string> {

@@ -1,13 +1,21 @@
-import { configError } from '../errors.ts';
-import { isObject, isThenable } from '../json.ts';
 import type { ModelSettings, ToolChoice } from '../model/model.ts';
-import type { Frame } from '../run/frame.ts';
 import { Catalog, type CatalogTool } from '../tools/catalog.ts';
+import type { RunContext } from '../tools/context.ts';
 import { inNamespace } from '../tools/namespace.ts';
-import { type LocalTool, qualifiedName, type ToolGroup } from '../tools/tool.ts';
-import type { AgentConfig } from './agent.ts';
+import type { LocalTool, ToolGroup } from '../tools/tool.ts';
+import { configError } from '../util/errors.ts';
+import { isObject, isThenable, type MaybePromise } from '../util/json.ts';
+import { qualifiedName } from '../wire/items.ts';
+import { SEARCH_NAME } from '../wire/kinds/search.ts';
+import type { AgentConfig } from './config.ts';
 
 type Members = readonly LocalTool<never>[];
+
+/** What listing tools needs of the run. */
+export interface Asker {
+  readonly ctx: RunContext;
+  callUser<T>(what: string, callback: () => MaybePromise<T>): Promise<T>;
+}
 
 const RECENT_CATALOGS = 16;
 
@@ -74,8 +82,8 @@ export class Toolbox {
   }
 
   /** Lists the dynamic groups and asks each tool whether it is enabled. */
-  async catalogFor(frame: Frame): Promise<Catalog> {
-    const lists = await Promise.all(this.#groups.map((group) => this.#membersOf(group, frame)));
+  async catalogFor(asker: Asker): Promise<Catalog> {
+    const lists = await Promise.all(this.#groups.map((group) => this.#membersOf(group, asker)));
     const all = this.#config.tools.flatMap((tool): readonly CatalogTool[] =>
       tool.kind === 'group' ? lists[this.#groups.indexOf(tool)]! : [tool],
     );
@@ -83,7 +91,7 @@ export class Toolbox {
     for (const tool of all) {
       const test = tool.kind === 'local' ? (tool.options.isEnabled ?? true) : true;
       const enabled =
-        typeof test === 'function' ? await frame.ask(`isEnabled of "${tool.name}"`, () => test(frame.ctx)) : test;
+        typeof test === 'function' ? await asker.callUser(`isEnabled of "${tool.name}"`, () => test(asker.ctx)) : test;
       if (!enabled) disabled.push(tool);
     }
     const parts = [...lists, ...disabled];
@@ -96,9 +104,9 @@ export class Toolbox {
     return catalog;
   }
 
-  async #membersOf({ tools, name, deferLoading }: ToolGroup, frame: Frame): Promise<readonly LocalTool[]> {
+  async #membersOf({ tools, name, deferLoading }: ToolGroup, asker: Asker): Promise<readonly LocalTool[]> {
     if (typeof tools !== 'function') return tools as readonly LocalTool[];
-    const members = await frame.ask(`Listing the tools of "${name ?? this.#config.name}"`, () => tools(frame.ctx));
+    const members = await asker.callUser(`Listing the tools of "${name ?? this.#config.name}"`, () => tools(asker.ctx));
     if (name === undefined) return members as readonly LocalTool[];
     if (!this.#adopted.has(members))
       this.#adopted.set(
@@ -124,7 +132,7 @@ function wireChoice(
 ): ToolChoice {
   if (choice === 'auto' || choice === 'none' || choice === 'required') return choice;
   const isByName = typeof choice === 'string' || ['function', 'custom', 'namespace', undefined].includes(choice.type);
-  if (!isByName && choice.type !== 'tool_search') return choice;
+  if (!isByName && choice.type !== SEARCH_NAME) return choice;
   const name =
     typeof choice === 'string'
       ? choice
@@ -140,7 +148,7 @@ function wireChoice(
   if (!tool) {
     const isNamespace = groups.some((it) => it.name === name) || catalog.names.some((it) => it.startsWith(`${name}.`));
     if (isNamespace) refuse('a namespace', 'Name one of its tools');
-    if (name === 'tool_search' || !listsLater) refuse('not one of its tools', 'Name a tool that it has');
+    if (name === SEARCH_NAME || !listsLater) refuse('not one of its tools', 'Name a tool that it has');
     return { type: 'function', name };
   }
   if (tool === catalog.search) refuse('tool search, which cannot be forced', 'Say in the instructions when to search');

@@ -1,8 +1,10 @@
-import { TurnloopError } from '../errors.ts';
-import { isObject, isTooDeep, toJson, toJsonText } from '../json.ts';
-import { LIMITS } from '../limits.ts';
+import { TurnloopError } from '../util/errors.ts';
+import { isObject, isTooDeep, own, toJson, toJsonText } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { hasUnsafeInteger } from '../util/parse-json.ts';
+import { mcpApprovalCalls } from '../wire/kinds/mcp-approval.ts';
 import type { Decision, Interruption } from './entries.ts';
-import type { RunView } from './view.ts';
+import { pendingOf, type RunView } from './view.ts';
 
 const FIELDS: Record<string, Record<string, string | undefined>> = {
   approve: { arguments: undefined, always: 'boolean' },
@@ -38,13 +40,20 @@ function readDecision(given: unknown): Decision {
   if (isTooDeep(given)) refuse(`A decision must be JSON, nested at most ${LIMITS.jsonDepth} levels deep.`);
   if (toJsonText(given).length > LIMITS.mediaLength)
     refuse(`A decision can have at most ${LIMITS.mediaLength} characters.`);
+  if (hasUnsafeInteger(given))
+    refuse('The decision has an integer above 2^53, which may have been rounded. Give it as a string.');
   return toJson(given) as Decision;
 }
 
 function checkFit(view: RunView, decision: Decision, { kind, callId }: Interruption): void {
-  const isHostedMcp = view.calls.get(callId!)?.item.type === 'mcp_approval_request';
+  const isHostedMcp = own(view.calls, callId)?.item.type === mcpApprovalCalls.callType;
   if ('always' in decision && decision.always && kind !== 'approval') {
     refuse(`"always" is for approvals only. Each ${kind} interruption needs a decision of its own.`);
+  }
+  if (view.status === 'cancelled') {
+    if (decision.decision === 'approve')
+      refuse('The run has ended, so its call cannot run again. Respond with what happened, or reject.');
+    return;
   }
   if (decision.decision === 'respond' && callId === undefined)
     refuse('This interruption has no call to respond to. Approve or reject it.');
@@ -52,9 +61,9 @@ function checkFit(view: RunView, decision: Decision, { kind, callId }: Interrupt
   if (kind === 'unknown_outcome' || isHostedMcp)
     refuse('The arguments of this call cannot be changed. Approve it as it is, or reject it.');
   const isLimit = ([key, value]: [string, unknown]): boolean =>
-    /^(tokens|cost|toolCalls)$/.test(key) && typeof value === 'number';
+    /^(tokens|cost|toolCalls)$/.test(key) && typeof value === 'number' && value >= 0;
   if (kind === 'budget' && !(isObject(decision.arguments) && Object.entries(decision.arguments).every(isLimit))) {
-    refuse('To raise a budget, give the new limits as arguments: {tokens, cost, toolCalls}.');
+    refuse('To raise a budget, give the new limits, of 0 or more, as arguments: {tokens, cost, toolCalls}.');
   }
 }
 
@@ -72,8 +81,8 @@ const effectOf = (decision: Decision): string =>
 export function newDecisions(view: RunView, given: readonly unknown[], now: number): Decision[] {
   const fresh = new Map<string, Decision>();
   for (const decision of given.map(readDecision)) {
-    const question = view.questions.get(decision.id);
-    const earlier = question?.decision ?? fresh.get(decision.id);
+    const question = own(view.waits, decision.id);
+    const earlier = own(view.decided, decision.id)?.decision ?? fresh.get(decision.id);
     if (earlier) {
       if (effectOf(earlier) === effectOf(decision)) continue;
       const by = earlier.by ? ` by ${earlier.by}` : '';
@@ -82,9 +91,13 @@ export function newDecisions(view: RunView, given: readonly unknown[], now: numb
         `Interruption "${decision.id}" was already decided otherwise (${earlier.decision}${by}).`,
       );
     }
-    if (!question || !view.pending.has(decision.id)) {
+    if (question?.kind !== 'question') {
       return refuse(
-        `The run has no pending interruption "${decision.id}". Pending: ${[...view.pending.keys()].join(', ') || 'none'}.`,
+        `The run has no pending interruption "${decision.id}". Pending: ${
+          pendingOf(view)
+            .map(({ id }) => id)
+            .join(', ') || 'none'
+        }.`,
       );
     }
     checkFit(view, decision, question.interruption);

@@ -1,95 +1,155 @@
-// The part of the fold that moves calls and their questions through their phases.
+// The part of the fold that moves calls and their waits through their phases.
+import { own } from '../util/json.ts';
+import { isSearchCall } from '../wire/kinds/search.ts';
 import type { EntryOf } from './entries.ts';
-import { extend, inWireOrder } from './history.ts';
-import { type Call, type Question, type RunView, standingKey, type Thread } from './view.ts';
+import { addToHistory, inWireOrder } from './history.ts';
+import {
+  type Call,
+  callsOf,
+  type CallState,
+  childOf,
+  isFinished,
+  isUnaccountedFor,
+  openCallsIn,
+  type Question,
+  questionOf,
+  type RunView,
+  standingKey,
+  type Thread,
+  type Wait,
+} from './view.ts';
 
 export function expect(condition: unknown, problem: string): asserts condition {
   if (!condition) throw new Error(problem);
 }
 
 export function callOf(view: RunView, id: string | undefined): Call {
-  const call = view.calls.get(id!);
+  const call = own(view.calls, id);
   expect(call, `it names a call that was never made`);
   return call;
 }
 
-export function withdraw(view: RunView, question: Question | undefined): void {
-  if (question) view.pending.delete(question.interruption.id);
+export const threadOfCall = (view: RunView, call: Call): Thread => own(view.threads, call.thread) ?? view.root;
+
+export function addCall(view: RunView, call: Call): void {
+  expect(typeof call.id === 'string' && !(call.id in view.calls), 'a call has no id of its own');
+  view.calls[call.id] = call;
 }
 
-export function interrupted(
+const keyOfWait = (wait: Wait): string => (wait.kind === 'question' ? wait.interruption.id : wait.call);
+
+/** Every change of a call's phase goes through here, which keeps the view's waits and counts in step with it. */
+function moveTo(view: RunView, call: Call, state: CallState): void {
+  if (call.state.phase === 'waiting') delete view.waits[keyOfWait(call.state.wait)];
+  view.unsafeCalls -= Number(isUnaccountedFor(call));
+  call.state = state;
+  view.unsafeCalls += Number(isUnaccountedFor(call));
+  if (state.phase === 'waiting') view.waits[keyOfWait(state.wait)] = state.wait;
+}
+
+export function setOpenRequest(view: RunView, thread: Thread, request: Thread['openRequest']): void {
+  view.openRequests += Number(Boolean(request)) - Number(Boolean(thread.openRequest));
+  thread.openRequest = request;
+}
+
+export function onInterrupted(
   view: RunView,
   thread: Thread,
   { interruption, fingerprint }: EntryOf<'interrupted'>,
 ): void {
-  const question: Question = { interruption, fingerprint, decision: undefined };
-  if (interruption.kind === 'budget') view.budgetQuestion = question;
-  else if (interruption.callId === undefined) thread.requestQuestion = question;
-  else {
-    const call = callOf(view, interruption.callId);
-    withdraw(view, call.question);
-    // An `always` that did not hold for its own call must not answer the new question.
-    const key = standingKey(view, interruption);
-    if (interruption.kind === 'approval' && view.standing.get(key) === call.question) view.standing.delete(key);
-    call.question = question;
-    call.phase = 'waiting';
+  const { id, kind, callId } = interruption;
+  expect(!(id in view.waits), 'a question has no id of its own');
+  const question: Question = { kind: 'question', interruption, fingerprint };
+  if (kind === 'budget' || callId === undefined) {
+    if (kind === 'budget') view.budgetQuestion = id;
+    else setOpenRequest(view, thread, { question: id });
+    view.waits[id] = question;
+    return;
   }
-  view.questions.set(interruption.id, question);
-  view.pending.set(interruption.id, question);
+  const call = callOf(view, callId);
+  expect(!isFinished(call), 'a finished call is asked about');
+  // The tool changed after this call's approval, so that approval's `always` no longer applies.
+  const key = standingKey(view, interruption);
+  if (kind === 'approval' && view.standing[key] === questionOf(call)?.interruption.id) delete view.standing[key];
+  moveTo(view, call, { phase: 'waiting', wait: question });
 }
 
-export function decided(view: RunView, { decision }: EntryOf<'decided'>): void {
-  const question = view.pending.get(decision.id);
-  expect(question, 'a decision answers nothing');
-
-  question.decision = decision;
-  withdraw(view, question);
+export function onDecided(view: RunView, { decision }: EntryOf<'decided'>): void {
+  const question = own(view.waits, decision.id);
+  expect(question?.kind === 'question', 'a decision answers nothing');
   const { interruption } = question;
+  delete view.waits[decision.id];
+  view.decided[decision.id] = { question, decision };
+  // A later run of the session has taken the history over as it was, and is told of the decision by itself.
+  if (view.status === 'cancelled') return;
   if (view.status === 'interrupted' || view.status === 'failed') view.status = 'ready';
-  if (decision.decision !== 'respond' && decision.always) view.standing.set(standingKey(view, interruption), question);
+  view.attempts = 0;
+  if (decision.decision !== 'respond' && decision.always) view.standing[standingKey(view, interruption)] = decision.id;
   if (interruption.callId === undefined) return;
   const call = callOf(view, interruption.callId);
-  call.phase = 'decided';
+  moveTo(view, call, { phase: 'decided', question, decision });
   if (decision.decision !== 'approve') return;
+  call.approved = true;
   if (decision.arguments !== undefined) call.editedFrom ??= interruption.arguments;
-  call.acknowledged ||= interruption.kind === 'safety_check';
+  if (interruption.kind === 'safety_check') call.acknowledged = true;
 }
 
-const isCounted = (call: Call): boolean => !call.isHandoff && call.item.type !== 'tool_search_call';
+/** Whether it counts against a budget's `toolCalls`. */
+const isCounted = ({ asker, item }: Call): boolean =>
+  (asker.kind === 'model' && !isSearchCall(item)) || asker.kind === 'call';
 
-export function started(view: RunView, call: Call, entry: EntryOf<'call_started'>): void {
-  expect(call.phase !== 'finished' && call.phase !== 'waiting', 'a call starts out of turn');
+export function onStarted(view: RunView, call: Call, entry: EntryOf<'call_started'>): void {
+  const { state } = call;
+  expect(state.phase !== 'finished' && state.phase !== 'waiting', 'a call starts out of turn');
   if (call.attempts++ === 0 && isCounted(call)) view.toolCalls++;
-  call.phase = 'started';
-  call.sideEffects = entry.sideEffects ?? 'unsafe';
+  const before = state.phase === 'started' ? { ...state, before: undefined } : state;
+  moveTo(view, call, { phase: 'started', sideEffects: entry.sideEffects ?? 'unsafe', before });
   call.arguments = entry.arguments;
+  call.rewritten = entry.rewritten;
 }
 
-export function withdrawn(view: RunView, call: Call): void {
-  expect(call.phase === 'started', 'a start is taken back that was never made');
-  if (--call.attempts === 0 && isCounted(call)) view.toolCalls--;
-  call.phase = call.question ? 'decided' : 'proposed';
+export function onWithdrawn(view: RunView, call: Call): void {
+  expect(call.state.phase === 'started' && call.state.before, 'a start is taken back that was never made');
+  moveTo(view, call, call.state.before);
+  if (--call.attempts > 0) return;
+  if (isCounted(call)) view.toolCalls--;
+  call.rewritten = undefined;
 }
 
-/** Drops the questions of a call that has ended, and those of any agent nested in it. */
-function withdrawAll(view: RunView, call: Call): void {
-  withdraw(view, call.question);
-  withdraw(view, call.child?.requestQuestion);
-  for (const nested of call.child?.calls ?? []) withdrawAll(view, nested);
+export function onWaiting(view: RunView, call: Call, { key, until }: EntryOf<'call_waiting'>): void {
+  expect(!isFinished(call) && (key ?? until) != null, 'a call waits out of turn');
+  const wait: Wait =
+    key == null ? { kind: 'timer', call: call.id, until: until! } : { kind: 'signal', call: call.id, key, until };
+  moveTo(view, call, { phase: 'waiting', wait });
+  view.attempts = 0;
 }
 
-export function finished(view: RunView, call: Call, entry: EntryOf<'call_finished'>): void {
-  expect(call.phase !== 'finished', 'a call finishes twice');
+/** Ends the waits of a thread that will not go on, and of all that is nested in it. */
+export function closeWaits(view: RunView, thread: Thread): void {
+  const calls = openCallsIn(view, callsOf(view, thread));
+  for (const { state } of calls) if (state.phase === 'waiting') delete view.waits[keyOfWait(state.wait)];
+  for (const it of [thread, ...calls.map((call) => childOf(view, call))])
+    if (it?.openRequest?.question) delete view.waits[it.openRequest.question];
+}
 
-  const { thread } = call;
-  call.phase = 'finished';
-  call.status = entry.status ?? 'completed';
-  call.output = entry.items;
-  withdrawAll(view, call);
-  if (entry.handoff !== undefined) thread.handoff = { to: entry.handoff, call };
-  if (thread.calls.some((other) => other.phase !== 'finished')) return;
-  const outputs = inWireOrder(thread.calls.map((other) => other.output!));
-  extend(thread, outputs);
-  thread.newItems.push(...outputs);
-  thread.phase = thread.handoff ? 'handoff' : 'model';
+export function onFinished(view: RunView, call: Call, entry: EntryOf<'call_finished'>): void {
+  expect(!isFinished(call), 'a call finishes twice');
+  const child = childOf(view, call);
+  if (child) closeWaits(view, child);
+  moveTo(view, call, { phase: 'finished', status: entry.status ?? 'completed', output: entry.items, at: entry.at });
+  view.attempts = 0;
+
+  const thread = threadOfCall(view, call);
+  const { state } = thread;
+  if (state.phase === 'script') return void state.finished.push(call.id);
+  expect(state.phase === 'tools', 'a call finishes out of turn');
+  if (entry.handoff !== undefined) state.next = { phase: 'handoff', to: entry.handoff, call: call.id };
+  else if (entry.ends) state.next ??= { phase: 'ending', output: entry.ends.output };
+  if (--state.open > 0) return;
+  const outputs = callsOf(view, thread).map((it) => (it.state.phase === 'finished' ? it.state.output : []));
+  for (const [item, author] of inWireOrder(outputs)) {
+    addToHistory(thread, item, author);
+    thread.newItems.push(item);
+  }
+  thread.state = state.next ?? { phase: 'model' };
 }

@@ -1,149 +1,43 @@
-import { assistantMessage, isFromModel, isMessage, isSummary, type Item, type ToolDefinition } from '../items.ts';
-import { isCall, isCallOutput, kindOf, pairId } from '../tools/calls.ts';
-import { withdrawGrant } from '../tools/hosted-mcp.ts';
-import { qualifiedName } from '../tools/tool.ts';
-import type { HistoryEdit } from './entries.ts';
-import type { Call, Thread } from './view.ts';
+// The part of the fold that keeps a thread's history, and what of it a later run takes over.
+import { isCallOutput, isFromModel, kindOf } from '../wire/calls.ts';
+import { type Item, qualifiedName } from '../wire/items.ts';
+import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
+import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
+import { type Author, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
+import { type Call, callsOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
-/** Notes the tools that an item loads. */
 export function noteLoaded(thread: Thread, item: Item): void {
-  if (item.type !== 'tool_search_output' && item.type !== 'additional_tools') return;
-  const isItsCall = (it: Item): boolean => it.type === 'tool_search_call' && it.call_id === item.call_id;
+  const tools = toolsLoadedBy(item);
+  if (tools.length === 0) return;
+  const isItsCall = (other: Item): boolean => isSearchCall(other) && other.call_id === item.call_id;
   const search = item.execution === 'client' ? thread.history.findLast(isItsCall)?.arguments : undefined;
-  for (const tool of (item.tools as ToolDefinition[] | undefined) ?? []) {
-    const namespace = tool.type === 'namespace' ? tool.name : undefined;
-    for (const definition of namespace ? (tool.tools ?? []) : [tool]) {
-      thread.loaded.set(qualifiedName({ name: definition.name, namespace }), { definition, namespace, search });
-    }
+  for (const { definition, namespace } of tools) {
+    const key = qualifiedName({ name: definition.name, namespace });
+    const known = thread.loaded.findIndex((tool) => tool.key === key);
+    thread.loaded[known < 0 ? thread.loaded.length : known] = { key, definition, namespace, search };
   }
 }
 
-export function extend(thread: Thread, items: readonly Item[]): void {
-  for (const item of items) {
-    // What the server compacted away is out of the model's sight, search results included.
-    if (item.type === 'compaction') thread.loaded = new Map();
-    noteLoaded(thread, item);
-    thread.history.push(item);
-  }
+export function addToHistory(thread: Thread, item: Item, author: Author): void {
+  // What the server compacted away is out of the model's sight, search results included.
+  if (item.type === 'compaction') thread.loaded = [];
+  noteLoaded(thread, item);
+  thread.history.push(item);
+  thread.authors.push(author);
 }
 
-export function replaceHistory(thread: Thread, items: readonly Item[]): void {
-  thread.history = [];
-  thread.loaded = new Map();
-  thread.seen = thread.contextTokens = 0;
-  extend(thread, items);
+export type Authored = [item: Item, author: Author];
+
+const authoredOf = ({ history, authors }: Thread): Authored[] => history.map((item, at) => [item, authors[at]!]);
+
+export function replaceHistory(thread: Thread, items: readonly Authored[]): void {
+  Object.assign(thread, { history: [], authors: [], loaded: [], seen: 0, contextTokens: 0 });
+  for (const [item, author] of items) addToHistory(thread, item, author);
 }
 
-/** Outputs in call order, then notes: some servers refuse a message between a call and its output. */
-export function inWireOrder(outputs: readonly Item[][]): Item[] {
-  return [...outputs.map((items) => items[0]!), ...outputs.flatMap((items) => items.slice(1))];
-}
-
-function unfinished(call: Call): Item[] {
-  const problem =
-    call.attempts > 0 ? 'This call was interrupted. It may or may not have taken effect.' : 'This call was not run.';
-  return kindOf(call.item).answer(call.item, { problem });
-}
-
-/** Without the input and the tool results that the provider refused, which would fail every later request too. */
-function withoutRefused({ history, newItems }: Thread): Item[] {
-  const start = history.findLastIndex(isFromModel) + 1;
-  const output =
-    "The provider refused a request that held this call's result, so it is left out. The call may have acted.";
-  const newest = history.slice(start).flatMap((item): Item[] => {
-    if (item.role === 'user') return isSummary(item) || newItems.includes(item) ? [item] : [];
-    return /^(function|custom_tool)_call_output$/.test(item.type ?? '') ? [{ ...item, output }] : [item];
-  });
-  return history.slice(0, start).concat(newest);
-}
-
-export const isSettled = ({ phase, uncheckedFrom, requestOpen, contentRefused }: Thread): boolean =>
-  phase !== 'tools' && uncheckedFrom === undefined && !requestOpen && !contentRefused;
-
-/** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
-export function settledHistory(thread: Thread): Item[] {
-  const { seen, calls } = thread;
-  const history = thread.contentRefused ? withoutRefused(thread) : thread.history;
-  const owed = thread.phase === 'tools' ? inWireOrder(calls.map((call) => call.output ?? unfinished(call))) : [];
-  const items = history.slice(0, thread.uncheckedFrom).concat(owed);
-  // A grant that may have reached the provider must not be sent again, or the call could run twice.
-  return thread.requestOpen ? items.map((item, index) => (index < seen ? item : withdrawGrant(item))) : items;
-}
-
-const PORTABLE = /^(function_call|custom_tool_call|tool_search_(call|output)|shell_call(_output)?|apply_patch_call)$/;
-
-/** An item without the id and private data that tie it to its response, or nothing when it cannot do without them. */
-export function detach(item: Item): Item | undefined {
-  if (item.type === 'mcp_call') {
-    const result = JSON.stringify(item.output ?? item.error);
-    return assistantMessage(
-      `I called ${String(item.server_label)}.${item.name} with ${String(item.arguments)}: ${result}`,
-    );
-  }
-  if (!isMessage(item) && !PORTABLE.test(item.type!)) return undefined;
-  const { id: _id, provider_data: _data, caller: _caller, ...rest } = item;
-  return rest;
-}
-
-const grantsUsedBy = (items: readonly Item[]): Set<unknown> =>
-  new Set(items.filter((item) => item.type === 'mcp_call').map((item) => item.approval_request_id));
-
-/** A grant that has lost its hosted MCP call looks unused, and the provider would run the call again. */
-function withoutSpentGrants(items: readonly Item[], original: readonly Item[]): Item[] {
-  const [spent, shown] = [grantsUsedBy(original), grantsUsedBy(items)];
-  return items.filter(
-    (item) => item.type !== 'mcp_approval_response' || !spent.has(pairId(item)) || shown.has(pairId(item)),
-  );
-}
-
-function withoutHalfPairs(items: readonly Item[]): Item[] {
-  const open = new Map<string, number[]>();
-  const orphans = new Set<number>();
-  for (const [index, item] of items.entries()) {
-    if (isCall(item)) {
-      const key = `${kindOf(item).outputType} ${pairId(item)}`;
-      if (!open.get(key)?.push(index)) open.set(key, [index]);
-    } else if (isCallOutput(item) && open.get(`${item.type} ${pairId(item)}`)?.pop() === undefined) orphans.add(index);
-  }
-  for (const unanswered of open.values()) for (const index of unanswered) orphans.add(index);
-  return items.filter((_, index) => !orphans.has(index));
-}
-
-/**
- * Makes a cut-down history valid. A call goes with its output. Reasoning goes with the item that followed it in
- * `original`, and what is left of that response then loses its ids, since the server would look for the reasoning.
- */
-export function mend(kept: readonly Item[], original: readonly Item[] = kept): Item[] {
-  const followers = new Map<Item, Item | undefined>();
-  const owners = new Map<Item, Item>();
-  let reasoning: Item | undefined;
-  for (const [index, item] of original.entries()) {
-    if (item.type === 'reasoning') followers.set((reasoning = item), original[index + 1]);
-    else if (!isFromModel(item)) reasoning = undefined;
-    else if (reasoning && item.type !== 'compaction') owners.set(item, reasoning);
-  }
-
-  for (let items = kept; ;) {
-    const paired = withoutHalfPairs(withoutSpentGrants(items, original));
-    const present = new Set<Item>();
-    const backwards: Item[] = [];
-    for (const item of paired.reverse()) {
-      const next = backwards.at(-1);
-      if (item.type === 'reasoning' && !(next && isFromModel(next) && next === (followers.get(item) ?? next))) continue;
-      backwards.push(item);
-      present.add(item);
-    }
-    const isOrphan = (item: Item): boolean => owners.has(item) && !present.has(owners.get(item)!);
-    const mended = backwards.reverse().flatMap<Item>((item) => (isOrphan(item) ? (detach(item) ?? []) : [item]));
-    if (mended.length === items.length && mended.every((item, index) => item === items[index])) return mended;
-    items = mended;
-  }
-}
-
-/** Mends an input that the caller may have cut. One that opens with the model's own items may have lost their reasoning. */
-export function mendInput(items: readonly Item[]): Item[] {
-  const start = items.findIndex((item) => item.role !== 'system' && item.role !== 'developer');
-  return mend(items, start < 0 ? items : items.toSpliced(start, 0, { type: 'reasoning' }));
+export function applyEdit(thread: Thread, edit: HistoryEdit): Authored[] {
+  const before = authoredOf(thread);
+  return edit.flatMap((part): Authored[] => (Array.isArray(part) ? before.slice(...part) : [[part, FROM_OUTSIDE]]));
 }
 
 export function toEdit(before: readonly Item[], after: readonly Item[]): HistoryEdit {
@@ -159,5 +53,54 @@ export function toEdit(before: readonly Item[], after: readonly Item[]): History
   return edit;
 }
 
-export const applyEdit = (before: readonly Item[], edit: HistoryEdit): Item[] =>
-  edit.flatMap((part) => (Array.isArray(part) ? before.slice(...part) : [part]));
+/** Outputs in call order, then notes: some servers refuse a message between a call and its output. */
+export const inWireOrder = (outputs: readonly Item[][]): Authored[] => [
+  ...outputs.map((items): Authored => [items[0]!, FROM_OUTSIDE]),
+  ...outputs.flatMap((items) => items.slice(1).map((note): Authored => [note, FROM_RUNTIME])),
+];
+
+export const authoredHeld = ({ item, kind }: HeldItem): Authored => [
+  item,
+  kind === 'message' ? FROM_OUTSIDE : FROM_RUNTIME,
+];
+
+/** A call's output, or what stands for it when its run has ended first. */
+function outputOrExcuse({ item, state, attempts }: Call): Item[] {
+  if (state.phase === 'finished') return state.output;
+  const kind = kindOf(item);
+  if (state.phase === 'decided' && state.decision.decision === 'respond' && kind.isNamed)
+    return kind.answer(item, { value: state.decision.output });
+  if (state.phase === 'waiting' && state.wait.kind !== 'question')
+    return kind.answer(item, { problem: 'This call ran, and its run ended while it was waiting for its result.' });
+  const problem =
+    attempts > 0 ? 'This call was interrupted. It may or may not have taken effect.' : 'This call was not run.';
+  return kind.answer(item, { problem });
+}
+
+export const REFUSED_RESULT =
+  "The provider refused a request that held this call's result, so it is left out. The call may have acted.";
+
+/** Without the input and the tool results that the provider refused, which would fail every later request too. */
+function withoutRefused(items: Authored[]): Authored[] {
+  const start = items.findLastIndex(([item]) => isFromModel(item)) + 1;
+  const newest = items.slice(start).flatMap(([item, author]): Authored[] => {
+    if (item.role === 'user' && author === FROM_OUTSIDE) return [];
+    return [[isCallOutput(item) && kindOf(item).isNamed ? { ...item, output: REFUSED_RESULT } : item, author]];
+  });
+  return items.slice(0, start).concat(newest);
+}
+
+export const isSettled = ({ state, uncheckedFrom, openRequest, contentRefused, held }: Thread): boolean =>
+  state.phase !== 'tools' && uncheckedFrom === undefined && !openRequest && !contentRefused && held.length === 0;
+
+/** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
+export function settledHistory(view: RunView, thread: Thread): Authored[] {
+  const { seen, uncheckedFrom, state } = thread;
+  let items = authoredOf(thread);
+  if (uncheckedFrom !== undefined) items.splice(uncheckedFrom, thread.input.length);
+  if (thread.contentRefused) items = withoutRefused(items);
+  if (state.phase === 'tools') items = items.concat(inWireOrder(callsOf(view, thread).map(outputOrExcuse)));
+  // A grant that may have reached the provider must not be sent again, or the call could run twice.
+  if (thread.openRequest) items = items.map(([item, author], at) => [at < seen ? item : revokeGrant(item), author]);
+  return items.concat(thread.held.filter(({ kind }) => kind !== 'correction').map(authoredHeld));
+}

@@ -1,9 +1,28 @@
-import { TurnloopError } from '../errors.ts';
-import { isObject, isTooDeep } from '../json.ts';
-import { LIMITS } from '../limits.ts';
+import { TurnloopError } from '../util/errors.ts';
+import { isObject, isTooDeep } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
 import { type Entry, type EntryOf, FORMAT_VERSION, type Interruption } from './entries.ts';
-import { checkVersion, fold } from './fold.ts';
-import { pendingOf, type RunStatus } from './view.ts';
+import { fold } from './fold.ts';
+import { checkVersion } from './read.ts';
+import { pendingOf, type RunStatus, type RunView } from './view.ts';
+
+declare module '../util/errors.ts' {
+  interface TurnloopError {
+    /** Set once the run has begun. Pass it to `resume` to continue from the finished work. */
+    state?: RunState;
+  }
+}
+
+/** Loading a state folds it to check it. Its first resume takes that view over instead of folding again. */
+const checkedViews = new WeakMap<RunState, RunView>();
+
+export function viewToResume(state: RunState): RunView {
+  const view = checkedViews.get(state) ?? fold(state.entries);
+  checkedViews.delete(state);
+  return view;
+}
+
+export const startOf = (entries: readonly Entry[]): EntryOf<'run_started'> => entries[0] as EntryOf<'run_started'>;
 
 const FORMAT = 'turnloop.run';
 
@@ -37,11 +56,12 @@ export class RunState {
     }
     if (!isObject(saved) || saved.format !== FORMAT) return refuse(`it lacks the mark "${FORMAT}"`);
     checkVersion(saved.version);
-    if (saved.version !== FORMAT_VERSION || !Array.isArray(saved.entries))
+    if ((saved.version !== 1 && saved.version !== FORMAT_VERSION) || !Array.isArray(saved.entries))
       return refuse('its version or entries are missing');
     if (isTooDeep(saved, LIMITS.jsonDepth * 2)) refuse(`it is nested more than ${LIMITS.jsonDepth * 2} levels deep`);
-    fold(saved.entries);
-    return new RunState(saved.entries);
+    const state = new RunState(saved.entries);
+    checkedViews.set(state, fold(saved.entries));
+    return state;
   }
 
   get entries(): readonly Entry[] {
@@ -49,19 +69,19 @@ export class RunState {
   }
 
   get runId(): string {
-    return (this.#entries[0] as EntryOf<'run_started'>).runId;
+    return startOf(this.#entries).runId;
   }
 
   get status(): RunStatus {
-    return fold(this.#entries).status;
+    return (checkedViews.get(this) ?? fold(this.#entries)).status;
   }
 
   get interruptions(): Interruption[] {
-    return structuredClone(pendingOf(fold(this.#entries)));
+    return structuredClone(pendingOf(checkedViews.get(this) ?? fold(this.#entries)));
   }
 
   toJSON(): { format: string; version: number; entries: readonly Entry[] } {
-    return { format: FORMAT, version: FORMAT_VERSION, entries: this.#entries };
+    return { format: FORMAT, version: startOf(this.#entries).version, entries: this.#entries };
   }
 
   toString(): string {

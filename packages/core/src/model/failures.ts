@@ -1,6 +1,6 @@
 // What a provider's error means. Every model's errors are read by the one table here.
-import { ProviderError, type ProviderErrorDetails } from '../errors.ts';
-import { isObject } from '../json.ts';
+import { isObject } from '../util/json.ts';
+import { ProviderError, type ProviderErrorDetails } from './errors.ts';
 
 /**
  * - `overflow`: the request does not fit the context window, so the history is shortened.
@@ -163,5 +163,3 @@ export function retryAfterMs(header: (name: string) => string | undefined): numb
   const ms = candidates.find(Number.isFinite);
   return ms === undefined ? undefined : Math.max(ms, 0);
 }
-
-export const isContextOverflow = (text: string): boolean => classOf(undefined, text) === 'overflow';

@@ -1,20 +1,7 @@
-import type { Item, ToolDefinition } from '../items.ts';
-import type { JsonObject } from '../json.ts';
-import type { JsonSchema } from '../schema/schema.ts';
-
-/** `cachedInputTokens` and `cacheWriteTokens` are part of `inputTokens`, and `reasoningTokens` part of `outputTokens`. */
-export interface TokenUsage {
-  inputTokens: number;
-  outputTokens: number;
-  cachedInputTokens?: number;
-  cacheWriteTokens?: number;
-  reasoningTokens?: number;
-}
-
-export interface Usage extends Required<TokenUsage> {
-  requests: number;
-  totalTokens: number;
-}
+import type { JsonSchema } from '../schema/types.ts';
+import type { JsonObject } from '../util/json.ts';
+import type { Item, ToolDefinition } from '../wire/items.ts';
+import type { TokenUsage } from '../wire/usage.ts';
 
 /** `'auto'`, `'none'`, `'required'`, a tool's name, or an object in the form of the Responses API. */
 export type ToolChoice =
@@ -129,6 +116,8 @@ export interface Model extends Readonly<RetryOptions> {
   readonly features: ModelFeatures;
   /** The most tools that one request may declare. Past it, the tools loaded longest ago are left out. */
   readonly maxTools?: number;
+  /** Its requests may make the provider act, as with MCP servers that it calls. One with no outcome is then not repeated. */
+  readonly mayAct?: boolean;
   /** Makes one attempt, and throws a `ProviderError` when it fails. The runner does the retrying. */
   respond(request: ModelRequest): Promise<ModelResponse>;
 }

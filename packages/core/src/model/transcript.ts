@@ -1,11 +1,13 @@
-import { TurnloopError } from '../errors.ts';
-import type { Item, ToolDefinition } from '../items.ts';
-import { detach } from '../journal/history.ts';
+import type { Author } from '../journal/entries.ts';
 import type { Thread } from '../journal/view.ts';
-import { isCall, isCallOutput, keyOfCall, pairId } from '../tools/calls.ts';
 import type { Catalog } from '../tools/catalog.ts';
-import { qualifiedName } from '../tools/tool.ts';
-import { loadedBy } from './disguises.ts';
+import { asOffloaded } from '../tools/offload.ts';
+import { TurnloopError } from '../util/errors.ts';
+import { isObject } from '../util/json.ts';
+import { isCall, isCallOutput, keyOfCall, pairId } from '../wire/calls.ts';
+import { type Item, qualifiedName, type ToolDefinition } from '../wire/items.ts';
+import { isSearchCall, isSearchOutput, loadedBy } from '../wire/kinds/search.ts';
+import { detach } from '../wire/repair.ts';
 import { Emulation } from './emulation.ts';
 import type { Model, ModelFeatures } from './model.ts';
 
@@ -48,7 +50,7 @@ export class Transcript {
   readonly catalog: Catalog;
   readonly #model: Model;
   readonly #declared: ToolDefinition[];
-  readonly #origins: ReadonlyMap<Item, string>;
+  readonly #offloadOver: number | undefined;
   #tools: ToolDefinition[];
   /** What `#tools` was made from. */
   #loaded: { from: unknown; count: number; searches?: number } = { from: undefined, count: 0 };
@@ -57,24 +59,27 @@ export class Transcript {
   #items: Item[] = [];
   #searches = 0;
   /** A hosted search's call and output have no id to share. They pair in order, and are numbered so. */
-  #hosted = { tool_search_call: 0, tool_search_output: 0 };
+  #hosted = { calls: 0, outputs: 0 };
   /** Calls that await their output, and calls that were left out and whose output must be too. */
   readonly #open = new Map<string, Item>();
   readonly #dropped = new Set<string>();
 
-  static async create(model: Model, catalog: Catalog, origins: ReadonlyMap<Item, string>): Promise<Transcript> {
+  /** Calls and results that are sent again after the server has compacted them away. */
+  #kept: Item[] = [];
+
+  static async create(model: Model, catalog: Catalog, offloadOver: number | undefined): Promise<Transcript> {
     if (!dialects.has(catalog)) dialects.set(catalog, new WeakMap());
     const known = dialects.get(catalog)!;
     if (!known.has(model.features)) known.set(model.features, createDialect(catalog, model.features));
-    return new Transcript(model, catalog, await known.get(model.features)!, origins);
+    return new Transcript(model, catalog, await known.get(model.features)!, offloadOver);
   }
 
-  private constructor(model: Model, catalog: Catalog, dialect: Dialect, origins: ReadonlyMap<Item, string>) {
+  private constructor(model: Model, catalog: Catalog, dialect: Dialect, offloadOver: number | undefined) {
     this.#model = model;
     this.catalog = catalog;
     this.emulation = dialect.emulation;
     this.#tools = this.#declared = dialect.tools;
-    this.#origins = origins;
+    this.#offloadOver = offloadOver;
     if (dialect.tools.length > (model.maxTools ?? Infinity)) {
       throw new TurnloopError(
         'limit_exceeded',
@@ -84,22 +89,24 @@ export class Transcript {
     }
   }
 
-  /** The same array as last time, grown, unless the history was rewritten or compacted. */
-  input(history: readonly Item[]): readonly Item[] {
-    if (history !== this.#history) {
+  /** The same array as last time, grown, unless the history was rewritten. `from` leaves out what the server holds. */
+  input({ history, authors }: Thread, from: number | undefined): readonly Item[] {
+    if (history !== this.#history || from !== undefined) {
       this.#history = history;
       this.#items = [];
-      this.#read = 0;
-      this.#hosted = { tool_search_call: 0, tool_search_output: 0 };
+      this.#read = from ?? 0;
+      this.#hosted = { calls: 0, outputs: 0 };
       this.#open.clear();
       this.#dropped.clear();
+      this.#kept = [];
     }
-    while (this.#read < history.length) this.#add(history[this.#read++]!);
+    for (; this.#read < history.length; this.#read++) this.#add(history[this.#read]!, authors[this.#read]!);
     return this.#items;
   }
 
-  #add(original: Item): void {
-    const isForeign = (this.#origins.get(original) ?? this.#model.origin) !== this.#model.origin;
+  #add(original: Item, author: Author): void {
+    const origin = typeof author === 'string' ? author : originInData(original);
+    const isForeign = origin !== undefined && origin !== this.#model.origin;
     let item = isForeign ? this.#adopt(original) : original;
     if (isCall(original)) {
       if (item) this.#open.set(pairId(item), item);
@@ -110,6 +117,10 @@ export class Transcript {
         const { caller: _caller, ...rest } = item;
         item = rest;
       }
+      item &&= asOffloaded(item, this.#open.get(pairId(original)), this.catalog, this.#offloadOver);
+      const call = this.#open.get(pairId(original));
+      if (call && item && this.catalog.find(keyOfCall(call))?.options.keepResult)
+        this.#kept.push(detach(call) ?? call, item);
       this.#open.delete(pairId(original));
       if (this.#dropped.delete(pairId(original))) return;
     }
@@ -117,6 +128,7 @@ export class Transcript {
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
       this.#items = [item];
+      for (const kept of this.#kept) this.#push(kept);
       for (const call of this.#open.values()) this.#push(detach(call) ?? call);
     } else this.#push(item);
   }
@@ -131,11 +143,12 @@ export class Transcript {
   }
 
   #push(item: Item): void {
-    const { type } = item;
-    if (type === 'tool_search_output') this.#searches++;
-    const isSearch = type === 'tool_search_call' || type === 'tool_search_output';
+    if (isSearchOutput(item)) this.#searches++;
+    const isSearch = isSearchCall(item) || isSearchOutput(item);
     const needsId = isSearch && !pairId(item) && this.#model.features.toolSearch === 'emulated';
-    const paired = needsId ? { ...item, call_id: `search_${++this.#hosted[type]}` } : item;
+    const paired = needsId
+      ? { ...item, call_id: `search_${++this.#hosted[isSearchCall(item) ? 'calls' : 'outputs']}` }
+      : item;
     this.#items.push(this.emulation?.encode(paired) ?? item);
   }
 
@@ -144,14 +157,14 @@ export class Transcript {
     const { features, maxTools = Infinity } = this.#model;
     const room = maxTools - this.#declared.length;
     // When not all fit, a search can change which do without loading anything new.
-    const searches = loaded.size > room ? this.#searches : undefined;
+    const searches = loaded.length > room ? this.#searches : undefined;
     const { from, count } = this.#loaded;
-    const isCurrent = loaded.size === count && (loaded === from || count === 0) && searches === this.#loaded.searches;
+    const isCurrent = loaded.length === count && (loaded === from || count === 0) && searches === this.#loaded.searches;
     if (isCurrent || features.toolSearch === 'native') return this.#tools;
 
     const { catalog } = this;
     const usable = new Map<string, ToolDefinition>();
-    for (const [key, { definition, namespace }] of loaded) {
+    for (const { key, definition, namespace } of loaded) {
       const tool = catalog.find(key);
       if (tool ? !tool.deferLoading || !catalog.isEnabled(tool) : !catalog.search?.hasOwnSearch) continue;
       const member = tool ? await tool.definition() : definition;
@@ -160,11 +173,19 @@ export class Transcript {
     }
     const kept = usable.size > room ? latestUsed(history, usable, room) : usable;
     const added = [...usable].filter(([key]) => kept.has(key)).map(([, definition]) => definition);
-    this.#loaded = { from: loaded, count: loaded.size, searches };
+    this.#loaded = { from: loaded, count: loaded.length, searches };
     // A renamed tool can be loaded under both its names.
     const unique = new Map(this.emulation!.tools(added).map((tool) => [tool.name, tool]));
     return (this.#tools = [...this.#declared, ...unique.values()]);
   }
+}
+
+/** An item that a caller passed in has no author in this journal, but its adapter may have left one in it. */
+function originInData({ provider_data }: Item): string | undefined {
+  if (!provider_data) return undefined;
+  return Object.values(provider_data).flatMap((data) =>
+    isObject(data) && typeof data.origin === 'string' ? data.origin : [],
+  )[0];
 }
 
 /** The keys of the tools that were last found or called. */

@@ -1,16 +1,9 @@
-import { digest } from '../json.ts';
-import { qualifiedName } from '../tools/tool.ts';
+import { digest } from '../util/json.ts';
+import { qualifiedName } from '../wire/items.ts';
+import type { Target } from '../wire/kinds/kind.ts';
 
 const MAX_NAME = 64;
 const DIGEST_LENGTH = 10;
-
-/** A tool under its own name. */
-export interface Target {
-  /** The `type` of the tool's native definition. */
-  type: string;
-  name: string;
-  namespace?: string | undefined;
-}
 
 export const isNamedType = (type: string): boolean => type === 'function' || type === 'custom';
 

@@ -1,6 +1,6 @@
-import { configError, messageOf } from '../errors.ts';
-import type { JsonObject, MaybePromise } from '../json.ts';
-import type { JsonSchema, StandardSchema } from './schema.ts';
+import { configError, messageOf } from '../util/errors.ts';
+import type { JsonObject, MaybePromise } from '../util/json.ts';
+import type { JsonSchema, StandardSchema } from './types.ts';
 
 /** Marks a string that becomes a `Date` before validation. It never reaches the wire. */
 export const DATE_MARK = 'x-turnloop-date';
@@ -8,7 +8,7 @@ const DATE = { type: 'string', format: 'date-time', [DATE_MARK]: true };
 const NEVER_JSON = ['bigint', 'map', 'set', 'symbol', 'function', 'file', 'nan'];
 
 interface Zod4Node {
-  zodSchema: { _zod: { def: { type: string; coerce?: boolean } } };
+  zodSchema: { _zod: { def: { type: string; coerce?: boolean }; bag?: { patterns?: Set<RegExp> } } };
   jsonSchema: JsonObject;
   path: (string | number)[];
 }
@@ -22,12 +22,22 @@ function refuseNonJson(type: string, coerced: boolean | undefined, path: readonl
   throw new Error(`"${where}" is a ${type}, which JSON cannot carry. Use a JSON type and transform it`);
 }
 
+/** JSON Schema has no flags, and `/abc/i` without its flag would forbid what the schema allows. Validation keeps it. */
+function dropFlaggedPatterns(node: JsonObject, patterns: Iterable<RegExp> = []): void {
+  const flagged = new Set<unknown>([...patterns].filter(({ flags }) => /[imsv]/.test(flags)).map((it) => it.source));
+  if (flagged.size === 0) return;
+  if (flagged.has(node.pattern)) delete node.pattern;
+  if (Array.isArray(node.allOf)) node.allOf = node.allOf.filter((part: JsonObject) => !flagged.has(part.pattern));
+  if (Array.isArray(node.allOf) && node.allOf.length === 0) delete node.allOf;
+}
+
 const zod4Options = {
   unrepresentable: 'any' as const,
   override({ zodSchema, jsonSchema, path }: Zod4Node): void {
     const { type, coerce } = zodSchema._zod.def;
     refuseNonJson(type, coerce, path);
     if (type === 'date') Object.assign(jsonSchema, DATE);
+    dropFlaggedPatterns(jsonSchema, zodSchema._zod.bag?.patterns);
   },
 };
 
@@ -41,6 +51,7 @@ async function fromZod3(schema: StandardSchema): Promise<JsonSchema> {
   const { zodToJsonSchema, ignoreOverride } = await import('zod-to-json-schema');
   return zodToJsonSchema(schema as never, {
     pipeStrategy: 'input',
+    applyRegexFlags: true,
     override(definition, { currentPath }) {
       const { typeName, coerce, description } = definition as {
         typeName: string;

@@ -1,10 +1,10 @@
 // A schema outside strict mode: as it was written, but for what providers refuse even there.
-import { isObject, type JsonObject } from '../json.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import { DATE_MARK } from './convert.ts';
 import { branchesOf, eachNode, propertiesOf, refTarget, requiredOf, typesOf } from './nodes.ts';
-import type { JsonSchema } from './schema.ts';
+import type { JsonSchema } from './types.ts';
 
-function mendNode(node: JsonObject): void {
+function normaliseNode(node: JsonObject): void {
   delete node[DATE_MARK];
   if (Array.isArray(node.items)) {
     node.prefixItems = node.items;
@@ -67,7 +67,7 @@ function flatten(root: JsonSchema): JsonSchema {
 export function looseForm(root: JsonSchema): JsonSchema {
   const { $schema: _dialect, not: _not, enum: _enum, ...schema } = JSON.parse(JSON.stringify(root)) as JsonSchema;
   eachNode(schema, (node) => {
-    mendNode(node);
+    normaliseNode(node);
     if (typeof node.$ref === 'string') node.$ref = node.$ref.replace(/\/items(?=\/\d)/g, '/prefixItems');
   });
   return { properties: {}, ...(branchesOf(schema) || schema.allOf ? flatten(schema) : schema), type: 'object' };

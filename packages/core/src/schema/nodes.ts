@@ -1,7 +1,7 @@
-import { TurnloopError } from '../errors.ts';
-import { isObject, type JsonObject } from '../json.ts';
-import { LIMITS } from '../limits.ts';
-import type { JsonSchema } from './schema.ts';
+import { TurnloopError } from '../util/errors.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import type { JsonSchema } from './types.ts';
 
 export const typesOf = (node: JsonObject): unknown[] => [node.type ?? []].flat();
 

@@ -1,8 +1,8 @@
 // Plain JSON Schema, as people and their generators write it: brought into one dialect, checked, and validated.
-import { configError } from '../errors.ts';
-import type { JsonObject } from '../json.ts';
+import { configError } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
 import { checkSize, eachNode, refTarget, typesOf } from './nodes.ts';
-import type { JsonSchema, Validation } from './schema.ts';
+import type { JsonSchema, Validation } from './types.ts';
 
 const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
 

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../json.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import { DATE_MARK } from './convert.ts';
 import { acceptsNull, alternatives, propertiesOf, requiredOf, typesOf } from './nodes.ts';
-import type { JsonSchema } from './schema.ts';
+import type { JsonSchema } from './types.ts';
 
 /** Undoes what the wire form did to a value. */
 export interface Restorer {

@@ -1,8 +1,8 @@
-import { configError } from '../errors.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import { configError } from '../util/errors.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import { looseForm } from './loose.ts';
 import { acceptsNull, branchesOf, checkSize, propertiesOf, refTarget, requiredOf, typesOf } from './nodes.ts';
-import type { JsonSchema } from './schema.ts';
+import type { JsonSchema } from './types.ts';
 
 export interface WireSchema {
   schema: JsonSchema;

@@ -1,5 +1,5 @@
 // Arguments and answers exist as JSON, which is saved and shown, and as the value that the schema makes of that JSON.
-import { isPlainObject, isSameJson, type JsonObject, toJson, toJsonText } from '../json.ts';
+import { isPlainObject, isSameJson, type JsonObject, toJson, toJsonText } from '../util/json.ts';
 
 const at = (value: unknown, key: string | number): unknown =>
   typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;

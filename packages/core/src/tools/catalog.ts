@@ -1,10 +1,12 @@
-import { configError } from '../errors.ts';
-import type { ToolDefinition } from '../items.ts';
-import { isThenable } from '../json.ts';
-import { toolKey } from './calls.ts';
-import { searchTools } from './ranker.ts';
-import { SEARCH_PARAMETERS, type SearchTool } from './search.ts';
-import { checkName, type HostedTool, type LocalTool, qualifiedName, type RunContext, type ToolGroup } from './tool.ts';
+import { configError, messageOf } from '../util/errors.ts';
+import { isThenable } from '../util/json.ts';
+import { kindOf, toolKey } from '../wire/calls.ts';
+import { qualifiedName, type ToolDefinition } from '../wire/items.ts';
+import { SEARCH_KEY, SEARCH_NAME, SEARCH_PARAMETERS } from '../wire/kinds/search.ts';
+import type { RunContext } from './context.ts';
+import { rank } from './search/ranker.ts';
+import type { SearchTool } from './search/tool.ts';
+import { checkName, type HostedTool, type LocalTool, type ToolGroup } from './tool.ts';
 
 export type CatalogTool = LocalTool | HostedTool;
 
@@ -14,7 +16,7 @@ interface DeferredGroup {
 }
 
 const isNamed = (tool: CatalogTool): tool is LocalTool =>
-  tool.kind === 'local' && (tool.callType === 'function_call' || tool.callType === 'custom_tool_call');
+  tool.kind === 'local' && Boolean(kindOf({ type: tool.callType })?.isNamed);
 
 /** The tools of one agent at one moment: checked, indexed, and ready to declare. It never changes. */
 export class Catalog {
@@ -29,6 +31,7 @@ export class Catalog {
   readonly #byFormerKey = new Map<string, LocalTool>();
   readonly #disabled: ReadonlySet<CatalogTool>;
   readonly #descriptions = new Map<string, string | undefined>();
+  #searched: LocalTool[] | undefined;
   #searchable: Promise<DeferredGroup[]> | undefined;
 
   constructor(
@@ -55,7 +58,7 @@ export class Catalog {
     this.names = this.tools.map(qualifiedName);
     this.deferred = this.tools.filter((tool): tool is LocalTool => tool.kind === 'local' && Boolean(tool.deferLoading));
     this.hosted = this.tools.filter((tool) => tool.kind === 'hosted');
-    this.search = this.#byKey.get('#tool_search') as SearchTool | undefined;
+    this.search = this.#byKey.get(SEARCH_KEY) as SearchTool | undefined;
     const deferred = [...all, ...groups].find((tool) => tool.deferLoading);
     if (deferred && !this.search) {
       this.#refuse(
@@ -77,7 +80,7 @@ export class Catalog {
     const local = tool.kind === 'local' ? tool : tool.approver;
     const key = local ? toolKey(local.callType, local) : `#${tool.name}`;
     if (taken.has(key)) {
-      if (key === '#tool_search') this.#refuse('has more than one toolSearchTool(). Keep exactly one');
+      if (key === SEARCH_KEY) this.#refuse('has more than one toolSearchTool(). Keep exactly one');
       this.#refuse(
         `has a duplicate tool name "${qualifiedName(tool)}". Rename one, or put them in different namespaces`,
       );
@@ -149,7 +152,7 @@ export class Catalog {
     const definitions = await this.define(shown, (tool) => tool.deferLoading);
     if (!searchHere) return definitions;
     const search = { execution: 'client', description: this.#describeSearch(), parameters: SEARCH_PARAMETERS };
-    return definitions.map((it) => (it.type === 'tool_search' ? { ...it, ...search } : it));
+    return definitions.map((it) => (it.type === SEARCH_NAME ? { ...it, ...search } : it));
   }
 
   #describeSearch(): string {
@@ -162,10 +165,22 @@ export class Catalog {
   }
 
   /** Runs a search. Tools that the agent does not list are kept in `discovered`. */
-  async load(query: string, ctx: RunContext, discovered: Map<string, LocalTool>): Promise<ToolDefinition[]> {
-    const { ownSearch, limit } = this.search!;
+  async load(
+    query: string,
+    ctx: RunContext,
+    discovered: Map<string, LocalTool>,
+    warn?: (message: string, error: unknown) => void,
+  ): Promise<ToolDefinition[]> {
+    const { ownSearch, limit, embeddings } = this.search!;
     const searchable = await (this.#searchable ??= this.#gatherDeferred());
-    if (!ownSearch) return this.define(searchTools(searchable, query, { limit }), () => true);
+    if (!ownSearch) {
+      const inOrder = (this.#searched ??= searchable.flatMap((group) => group.tools));
+      const closeness = await embeddings?.closeness(inOrder, query, ctx.signal).catch((error: unknown) => {
+        ctx.signal.throwIfAborted();
+        return void warn?.(`Tool search went on by words alone, since embed failed: ${messageOf(error)}`, error);
+      });
+      return this.define(rank(searchable, query, limit, closeness) as LocalTool[], () => true);
+    }
 
     const results = await ownSearch(query, { ...ctx, tools: this.deferred, limit });
     const found = new Map<string, LocalTool>();

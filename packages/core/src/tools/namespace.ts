@@ -1,5 +1,5 @@
-import { configError } from '../errors.ts';
-import { checkOptions, is } from '../options.ts';
+import { configError } from '../util/errors.ts';
+import { checkOptions, is } from '../util/options.ts';
 import type { ContextOf, LocalTool, ToolGroup } from './tool.ts';
 
 export interface ToolNamespaceOptions<Tools extends readonly LocalTool<never>[]> {

@@ -1,34 +1,13 @@
-import { checkGuardrail, type GuardrailVerdict } from '../agent/guardrail.ts';
-import { configError } from '../errors.ts';
-import type { Item, ToolDefinition } from '../items.ts';
-import type { ApprovalAnswer, Interruption } from '../journal/entries.ts';
-import type { JsonObject, MaybePromise } from '../json.ts';
-import { LIMITS } from '../limits.ts';
+import type { ApprovalAnswer, CallStatus, Interruption, SideEffects, StepKind } from '../journal/entries.ts';
 import type { ModelSettings } from '../model/model.ts';
-import { checkOptions, is, rule, type Rule, type Rules } from '../options.ts';
-import type { CallSite } from '../run/frame.ts';
-import type { JsonSchema, Parsed } from '../schema/schema.ts';
-
-export interface RunContext<Context = unknown> {
-  /** The application's own value from the run's options. It is never saved or sent. */
-  context: Context;
-  signal: AbortSignal;
-  runId: string;
-  /** The name of the agent at work. */
-  agent: string;
-}
-
-export interface ToolContext<Context = unknown> extends RunContext<Context> {
-  /** The runtime's id for this call. It is unique, unlike the provider's. */
-  callId: string;
-  /** The same on every attempt at this call, in any process. Pass it to services that deduplicate. */
-  idempotencyKey: string;
-  /** Sends a `tool_progress_event` to a streamed run. It is not saved. */
-  progress: (data: unknown) => void;
-}
-
-/** What may be done with a call that started and left no outcome: only `'unsafe'` calls are not run again. */
-export type SideEffects = 'none' | 'idempotent' | 'unsafe';
+import type { JsonSchema, Parsed } from '../schema/types.ts';
+import { configError } from '../util/errors.ts';
+import type { JsonObject, MaybePromise } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { checkOptions, is, rule, type Rule, type Rules } from '../util/options.ts';
+import type { Item, ToolDefinition } from '../wire/items.ts';
+import type { RunContext, ToolContext } from './context.ts';
+import { checkGuardrail, type GuardrailVerdict } from './guardrail.ts';
 
 /** Besides the usual verdicts, `reject` skips the call or hides its result, and gives the model that message. */
 export interface ToolGuardrail<Value, Context = unknown> {
@@ -59,6 +38,13 @@ export interface ToolOptions<Args, Context = unknown> {
   maxOutputLength?: number;
   /** Default `'unsafe'`. */
   sideEffects?: SideEffects;
+  /**
+   * Looks up an attempt that left no outcome, by `ctx.idempotencyKey`. `{output}` settles the call with that result.
+   * Nothing, or a throw, leaves the question to a person. It never causes a second attempt.
+   */
+  reconcile?: (args: Args, ctx: ToolContext<Context>) => MaybePromise<{ output: unknown } | undefined | null | void>;
+  /** Its result becomes the agent's final output, with no further request. */
+  endsRun?: boolean;
   /** Keeps the call and its result word for word when the history is summarised. */
   keepResult?: boolean;
   /** `false` always shows the model the whole result, even if the agent has `offload`. */
@@ -100,14 +86,74 @@ export interface LocalTool<Context = unknown> extends Needs<Context> {
   readonly options: Partial<NamedToolOptions<unknown>>;
   /** Settings that every request with this tool needs. */
   readonly settings?: ModelSettings;
-  /** A handoff waits for the other calls. An agent runs in the same journal, so it survives a crash by itself. */
+  /** A handoff waits for the other calls. An agent, workflow or code runs in the same journal, and so survives a crash. */
   readonly role?: 'handoff' | 'agent';
+  /** The agent that it hands off to or runs. */
+  readonly target?: { readonly name: string };
+  /** For a tool that calls others from code: the one with this qualified name. */
+  inner?(name: string): LocalTool | undefined;
+  /** Further attempts after a failure, for a workflow's step that is not unsafe. */
+  readonly retries?: number | undefined;
   /** How the tool is declared to the model, without its namespace or deferral. */
   definition(): MaybePromise<ToolDefinition>;
   parse(json: unknown): MaybePromise<Parsed>;
   /** What an approver should see besides the arguments. */
   preview?(args: unknown, ctx: ToolContext): MaybePromise<string | undefined>;
   run(args: unknown, ctx: ToolContext, site: CallSite): unknown;
+}
+
+/** What a built-in tool can reach of the loop that calls it. */
+export interface CallSite {
+  /** Runs a tool search for the agent at work. */
+  loadTools(query: string, ctx: ToolContext): Promise<ToolDefinition[]>;
+  /** The items that the agent has seen or made. */
+  items(): Item[];
+  /** Runs a nested agent or workflow, or continues it. Gives its output, or a `WaitRequest` that the tool returns. */
+  delegate(agent: { readonly name: string }, input: Item[], signal: AbortSignal, maxTurns?: number): Promise<unknown>;
+  /** The same for code. */
+  runScript(script: Script, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Code that makes durable calls: a workflow's function, or code that a model wrote. After a pause it runs again. */
+export interface Script {
+  run(host: ScriptHost): Promise<unknown>;
+  /** Resolves when the code has done all it can with the results that it has. By default, promise callbacks have run. */
+  idle?(): Promise<void>;
+  /** Gives the error for code that returned while these steps were unfinished. By default they are just waited for. */
+  leftRunning?(names: string[]): Error;
+  /** How many agents it may run at once. */
+  readonly concurrency?: number | undefined;
+}
+
+export interface StepRequest {
+  /** The same on every run of the code, and unique in it. */
+  name: string;
+  kind: StepKind;
+  tool: LocalTool<never>;
+  /** JSON. A step that was requested before keeps the arguments that it had then. */
+  args: unknown;
+}
+
+/** `value` is JSON, and `problem` is set when the status is not `completed` or `responded`. `at` is when it finished. */
+export interface StepResult {
+  status: CallStatus;
+  value: unknown;
+  problem: string | undefined;
+  /** Whether its tool was started. */
+  started: boolean;
+  at: number;
+}
+
+export interface ScriptHost {
+  readonly ctx: RunContext;
+  /** The input of a workflow. */
+  readonly input: readonly Item[];
+  /** When the code first began. */
+  readonly startedAt: number;
+  /** Results come one at a time, in the order in which they first finished. If the run pauses first, none comes. */
+  request(step: StepRequest): Promise<StepResult>;
+  /** Fails the run in a way that the code cannot catch. */
+  fail(error: Error): Promise<never>;
 }
 
 /** A tool that the provider runs. */
@@ -155,6 +201,8 @@ export const TOOL_RULES: Rules<ToolOptions<unknown>> = {
   isEnabled: is.flag,
   maxOutputLength: is.integer(1, LIMITS.toolOutputLength),
   sideEffects: is.oneOf('none', 'idempotent', 'unsafe'),
+  reconcile: is.function,
+  endsRun: is.boolean,
   keepResult: is.boolean,
   offload: is.boolean,
 };
@@ -202,7 +250,3 @@ export function checkName(name: string, what: string, maxLength: number): void {
     `${JSON.stringify(name)} is not a valid ${what} name. Use 1 to ${maxLength} letters, digits, _ or -.`,
   );
 }
-
-/** `namespace.name`, or the name alone. The API calls a deferred top-level tool under a namespace of its own name. */
-export const qualifiedName = ({ name = '', namespace }: { name?: string; namespace?: string | undefined }): string =>
-  namespace && namespace !== name ? `${namespace}.${name}` : name;

@@ -46,7 +46,7 @@ const isGrant = (entry: Entry): boolean =>
 function historyBefore(entries: Entries, turn: number): Entry[] {
   const own = entries.filter((entry) => entry.thread === undefined && HISTORY.has(entry.type));
   const turns = own.flatMap((entry, index) => (isTurn(entry) ? index : []));
-  const last = Math.max(1, turns.length + (fold(entries).root.phase === 'model' ? 1 : 0));
+  const last = Math.max(1, turns.length + (fold(entries).root.state.phase === 'model' ? 1 : 0));
   if (turn > last) throw configError(`fork: this run has no turn ${turn}. Choose a turn from 1 to ${last}.`);
   if (turn === 1) return [];
   const from = turns[turn - 2]! + 1;

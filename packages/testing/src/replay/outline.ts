@@ -3,7 +3,8 @@
 import type { ApprovalAnswer, Entry, Item, ModelResponse } from 'turnloop/core';
 import { apply, argumentsOf, type Call, type EntryOf, fold, isMessage, kindOf } from 'turnloop/internal';
 import { qualifiedName, type RunView, SUMMARY_HEADING, textOf, type Thread, threadOf } from 'turnloop/internal';
-import { describeResult } from './results.ts';
+import { callsOf, pendingOf, type SessionBase } from 'turnloop/internal';
+import { describeResult, resultOf } from './results.ts';
 
 export interface Step {
   lines: readonly string[];
@@ -44,7 +45,7 @@ export class Outline {
   readonly #replaced = new Set<string>();
 
   /** What a fork inherited is part of `opening`. It counts its turns, but has no steps: other code took those. */
-  constructor(opening: readonly Entry[], previous: RunView | undefined) {
+  constructor(opening: readonly Entry[], previous: SessionBase | undefined) {
     this.view = fold(opening.slice(0, 1), previous);
     for (const entry of opening.slice(1)) this.add(entry);
     this.steps.clear();
@@ -103,14 +104,14 @@ export class Outline {
         return this.#setCall(callId!, [], { compare: 'start' });
       }
       case 'run_paused':
-        for (const { interruption } of view.pending.values()) {
+        for (const interruption of pendingOf(view)) {
           if (interruption.kind !== 'unknown_outcome' && interruption.callId)
             this.#setCall(interruption.callId, ['waits for a decision']);
         }
         return;
       case 'decided': {
         const { id, ...answer } = entry.decision;
-        const { kind, callId } = view.questions.get(id)!.interruption;
+        const { kind, callId } = view.decided[id]!.question.interruption;
         if (kind === 'unknown_outcome' || !callId) return;
         // Each call that an `always` covered has a recorded decision of its own.
         if ('always' in answer) delete answer.always;
@@ -118,12 +119,12 @@ export class Outline {
         return this.#setCall(callId, [], { compare: 'start' });
       }
       case 'call_started': {
-        const { attempts, item } = view.calls.get(entry.call)!;
+        const { attempts, item } = view.calls[entry.call]!;
         if (attempts > 1) return;
         return this.#setCall(entry.call, [`runs with ${JSON.stringify(entry.arguments ?? argumentsOf(item))}`]);
       }
       case 'call_finished':
-        return this.#finished(view.calls.get(entry.call)!);
+        return this.#finished(view.calls[entry.call]!);
       case 'handed_off':
         return this.#set(`${this.turnName(entry.thread)}, handoff`, [`to ${thread.agent}`]);
       case 'compacted': {
@@ -169,7 +170,7 @@ export class Outline {
     this.#set(`${turn}, history`, history);
     if (entry.withheld) return;
     this.responses.set(turn, { id: entry.responseId, items: entry.items, usage: entry.usage });
-    for (const [index, call] of thread.calls.entries()) {
+    for (const [index, call] of callsOf(this.view, thread).entries()) {
       const name = `${turn}, call ${index + 1} (${nameOf(call.item)})`;
       this.#names.set(call.id, name);
       this.calls.set(name, call);
@@ -181,8 +182,12 @@ export class Outline {
   #finished(call: Call): void {
     const lines = describeResult(call);
     if (call.attempts === 0)
-      return this.#setCall(call.id, [`does not run (${call.status})`], { detail: lines.join(' ') });
+      return this.#setCall(call.id, [`does not run (${resultOf(call)!.status})`], { detail: lines.join(' ') });
     // What a tool threw is never saved, so today's `formatError` cannot be held to the recorded text.
-    this.#set(`${this.callName(call.id)}, result`, lines, call.status === 'completed' ? {} : { compare: 'nothing' });
+    this.#set(
+      `${this.callName(call.id)}, result`,
+      lines,
+      resultOf(call)!.status === 'completed' ? {} : { compare: 'nothing' },
+    );
   }
 }

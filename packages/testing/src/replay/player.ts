@@ -3,7 +3,7 @@ import { IncompleteResponseError, type LocalTool, type Middleware, type Model, P
 import { type ApprovalCallback, type ModelResponse, type ResumeOptions, ToolError } from 'turnloop/core';
 import { assistantMessage, NATIVE_FEATURES, SUMMARY_INSTRUCTIONS } from 'turnloop/internal';
 import type { Outline } from './outline.ts';
-import { problemOf, returnedBy } from './results.ts';
+import { problemOf, resultOf, returnedBy } from './results.ts';
 
 const END = 'end_of_recording';
 const NO_USAGE = { inputTokens: 0, outputTokens: 0 };
@@ -41,7 +41,8 @@ export function playerOptions(recorded: Outline, played: Outline): ResumeOptions
 
   const tool: Middleware['tool'] = async ({ tool, ctx }, next) => {
     const call = recorded.calls.get(played.callName(ctx.callId));
-    const isSettled = call?.output && call.status !== 'completed';
+    const result = call && resultOf(call);
+    const isSettled = result && result.status !== 'completed';
     if (tool.role === 'agent' || (isPure(tool) && !isSettled)) {
       try {
         const value = await next();
@@ -51,8 +52,8 @@ export function playerOptions(recorded: Outline, played: Outline): ResumeOptions
         if (!isEndOfRecording(error)) throw error;
       }
     }
-    if (!call?.output || call.attempts === 0) throw new ToolError('The recording has no result for this call.');
-    if (call.status === 'completed' || call.status === 'responded') return returnedBy(call, tool, ctx);
+    if (!result || call.attempts === 0) throw new ToolError('The recording has no result for this call.');
+    if (result.status === 'completed' || result.status === 'responded') return returnedBy(call, tool, ctx);
     throw new ToolError(problemOf(call));
   };
 

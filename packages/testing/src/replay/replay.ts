@@ -1,5 +1,5 @@
 import { type Agent, memoryStore, Runner, type RunState, type RunStore, TurnloopError } from 'turnloop/core';
-import { checkOptions, configError, fold, is, rule, type Rules, type RunView } from 'turnloop/internal';
+import { checkOptions, configError, fold, is, rule, type Rules, baseAfter, type SessionBase } from 'turnloop/internal';
 import { clip, diff, printable } from './diff.ts';
 import { inheritedBy } from './fork.ts';
 import { Outline, type Step } from './outline.ts';
@@ -64,9 +64,10 @@ async function scratchStore(journals: readonly Entries[], played: Outline): Prom
   for (const entries of journals) await saveNew(store, entries);
   return {
     ...store,
-    append(lease, batch) {
-      for (const entry of structuredClone(batch.entries)) played.add(entry);
-      return store.append(lease, batch);
+    async append(lease, batch) {
+      const status = await store.append(lease, batch);
+      if (status !== 'lost') for (const entry of structuredClone(batch.entries)) played.add(entry);
+      return status;
     },
   };
 }
@@ -84,8 +85,8 @@ export async function replay<Context, Output>(
   if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
   const entries = await load(run, store);
   const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
-  const previous = (): RunView | undefined =>
-    before.reduce<RunView | undefined>((view, journal) => fold(journal, view), undefined);
+  const previous = (): SessionBase | undefined =>
+    before.reduce<SessionBase | undefined>((base, journal) => baseAfter(fold(journal, base)), undefined);
   // Folding it whole first reports a corrupt journal as such.
   fold(entries);
   const inherited = inheritedBy(entries);

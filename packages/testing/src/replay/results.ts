@@ -2,9 +2,13 @@
 import type { ContentPart, LocalTool, ShellResult, ToolContext, ToolDefinition } from 'turnloop/core';
 import { type Call, digest, isObject, qualifiedName, textOf } from 'turnloop/internal';
 
+export const resultOf = ({ state }: Call): Extract<Call['state'], { phase: 'finished' }> | undefined =>
+  state.phase === 'finished' ? state : undefined;
+
 /** The output without the note about edited arguments, which the pipeline puts back. */
-function bareOutput({ output: items, editedFrom }: Call): unknown {
-  const { type, output, tools } = items![0]!;
+function bareOutput(call: Call): unknown {
+  const { editedFrom } = call;
+  const { type, output, tools } = resultOf(call)!.output[0]!;
   if (type === 'tool_search_output') return tools;
   if (type === 'computer_call_output') return (output as ContentPart).image_url;
   const isNoted = editedFrom !== undefined && textOf(output).startsWith('An approver changed');
@@ -16,7 +20,7 @@ function bareOutput({ output: items, editedFrom }: Call): unknown {
 
 /** What the model was told about a call that did not complete. */
 export function problemOf(call: Call): string {
-  const [first, ...notes] = call.output!;
+  const [first, ...notes] = resultOf(call)!.output;
   if (first!.type === 'shell_call_output') return (first!.output as ShellResult[]).map((it) => it.stderr).join('');
   if (notes.length > 0) return textOf(notes.at(-1)!.content);
   return textOf(first!.reason ?? bareOutput(call));
@@ -57,7 +61,8 @@ const withoutMedia = (_key: string, value: unknown): unknown =>
   typeof value === 'string' && value.startsWith('data:') ? `(media ${digest(value)})` : value;
 
 export function describeResult(call: Call): string[] {
-  if (call.status !== 'completed' && call.status !== 'responded') return problemOf(call).split('\n');
+  const { status } = resultOf(call)!;
+  if (status !== 'completed' && status !== 'responded') return problemOf(call).split('\n');
   const output = bareOutput(call);
   if (call.item.type === 'tool_search_call') return namesIn(output as ToolDefinition[]).toSorted();
   const shown = withoutMedia('', output);

@@ -1,0 +1,122 @@
+// What a run has spent, and the gates before a request or a step.
+import type { Budget, Spending } from '../journal/entries.ts';
+import { UNKNOWN_REQUEST } from '../journal/outcomes.ts';
+import type { Model } from '../model/model.ts';
+import { configError, TurnloopError } from '../util/errors.ts';
+import { own } from '../util/json.ts';
+import { costAt, noUsage, type Price, type TokenUsage } from '../wire/usage.ts';
+import type { Execution, Progress } from './execution.ts';
+import type { Frame } from './frame.ts';
+import type { Scope } from './scope.ts';
+
+const MEASURES = ['tokens', 'cost', 'toolCalls'] as const;
+type Measure = (typeof MEASURES)[number];
+
+function priceOf(run: Execution, model: string, provider: string, usage: TokenUsage): Price | undefined {
+  const { prices } = run.host;
+  const ofBudget = own(run.view.budget?.prices ?? {}, model);
+  if (ofBudget) return ofBudget;
+  if (typeof prices !== 'function') return own(prices ?? {}, model);
+  try {
+    return prices(model, { provider, usage: { ...usage } });
+  } catch {
+    // The response is paid for, so it must be saved whatever its price.
+    return undefined;
+  }
+}
+
+/** The fields with which a request's usage is recorded. */
+export function spendingOf(run: Execution, model: Model, usage: TokenUsage): Spending {
+  const price =
+    run.host.prices || run.view.budget?.prices ? priceOf(run, model.name, model.provider, usage) : undefined;
+  const cost = price && costAt(price, usage);
+  return Number.isFinite(cost) ? { usage, cost } : { usage };
+}
+
+/** What was spent without a known price is priced now, if it can be. */
+export function costOf(run: Execution): number | undefined {
+  let { cost } = run.view;
+  for (const { model, unpriced } of run.view.models) {
+    if (unpriced.requests === 0) continue;
+    const price = priceOf(run, model, '', unpriced);
+    if (!price) return undefined;
+    cost += costAt(price, unpriced);
+  }
+  return run.view.models.length > 0 || run.host.prices ? cost : undefined;
+}
+
+const noPrice = (model: string): TurnloopError =>
+  configError(
+    `The budget limits cost, but has no price for "${model}". Add prices: {"${model}": {input, output}}, per million tokens.`,
+  );
+
+function spent(run: Execution, measure: Measure): number {
+  const { usage, toolCalls, models, budget } = run.view;
+  if (measure !== 'cost') return measure === 'tokens' ? usage.totalTokens : toolCalls;
+  // A budget's own table prices everything anew, so that correcting it corrects the past too.
+  const prices = models.map(({ model }) => own(budget?.prices ?? {}, model));
+  if (prices.every(Boolean)) return models.reduce((sum, it, at) => sum + costAt(prices[at]!, it.usage), 0);
+  const cost = costOf(run);
+  if (cost === undefined)
+    throw noPrice(
+      models.find(({ model, unpriced }) => unpriced.requests > 0 && !priceOf(run, model, '', unpriced))!.model,
+    );
+  return cost;
+}
+
+/** Asks for more when the budget is spent, and applies the answer. `models` are those about to be asked. */
+export function passBudgetGate(scope: Scope, models: readonly Model[] = []): Progress {
+  const { run } = scope;
+  const { budget, budgetQuestion, decided, start } = run.view;
+  if (!budget) return 'done';
+  const unpriced =
+    budget.cost !== undefined && models.find(({ name, provider }) => !priceOf(run, name, provider, noUsage()));
+  if (unpriced) throw noPrice(unpriced.name);
+  const reached = MEASURES.filter((measure) => budget[measure] !== undefined && spent(run, measure) >= budget[measure]);
+  if (reached.length === 0) return 'done';
+
+  const limits = (limitOf: (measure: Measure) => number): Budget =>
+    Object.fromEntries(reached.map((it) => [it, limitOf(it)]));
+  const reason = reached.map((measure) => `${measure}: ${spent(run, measure)} of ${budget[measure]} used`).join(', ');
+  const decision = own(decided, budgetQuestion)?.decision;
+  if (!budgetQuestion) scope.interrupt({ kind: 'budget', reason, arguments: limits((measure) => budget[measure]!) });
+  if (run.view.budgetQuestion) run.considered.add(run.view.budgetQuestion);
+  if (!decision) return 'paused';
+  if (decision.decision !== 'approve')
+    throw new TurnloopError(
+      'budget_exceeded',
+      `The budget is spent (${reason}) and was not raised. Resume with a larger budget to go on.`,
+    );
+  // A bare approval grants the first budget once more.
+  const again = limits((measure) => spent(run, measure) + (start.budget?.[measure] ?? budget[measure]!));
+  scope.record({ type: 'limits_set', budget: (decision.arguments as Budget | undefined) ?? again });
+  run.tellNews();
+  return passBudgetGate(scope, models);
+}
+
+/** A request that may have made the provider act is sent again only on a decision. Picking one up repeats nothing. */
+function passRepeatGate(frame: Frame): Progress {
+  const { thread, run } = frame;
+  const { openRequest, pendingResponse } = thread;
+  if (!openRequest || (!openRequest.question && pendingResponse && pendingResponse.origin === frame.models[0]!.origin))
+    return 'done';
+  if (!openRequest.question) frame.interrupt({ kind: 'unknown_outcome', reason: UNKNOWN_REQUEST });
+  const decision = own(run.view.decided, openRequest.question)?.decision;
+  if (decision?.decision === 'reject')
+    throw new TurnloopError('cancelled', 'The run was cancelled: a request was not to be sent again.');
+  return decision ? 'done' : 'paused';
+}
+
+export function passRequestGates(frame: Frame): Progress {
+  const { thread, maxTurns } = frame;
+  if (thread.turns >= maxTurns) {
+    const remedy = frame.hasOwnMaxTurns
+      ? 'Raise the maxTurns of its asTool(), and resume'
+      : 'Resume with a larger maxTurns';
+    throw new TurnloopError(
+      'max_turns',
+      `Agent "${frame.agent.name}" reached the limit of ${maxTurns} turns. ${remedy} to go on.`,
+    );
+  }
+  return passBudgetGate(frame, frame.run.view.budget && frame.models) === 'done' ? passRepeatGate(frame) : 'paused';
+}

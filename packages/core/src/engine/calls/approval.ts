@@ -1,0 +1,255 @@
+// The approval stage: asking, asking again after a change, and deciding without a pause where that is possible.
+import { hasExpired } from '../../journal/decisions.ts';
+import type { ApprovalAnswer, EarlierOutcome, Fingerprint, Interruption } from '../../journal/entries.ts';
+import { identityOf } from '../../journal/outcomes.ts';
+import { type Question, questionOf, standingDecision } from '../../journal/view.ts';
+import { eachNode } from '../../schema/nodes.ts';
+import { isSameValue } from '../../schema/values.ts';
+import { decideAsHolder } from '../../store/decide.ts';
+import type { Journal } from '../../store/journal.ts';
+import type { LocalTool } from '../../tools/tool.ts';
+import { hasCode, TurnloopError } from '../../util/errors.ts';
+import { digest, isObject, isSameJson, own } from '../../util/json.ts';
+import { argumentsOf, nameOfCall } from '../../wire/calls.ts';
+import { qualifiedName } from '../../wire/items.ts';
+import { safetyChecksOf } from '../../wire/kinds/computer.ts';
+import type { Arguments, Job } from '../job.ts';
+import { finite } from '../options.ts';
+import { type CheckedArguments, guardArguments, needsApproval, parseArguments, withDefaults } from './arguments.ts';
+import { finishByDecision, finishCall, MAY_HAVE_ACTED } from './finish.ts';
+
+/** Key order means nothing in a schema, so it must not count as a change. */
+const sorted = (key: string, value: unknown): unknown =>
+  isObject(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : key === 'required' && Array.isArray(value)
+      ? (value as string[]).toSorted()
+      : value;
+
+/** How strict mode tells of a default, at the end of a description. */
+const DEFAULT_NOTE = /\(default: (?:"(?:[^"\\]|\\.)*"|[^()"])*\)$/;
+
+/** A default may differ in every process, such as a new id. Its value counts only if the question does not hold it. */
+async function fingerprintOf(tool: LocalTool, countsDefaults: true | undefined): Promise<Fingerprint> {
+  const { name: _name, description = '', ...schema } = structuredClone(await tool.definition());
+  eachNode(countsDefaults ? undefined : schema.parameters, (node) => {
+    if ('default' in node) node.default = true;
+    if (typeof node.description === 'string') node.description = node.description.replace(DEFAULT_NOTE, '(default)');
+  });
+  return {
+    description: digest(description),
+    schema: digest(JSON.stringify(schema, sorted)),
+    withDefaults: countsDefaults,
+  };
+}
+
+/** Why a question no longer describes the tool, if it does not. */
+export async function whatChanged(tool: LocalTool, { fingerprint }: Question): Promise<string | undefined> {
+  if (!fingerprint) return undefined;
+  const now = await fingerprintOf(tool, fingerprint.withDefaults);
+  const parts = (['schema', 'description'] as const).filter((part) => now[part] !== fingerprint[part]);
+  return parts.length > 0 ? `The tool's ${parts.join(' and ')} changed after approval was asked for.` : undefined;
+}
+
+/** A longer schema is left out of a question, which is rewritten with every summary. */
+const MAX_SCHEMA_LENGTH = 20_000;
+
+/** Why a call may not simply run. */
+export interface Objection {
+  kind: 'approval' | 'safety_check' | 'unknown_outcome';
+  reason: string | undefined;
+}
+
+/** The session's undecided outcomes of this tool. */
+function earlierOutcomesOf({ scope, call, tool }: Job): EarlierOutcome[] {
+  const { earlier } = scope.run.view;
+  if (earlier.length === 0) return earlier;
+  const formerNames = (tool.options.formerNames ?? []).flatMap((name) => [
+    name,
+    qualifiedName({ name, namespace: tool.namespace }),
+  ]);
+  const names = [nameOfCall(call.item), qualifiedName(tool), ...formerNames];
+  return earlier.filter(({ item }) => item && names.includes(nameOfCall(item)));
+}
+
+/** Whether the arguments are those that the earlier call ran with, or those that the model had asked for then. */
+async function isRepeatOf(
+  { interruption, item }: EarlierOutcome,
+  { tool, call }: Job,
+  args: Arguments,
+): Promise<boolean> {
+  for (const json of [interruption.arguments, argumentsOf(item!)]) {
+    if (isSameJson(json, args.json)) return true;
+    const earlier = await parseArguments(tool, call.item, json);
+    if (
+      earlier.problem === undefined &&
+      (isSameJson(earlier.json, args.json) || isSameValue(earlier.value, args.value))
+    )
+      return true;
+  }
+  return false;
+}
+
+const describeEarlier = ({ runId, interruption }: EarlierOutcome): string =>
+  `An earlier call to "${interruption.toolName}" (${interruption.callId} in run ${runId}) may or may not have taken effect, and nobody has decided that yet.`;
+
+export async function objectionTo(job: Job, args: Arguments): Promise<Objection | undefined> {
+  const { scope, call, tool, ctx } = job;
+  const earlier = earlierOutcomesOf(job);
+  const warning = earlier[0] && describeEarlier(earlier[0]);
+  if (safetyChecksOf(call.item).length > 0) return { kind: 'safety_check', reason: warning };
+  for (const outcome of earlier) {
+    const reason = `${describeEarlier(outcome)} This is the same call again. Approve to run it, respond with the earlier result, or reject.`;
+    if (await isRepeatOf(outcome, job, args)) return { kind: 'unknown_outcome', reason };
+  }
+  const need = await needsApproval(scope, tool, args, ctx);
+  if (!need) return undefined;
+  return {
+    kind: 'approval',
+    reason: [need === true ? undefined : need, warning].filter(Boolean).join(' ') || undefined,
+  };
+}
+
+export async function askApproval(job: Job, args: Arguments, { kind, reason }: Objection): Promise<void> {
+  const { scope, call, tool, ctx } = job;
+  const isRepeat = kind === 'unknown_outcome';
+  const ttl = isRepeat ? undefined : finite(tool.options.approvalTtlMs ?? scope.run.options.approvalTtlMs);
+  const preview =
+    tool.preview && (await scope.callUser(`The preview of "${tool.name}"`, () => tool.preview!(args.value, ctx)));
+  const whole = await withDefaults(tool, call.item, args);
+  const fingerprint = await fingerprintOf(tool, whole ? undefined : true);
+  const schema =
+    !isRepeat && tool.parameters && JSON.stringify(tool.parameters).length <= MAX_SCHEMA_LENGTH
+      ? tool.parameters
+      : undefined;
+  const fields = {
+    kind,
+    safetyChecks: kind === 'safety_check' ? safetyChecksOf(call.item) : undefined,
+    ...identityOf(call),
+    idempotencyKey: ctx.idempotencyKey,
+    arguments: (whole ?? args).json,
+    schema,
+    reason,
+    preview,
+    expiresAt: ttl && Date.now() + ttl,
+  };
+  scope.interrupt(fields, isRepeat ? undefined : fingerprint);
+}
+
+/** An earlier `always` for this tool. An approval holds only while the tool is the same. */
+async function standingAnswer({ scope, tool }: Job, interruption: Interruption): Promise<ApprovalAnswer | undefined> {
+  const earlier = standingDecision(scope.run.view, interruption);
+  if (!earlier) return undefined;
+  const { decision, question } = earlier;
+  if (decision.decision === 'reject') return { decision: 'reject', reason: decision.reason, by: decision.by };
+  return (await whatChanged(tool, question)) ? undefined : { decision: 'approve', by: decision.by };
+}
+
+async function callbackAnswer(
+  { scope, tool, ctx }: Job,
+  interruption: Interruption,
+): Promise<ApprovalAnswer | undefined> {
+  const { options, journal, considered } = scope.run;
+  if (considered.has(interruption.id)) return undefined;
+  const { onApproval } = options;
+  // A replay marks its callback, since a tool's own may prompt or notify someone.
+  const callbacks = onApproval && 'decidesAlone' in onApproval ? [onApproval] : [tool.options.onApproval, onApproval];
+  for (const callback of callbacks) {
+    if (!callback) continue;
+    await journal.commit();
+    const answer = await scope.callUser('onApproval', () => callback(structuredClone(interruption), ctx));
+    if (answer === undefined || answer === null) continue;
+    if (isObject(answer)) return answer;
+    throw new TurnloopError(
+      'invalid_decision',
+      "onApproval must return a decision such as {decision: 'approve'}, or nothing to pause.",
+    );
+  }
+  return undefined;
+}
+
+/** Records the runtime's own decision, unless a person's has come first. */
+export async function decideUnlessDecided(journal: Journal, id: string, answer: ApprovalAnswer): Promise<void> {
+  try {
+    await decideAsHolder(journal, [{ ...answer, id }], 0);
+  } catch (error) {
+    if (!hasCode(error, 'already_decided')) throw error;
+  }
+}
+
+/**
+ * Decides a question by expiry, an earlier `always`, or a callback. Whatever touches an unknown outcome is left to a
+ * person: a callback that approves everything would repeat the payment.
+ */
+async function decideHere(job: Job, { interruption }: Question): Promise<void> {
+  const { scope } = job;
+  const { run } = scope;
+  if (interruption.kind !== 'unknown_outcome') {
+    await run.approvalSlot.use(async () => {
+      const isLate = (): boolean => hasExpired(interruption, Date.now());
+      const isForPerson =
+        isLate() || run.view.isPreempted || !own(run.view.waits, interruption.id) || earlierOutcomesOf(job).length > 0;
+      let answer = isForPerson
+        ? undefined
+        : ((await standingAnswer(job, interruption)) ?? (await callbackAnswer(job, interruption)));
+      if (isLate()) answer = { decision: 'reject', reason: 'The request for approval expired.', by: 'expiry' };
+      if (answer) await decideUnlessDecided(run.journal, interruption.id, answer);
+    });
+  }
+  run.considered.add(interruption.id);
+}
+
+async function editedArguments({ call, tool }: Job): Promise<CheckedArguments | undefined> {
+  const { state } = call;
+  const edit =
+    state.phase === 'decided' && state.decision.decision === 'approve' ? state.decision.arguments : undefined;
+  return edit === undefined ? undefined : parseArguments(tool, call.item, edit);
+}
+
+/** The approval stage. Gives the arguments that may run, or nothing if the call has finished or must wait. */
+export async function approve(
+  job: Job,
+  checked: CheckedArguments,
+  objection: Objection | undefined,
+): Promise<Arguments | undefined> {
+  const { scope, call, tool, ctx } = job;
+  const asked = questionOf(call);
+  if (!asked && !(usable(job, checked) && objection)) return checked.problem === undefined ? checked : undefined;
+  if (!asked) await askApproval(job, checked as Arguments, objection!);
+
+  /** What the approver wrote, after the same checks as the model's arguments, or else what the approver saw. */
+  const editedOrShown = async (edit: CheckedArguments | undefined): Promise<CheckedArguments> => {
+    if (edit && edit.problem === undefined) return guardArguments(scope, tool, call.item, edit, ctx);
+    const question = questionOf(call);
+    return question === asked ? checked : parseArguments(tool, call.item, question?.interruption.arguments);
+  };
+  // The new question shows an approver's edit, if that still fits, so that a plain approval does not undo it.
+  const askAgain = async (reason: string, edit: CheckedArguments | undefined): Promise<void> => {
+    const args = await editedOrShown(edit);
+    const kind = safetyChecksOf(call.item).length > 0 ? 'safety_check' : 'approval';
+    if (usable(job, args)) await askApproval(job, args, { kind, reason });
+  };
+
+  const change = asked && (await whatChanged(tool, asked));
+  if (change) await askAgain(change, await editedArguments(job));
+  if (call.state.phase === 'waiting' && call.state.wait.kind === 'question') await decideHere(job, call.state.wait);
+  if (call.state.phase !== 'decided' || finishByDecision(scope, call)) return undefined;
+
+  const edit = await editedArguments(job);
+  if (edit?.problem !== undefined) {
+    await askAgain(`The edited arguments were refused. ${edit.problem}`, edit);
+    return undefined;
+  }
+  const args = await editedOrShown(edit);
+  return usable(job, args) ? args : undefined;
+}
+
+/** Finishes the call when its arguments are no good. */
+function usable({ scope, call }: Job, args: CheckedArguments): args is Arguments {
+  if (args.problem === undefined) return true;
+  if (args.error !== undefined) scope.run.toolErrors.set(call.id, args.error);
+  const problem =
+    call.attempts > 0 ? `${args.problem}\nAn earlier attempt was interrupted. ${MAY_HAVE_ACTED}` : args.problem;
+  finishCall(scope, call, args.status, { problem });
+  return false;
+}

@@ -1,0 +1,81 @@
+// The last stage of the pipeline: an outcome is put in wire form and recorded.
+import type { CallStatus, EntryBody } from '../../journal/entries.ts';
+import { type Call, isFinished, stepNameOf } from '../../journal/view.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { kindOf, nameOfCall } from '../../wire/calls.ts';
+import type { Item } from '../../wire/items.ts';
+import { safetyChecksOf } from '../../wire/kinds/computer.ts';
+import { functionCalls } from '../../wire/kinds/function.ts';
+import { reply } from '../../wire/kinds/kind.ts';
+import { type Outcome, resultJson, UnsendableError } from '../../wire/output.ts';
+import { toolEventOf } from '../job.ts';
+import type { Scope } from '../scope.ts';
+
+export const MAY_HAVE_ACTED = 'It may still have taken effect, so check before you try it again.';
+
+type Finish = Omit<Extract<EntryBody, { type: 'call_finished' }>, 'type' | 'call' | 'status' | 'items'>;
+
+/** Code gets a result back as a value, so a step's output is its JSON, and is never cut. */
+function stepAnswer({ item }: Call, outcome: Outcome): Item[] {
+  const output = outcome.problem ?? resultJson(outcome.value);
+  if (output.length > LIMITS.mediaLength)
+    throw new UnsendableError(`it exceeds ${LIMITS.mediaLength} characters. Return a reference to it`);
+  return [reply(functionCalls.outputType, item, { output })];
+}
+
+export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome: Outcome, more: Finish = {}): void {
+  const { toolErrors } = scope.run;
+  const isStep = stepNameOf(call) !== undefined;
+  const answer = (it: Outcome): Item[] => (isStep ? stepAnswer(call, it) : kindOf(call.item).answer(call.item, it));
+  let items: Item[];
+  try {
+    items = answer(outcome);
+    if (more.ends)
+      more.ends =
+        outcome.problem === undefined && outcome.value !== undefined
+          ? { output: JSON.parse(resultJson(outcome.value)) }
+          : {};
+  } catch (error) {
+    toolErrors.set(call.id, error);
+    // The result's own code, such as a toJSON, may have put a secret in its error.
+    const why = error instanceof UnsendableError ? error.message : 'turning it into JSON failed with an error';
+    status = 'failed';
+    outcome = { problem: `${subjectOf(call)} ran, but its result cannot be ${isStep ? 'saved' : 'sent'}: ${why}` };
+    items = answer(outcome);
+    more = { ...more, handoff: undefined, ends: undefined };
+  }
+  if (call.acknowledged && !isStep) items[0]!.acknowledged_safety_checks = safetyChecksOf(call.item);
+  scope.record({
+    type: 'call_finished',
+    call: call.id,
+    status: status === 'completed' ? undefined : status,
+    items,
+    ...more,
+  });
+  scope.notify('tool_end', {
+    ...toolEventOf(call),
+    status,
+    output: outcome.problem ?? outcome.value,
+    error: toolErrors.get(call.id),
+  });
+}
+
+/** How a message to the model, or to a workflow, begins. */
+export const subjectOf = (call: Call): string =>
+  call.asker.kind === 'step' || call.asker.kind === 'run'
+    ? `The step "${call.asker.name}"`
+    : `The tool "${nameOfCall(call.item)}"`;
+
+/** A rejection or a supplied result needs no tool. Gives whether the call is finished. */
+export function finishByDecision(scope: Scope, call: Call): boolean {
+  const decision = call.state.phase === 'decided' ? call.state.decision : undefined;
+  if (decision?.decision === 'respond') finishCall(scope, call, 'responded', { value: decision.output });
+  if (decision?.decision === 'reject') {
+    const what =
+      call.attempts > 0
+        ? `This call was interrupted and was not run again. ${MAY_HAVE_ACTED}`
+        : 'This call was rejected and did not run.';
+    finishCall(scope, call, 'rejected', { problem: decision.reason ? `${what} Reason: ${decision.reason}` : what });
+  }
+  return isFinished(call);
+}

@@ -1,0 +1,268 @@
+// The one tool pipeline. A model's call, a workflow's step and a call from model-written code all pass through it.
+import type { CallStatus } from '../../journal/entries.ts';
+import {
+  type Call,
+  childOf,
+  isFinished,
+  isUnaccountedFor,
+  openCallsIn,
+  questionOf,
+  stepNameOf,
+} from '../../journal/view.ts';
+import { ProviderError } from '../../model/errors.ts';
+import { mayTryNextModel } from '../../model/failures.ts';
+import { isSameValue } from '../../schema/values.ts';
+import { WaitRequest } from '../../tools/kinds/wait.ts';
+import type { LocalTool } from '../../tools/tool.ts';
+import { type ErrorCode, hasCode, ToolError } from '../../util/errors.ts';
+import { isSameJson, toJson } from '../../util/json.ts';
+import { nameOfCall } from '../../wire/calls.ts';
+import type { Item } from '../../wire/items.ts';
+import type { Outcome } from '../../wire/output.ts';
+import { guard } from '../guardrails.ts';
+import { type Arguments, type Attempt, type CallHost, type Job, PAUSED_ATTEMPT, sideEffectsOf } from '../job.ts';
+import type { Scope } from '../scope.ts';
+import { invoke, performStep, type Recheck } from '../step.ts';
+import { approve, askApproval, decideUnlessDecided, type Objection, objectionTo } from './approval.ts';
+import { type CheckedArguments, guardArguments, parseArguments, replaceArguments } from './arguments.ts';
+import { finishByDecision, finishCall, MAY_HAVE_ACTED, subjectOf } from './finish.ts';
+import { askAboutAbandoned, beginWait, earlierAttempt, hasUnknownOutcome, settleOrAsk } from './outcomes.ts';
+
+interface Checks {
+  args: CheckedArguments;
+  objection: Objection | undefined;
+}
+
+/** The stages of one call, begun while its response was still streaming. The pipeline takes their results up. */
+export interface HeadStart {
+  checks: Promise<Checks>;
+  attempt: Promise<Attempt | undefined>;
+}
+
+/** Takes a call as far as it can go now. With `hold`, that stops short of running it. */
+export async function runCall(host: CallHost, call: Call, hold: boolean = false, headStart?: HeadStart): Promise<void> {
+  const { scope } = host;
+  const { view, journal } = scope.run;
+  scope.signal.throwIfAborted();
+  const isWorthTrying = !view.isPreempted || call.attempts > 0;
+  if (!finishByDecision(scope, call) && isWorthTrying) await runStages(host, call, hold, headStart);
+  if (view.isPreempted && !isFinished(call)) await dropForMessage(scope, call);
+  await journal.commit();
+}
+
+async function runStages(host: CallHost, call: Call, hold: boolean, headStart: HeadStart | undefined): Promise<void> {
+  const { scope } = host;
+
+  // 1. Resolve.
+  const tool = await host.resolve(call);
+  if (typeof tool === 'string') return finishCall(scope, call, 'failed', { problem: tool });
+  const job: Job = { host, scope, call, tool, ctx: scope.toolContext(call.id, tool.name) };
+
+  let attempt = await earlierAttempt(job);
+  let args: Arguments | undefined;
+  if (!attempt) {
+    // 2. Parse, and 3. input guardrails.
+    const checks = await (headStart?.checks ?? checkCall(job));
+    // 4. Approval.
+    args = await approve(job, checks.args, checks.objection);
+    if (!args || hold) return;
+    // 5. Execute.
+    attempt = await execute(job, args, headStart);
+  }
+  attempt = await pastWaits(job, attempt);
+  if (attempt.ended === 'paused') return;
+  if (attempt.ended === 'threw') scope.run.toolErrors.set(call.id, attempt.error);
+  const source = attempt.ended === 'returned' ? attempt.source : undefined;
+
+  try {
+    // 6. Output guardrails.
+    const [status, outcome] = await outcomeOf(job, attempt);
+    // 7. Format.
+    const ranWith = args?.json ?? call.arguments;
+    const isEdited = call.editedFrom !== undefined && !isSameJson(call.editedFrom, ranWith);
+    const note = isEdited
+      ? `An approver changed the arguments. The call ran with: ${JSON.stringify(ranWith)}`
+      : undefined;
+    const next = status === 'completed' && call.asker.kind !== 'call' ? nextPhaseOf(tool) : undefined;
+    finishCall(
+      scope,
+      call,
+      status,
+      { ...outcome, note, maxLength: tool.options.maxOutputLength },
+      { ...source, ...next },
+    );
+  } catch (error) {
+    // A guardrail or a formatter ended the run, but the call has happened and must not happen again.
+    if (hasCode(error, 'guardrail_blocked') || isUnaccountedFor(call))
+      finishCall(scope, call, 'rejected', { problem: 'The call ran, but its result was withheld.' }, source);
+    throw error;
+  }
+}
+
+/** Everything that is asked of a call's arguments. A call that got past this before is not asked again. */
+async function checkCall(job: Job): Promise<Checks> {
+  const { scope, call, tool, ctx } = job;
+  const parsed = await parseArguments(
+    tool,
+    call.item,
+    questionOf(call)?.interruption.arguments ?? (call.attempts > 0 ? call.arguments : undefined),
+  );
+  if (call.state.phase !== 'proposed') return { args: parsed, objection: undefined };
+  const args = await guardArguments(scope, tool, call.item, parsed, ctx);
+  return { args, objection: args.problem === undefined ? await objectionTo(job, args) : undefined };
+}
+
+/** Arguments from middleware pass the same stages as the model's. */
+function recheckFor(job: Job): Recheck {
+  const { scope, call, tool, ctx } = job;
+  return async (from, value) => {
+    const replaced = await replaceArguments(tool, call.item, toJson(from.json), value, 'Middleware');
+    if (replaced.problem === undefined && isSameValue(replaced.value, from.value)) return { args: from };
+    if (call.approved)
+      throw new ToolError('This call did not run: middleware changed the arguments that were approved.');
+    const args = await guardArguments(scope, tool, call.item, replaced, ctx);
+    if (args.problem !== undefined) throw new ToolError(args.problem);
+    const objection = await objectionTo(job, args);
+    return { args, ask: objection && (() => askApproval(job, args, objection)) };
+  };
+}
+
+async function execute(job: Job, args: Arguments, headStart: HeadStart | undefined): Promise<Attempt> {
+  const { scope, call, tool } = job;
+  const recheck: Recheck = (from, value) =>
+    recheckFor(job)(from, value).catch((error: unknown) => {
+      // A guardrail's block is the run's failure, whatever the middleware makes of it.
+      if (!(error instanceof ToolError)) scope.run.stop(error);
+      throw error;
+    });
+  const step = (): Promise<Attempt> => performStep(job, args, recheck, headStart?.attempt);
+  const slots = tool.role === 'agent' ? undefined : scope.run.toolSlots;
+  const attempt = await (slots ? slots.use(step) : step());
+  // Middleware changed the arguments to ones that need approval, which a callback may give at once.
+  if (attempt.ended === 'paused' && call.state.phase === 'waiting') {
+    const approved = await approve(
+      job,
+      await parseArguments(tool, call.item, questionOf(call)?.interruption.arguments),
+      undefined,
+    );
+    return approved ? execute(job, approved, undefined) : attempt;
+  }
+  if (attempt.ended === 'threw' && failsRun(job, attempt.error)) throw attempt.error;
+  return attempt;
+}
+
+/** Follows an attempt that is not yet an outcome: one that asks to wait, or that leaves something unknown. */
+async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
+  const { scope, call } = job;
+  const { view } = scope.run;
+  if (attempt.ended === 'returned' && attempt.value instanceof WaitRequest) {
+    if (attempt.value.until === 'nested') return PAUSED_ATTEMPT;
+    beginWait(job, attempt.value.until);
+    return earlierAttempt(job)!;
+  }
+  // A model is told that a call which timed out may have acted. Code would just try it again.
+  if (attempt.ended === 'timed_out' && isUnaccountedFor(call) && stepNameOf(call) !== undefined)
+    return pastWaits(job, await settleOrAsk(job));
+  const child = childOf(view, call);
+  const involvesCode = child && (stepNameOf(call) !== undefined || child.state.phase === 'script');
+  if (attempt.ended === 'paused' || !involvesCode || !hasUnknownOutcome(view, [call])) return attempt;
+  askAboutAbandoned(scope, [call]);
+  return PAUSED_ATTEMPT;
+}
+
+const LASTING_FAILURES: readonly ErrorCode[] = [
+  'response_refused',
+  'response_incomplete',
+  'invalid_output',
+  'max_turns',
+];
+
+/**
+ * A nested agent's failure is the run's, and resuming continues inside it. `formatError` can take its model's
+ * failures instead, and a workflow gets those that neither waiting nor another key would cure.
+ */
+function failsRun({ tool, call }: Job, error: unknown): boolean {
+  if (tool.role !== 'agent' || error instanceof ToolError) return false;
+  const isLasting = hasCode(error, ...LASTING_FAILURES);
+  if (tool.options.formatError && call.asker.kind !== 'run') return !isLasting && !(error instanceof ProviderError);
+  return (
+    call.asker.kind !== 'run' ||
+    !(isLasting || (error instanceof ProviderError && !error.retryable && !mayTryNextModel(error)))
+  );
+}
+
+async function outcomeOf(
+  { scope, call, tool, ctx }: Job,
+  attempt: Exclude<Attempt, { ended: 'paused' }>,
+): Promise<[CallStatus, Outcome]> {
+  const { outputGuardrails, formatError, timeoutMs } = tool.options;
+  if (attempt.ended === 'returned') {
+    if (!outputGuardrails) return ['completed', { value: attempt.value }];
+    const { value, rejection } = await guard(scope, 'tool_output', outputGuardrails, attempt.value, ctx);
+    return rejection === undefined ? ['completed', { value }] : ['rejected', { problem: rejection }];
+  }
+  if (attempt.ended === 'timed_out') {
+    const warning = sideEffectsOf(tool) === 'none' ? '' : ` ${MAY_HAVE_ACTED}`;
+    return [
+      'timed_out',
+      { problem: attempt.problem ?? `${subjectOf(call)} timed out after ${timeoutMs} ms.${warning}` },
+    ];
+  }
+  const { error } = attempt;
+  const formatted =
+    formatError && (await scope.callUser(`formatError of "${nameOfCall(call.item)}"`, () => formatError(error, ctx)));
+  return [
+    'failed',
+    {
+      problem:
+        formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with an internal error.`),
+    },
+  ];
+}
+
+function nextPhaseOf({ role, target, options }: LocalTool): { handoff: string } | { ends: object } | undefined {
+  if (role === 'handoff') return { handoff: target!.name };
+  return options.endsRun ? { ends: {} } : undefined;
+}
+
+/** A message with the mode `interrupt` ends every call that is not running, but settles no unknown outcome. */
+async function dropForMessage(scope: Scope, call: Call): Promise<void> {
+  const { view } = scope.run;
+  if (hasUnknownOutcome(view, [call])) return askAboutAbandoned(scope, [call]);
+  const reason = 'The user sent a new message.';
+  for (const { state } of openCallsIn(view, [call])) {
+    if (state.phase === 'waiting' && state.wait.kind === 'question')
+      await decideUnlessDecided(scope.run.journal, state.wait.interruption.id, {
+        decision: 'reject',
+        reason,
+        by: 'a new message',
+      });
+  }
+  if (finishByDecision(scope, call)) return;
+  const done = Object.values(view.calls).filter((it) => it.thread === call.id && it.attempts > 0);
+  const problem =
+    call.state.phase === 'waiting'
+      ? 'This call ran, and its wait was ended early.'
+      : call.attempts === 0
+        ? 'This call was not run.'
+        : `This call was stopped before it finished. ${done.length > 0 ? `It had called: ${[...new Set(done.map((it) => nameOfCall(it.item)))].join(', ')}.` : MAY_HAVE_ACTED}`;
+  finishCall(scope, call, 'rejected', { problem: `${problem} ${reason}` });
+}
+
+/** Stages 2 to 5 for a call without side effects that is not in the journal yet. They record nothing about it. */
+export function startEarly(host: CallHost, id: string, item: Item, tool: LocalTool, signal: AbortSignal): HeadStart {
+  const { scope } = host;
+  const call: Call = { id, item, state: { phase: 'proposed' }, asker: { kind: 'model', position: -1 }, attempts: 0 };
+  const job: Job = { host, scope, call, tool, ctx: scope.toolContext(id, tool.name, signal) };
+  const checks = checkCall(job);
+  const attempt = checks.then(async ({ args, objection }) => {
+    if (objection || args.problem !== undefined || signal.aborted) return undefined;
+    // Changed arguments must be saved first, so such a call gives up its head start.
+    let isChanged = false;
+    const result = await invoke(job, args, () => ((isChanged = true), Promise.reject(new ToolError('Not yet.'))));
+    return isChanged ? undefined : result;
+  });
+  // A failure is reported by the pipeline, if the response is kept.
+  attempt.catch(() => {});
+  return { checks, attempt };
+}

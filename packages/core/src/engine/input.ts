@@ -1,0 +1,138 @@
+// What comes into a thread: its input, and the messages in its session's inbox. None is saved before its guardrails.
+import { type MessageBody, messagePostId } from '../store/inbox.ts';
+import type { Post } from '../store/store.ts';
+import type { InputGuardrail } from '../tools/guardrail.ts';
+import { configError, GuardrailError, TurnloopError } from '../util/errors.ts';
+import { isValueInput, plainText, toItems } from '../wire/input.ts';
+import type { Item, RunInput } from '../wire/items.ts';
+import type { Frame } from './frame.ts';
+import { guard } from './guardrails.ts';
+
+const asGiven = (input: Item[]): RunInput => plainText(input) ?? structuredClone(input);
+
+/** Runs input guardrails one at a time, so that what one removes is gone even if a later one blocks. */
+async function guardInput(
+  frame: Frame,
+  guardrails: readonly InputGuardrail[],
+  given: Item[],
+  onReplaced?: (items: Item[]) => void,
+): Promise<Item[]> {
+  let items = given;
+  for (const guardrail of guardrails) {
+    const { value, replaced } = await guard(frame, 'input', [guardrail], asGiven(items), frame.ctx);
+    if (!replaced) continue;
+    items = isValueInput(given) ? [{ ...toItems(value)[0], workflow_input: true }] : toItems(value);
+    onReplaced?.(items);
+  }
+  return items;
+}
+
+/** What the guardrails leave of a message. A block drops it, and is given back. */
+async function guardMessage(frame: Frame, { id, items, mode }: MessageBody): Promise<Item[] | GuardrailError> {
+  try {
+    const passed = await guardInput(frame, frame.inputGuardrails, items);
+    frame.notify('message', { id, mode, status: 'received' });
+    return passed;
+  } catch (error) {
+    if (!(error instanceof GuardrailError)) throw error;
+    const reason = String(error.reason);
+    frame.record({ type: 'message_dropped', id, guardrail: error.guardrail, reason });
+    frame.notify('message', { id, mode, status: 'dropped', reason });
+    return error;
+  }
+}
+
+/** The session's messages that are for this run: those that it was made for, and those that steer or interrupt. */
+function messagesFor({ run, thread, agent }: Frame, which: 'all' | 'interrupts'): MessageBody[] {
+  const { inbox } = run.journal;
+  if (!inbox || agent.config.script || (thread.state.phase === 'input' && which === 'interrupts')) return [];
+  const bodies = inbox.unread('message', undefined).map((post) => inbox.bodyOf<MessageBody>(post));
+  const joining = bodies.filter(({ id, mode }) => mode !== 'queue' || run.view.start.messages?.includes(id));
+  // Earlier messages come along with an interrupt, to keep their order.
+  return which === 'all' ? joining : joining.slice(0, joining.findLastIndex(({ mode }) => mode === 'interrupt') + 1);
+}
+
+export const hasMessages = (frame: Frame, which: 'all' | 'interrupts'): boolean => messagesFor(frame, which).length > 0;
+
+/** Moves messages from the inbox into the outermost thread, in the run's `inboxSlot`. Gives the last block, if any. */
+export async function admitMessages(frame: Frame, which: 'all' | 'interrupts'): Promise<GuardrailError | undefined> {
+  const { run, thread } = frame;
+  let block: GuardrailError | undefined;
+  for (const message of messagesFor(frame, which)) {
+    const items = await guardMessage(frame, message);
+    if (items instanceof GuardrailError) block = items;
+    else {
+      const interrupts = (message.mode === 'interrupt' && thread.state.phase !== 'input') || undefined;
+      frame.record({ type: 'message_received', id: message.id, items, interrupts });
+      if (interrupts) run.halt();
+    }
+  }
+  return block;
+}
+
+/** The input of a run that was made from posts. */
+async function acceptPosted(frame: Frame, ids: readonly string[]): Promise<void> {
+  const { run, thread } = frame;
+  const { inbox, runId } = run.journal;
+  const isFirst = ({ id }: Post): boolean => ids.some((it) => messagePostId(it) === id);
+  // `runs.create` gives a run one input, and a workflow takes only one.
+  const whole =
+    inbox?.unread('message', runId)[0] ??
+    (frame.agent.config.script && inbox?.unread('message', undefined).find(isFirst));
+  if (whole) {
+    const items = await guardMessage(frame, inbox!.bodyOf<MessageBody>(whole));
+    if (items instanceof GuardrailError) throw items;
+    checkInputKind(frame, items);
+    return frame.record({ type: 'input_accepted', replacement: items, posts: [whole.id] });
+  }
+  const block = await run.inboxSlot.use(() => admitMessages(frame, 'all'));
+  if (thread.held.some(({ kind }) => kind === 'message')) return frame.record({ type: 'input_accepted' });
+  const message = `Run "${runId}" has no input: a guardrail dropped it, or it is in another store's inbox. Start a new run.`;
+  throw block ?? new TurnloopError(inbox ? 'guardrail_blocked' : 'invalid_input', message);
+}
+
+function checkInputKind({ agent }: Frame, items: readonly Item[]): void {
+  if (agent.config.script || !isValueInput(items)) return;
+  throw new TurnloopError(
+    'invalid_input',
+    `Agent "${agent.name}" takes text or items. Only a workflow takes other values.`,
+  );
+}
+
+/** The step for the `input` phase. */
+export async function acceptInput(frame: Frame): Promise<void> {
+  const { thread, run } = frame;
+  const { start, previousAgent } = run.view;
+  if (
+    frame.isRoot &&
+    start.keepAgent &&
+    previousAgent !== undefined &&
+    previousAgent !== thread.agent &&
+    frame.first.team.has(previousAgent)
+  ) {
+    frame.record({ type: 'agent_kept', agent: previousAgent });
+    frame.takeOver();
+  }
+  if (frame.isRoot && start.messages) return acceptPosted(frame, start.messages);
+  checkInputKind(frame, thread.input);
+  const all = frame.inputGuardrails;
+  if (all.length === 0) return frame.record({ type: 'input_accepted' });
+  // A workflow has no first request for a guardrail to run beside.
+  const blocking = all.filter((guardrail) => !guardrail.parallel || frame.agent.config.script);
+  const items = await guardInput(frame, blocking, thread.input, (left) => run.journal.redactInput(thread.id, left));
+  frame.record({
+    type: 'input_accepted',
+    replacement: items === thread.input ? undefined : items,
+    unchecked: blocking.length < all.length || undefined,
+  });
+}
+
+/** The guardrails that run beside the first request. */
+export async function checkInParallel(frame: Frame): Promise<void> {
+  const parallel = frame.inputGuardrails.filter((guardrail) => guardrail.parallel);
+  const checks = parallel.map(async (guardrail) => {
+    if (!(await guard(frame, 'input', [guardrail], asGiven(frame.thread.input), frame.ctx)).replaced) return;
+    throw configError(`Guardrail "${guardrail.name}" cannot replace an input that is already sent. Remove "parallel".`);
+  });
+  await Promise.all(checks);
+}

@@ -1,0 +1,115 @@
+import type { AnyAgent } from '../agent/agent.ts';
+import { WaitRequest } from '../tools/kinds/wait.ts';
+import type { CallSite, Script } from '../tools/tool.ts';
+import { limitError, TurnloopError } from '../util/errors.ts';
+import { own } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import type { Item } from '../wire/items.ts';
+import { endWithResult, outputOf } from './answer.ts';
+import { passRequestGates } from './budget.ts';
+import { type HeadStarts, runCalls } from './calls/batch.ts';
+import { resolveTool } from './calls/resolve.ts';
+import { settleEarlierOutcomes } from './earlier-outcomes.ts';
+import type { Progress } from './execution.ts';
+import { Frame } from './frame.ts';
+import { handOff } from './handoff.ts';
+import { acceptInput, admitMessages, hasMessages } from './input.ts';
+import type { CallHost } from './job.ts';
+import { runScript } from './script.ts';
+import { takeTurn } from './turn/turn.ts';
+
+/** The one loop. It does the step that the journal's phase names until the thread is done or must wait. */
+export async function advance(frame: Frame, script: Script | undefined = frame.agent.config.script): Promise<Progress> {
+  const { thread } = frame;
+  const host: CallHost = {
+    scope: frame,
+    resolve: (call) => resolveTool(frame, call),
+    siteFor: (id) => siteOf(frame, id),
+  };
+  const headStarts: HeadStarts = new Map();
+  for (;;) {
+    await save(frame);
+    const { state } = thread;
+    if (state.phase === 'done') return 'done';
+    frame.signal.throwIfAborted();
+    switch (state.phase) {
+      case 'input':
+        await acceptInput(frame);
+        break;
+      case 'model':
+        if (script) frame.record({ type: 'script_started' });
+        else if ((await prepareTurn(frame)) === 'paused') return 'paused';
+        else await takeTurn(frame, host, headStarts);
+        break;
+      case 'tools':
+        if ((await runCalls(frame, host, headStarts)) === 'paused') return 'paused';
+        break;
+      case 'handoff':
+        await handOff(frame, state);
+        break;
+      case 'ending':
+        await endWithResult(frame, state);
+        break;
+      case 'script':
+        if (!script)
+          throw new TurnloopError(
+            'agent_missing',
+            `"${thread.agent}" was a workflow when this run began. Resume it with that workflow.`,
+          );
+        if ((await runScript(frame, state, script, (id) => siteOf(frame, id))) === 'paused') return 'paused';
+        break;
+    }
+  }
+}
+
+/** Input is not saved before its guardrails could redact it. A response is saved together with its calls' starts. */
+async function save({ run, thread }: Frame): Promise<void> {
+  const { phase } = thread.state;
+  if (phase === 'tools') return run.commitSoon();
+  if (phase === 'input' || !run.journal.isOpen) return;
+  await run.journal.commit();
+  await run.yieldIfBusy();
+}
+
+/** Takes in what the model has yet to be told, and passes the gates before a request. */
+async function prepareTurn(frame: Frame): Promise<Progress> {
+  const { thread, run } = frame;
+  if (run.isDraining || (run.view.isPreempted && !frame.isRoot)) return 'paused';
+  if (frame.isRoot && hasMessages(frame, 'all')) await run.inboxSlot.use(() => admitMessages(frame, 'all'));
+  if (frame.isRoot && run.view.earlier.length > 0 && !thread.pendingResponse) await settleEarlierOutcomes(frame);
+  if (passRequestGates(frame) === 'paused') return 'paused';
+  // A response that is being picked up answers the history as it was.
+  if (thread.held.length > 0 && (!thread.pendingResponse || (run.view.isPreempted && !thread.openRequest))) {
+    frame.record({ type: 'held_joined' });
+    await run.journal.commit();
+  }
+  return 'done';
+}
+
+/** A nested agent, workflow or code is the same loop on another thread of the same journal. */
+function siteOf(frame: Frame, callId: string): CallSite {
+  const { run, depth, thread } = frame;
+  const nest = async (
+    agent: AnyAgent,
+    input: Item[],
+    signal: AbortSignal,
+    maxTurns?: number,
+    script?: Script,
+  ): Promise<unknown> => {
+    if (depth >= LIMITS.agentDepth)
+      throw limitError(`Agents are nested more than ${LIMITS.agentDepth} deep. Use a handoff instead of asTool().`);
+    if (!own(run.view.threads, callId)) {
+      run.journal.record({ type: 'agent_started', agent: agent.name, input }, callId);
+      if (script) run.journal.record({ type: 'script_started' }, callId);
+    }
+    const nested = new Frame(run, run.view.threads[callId]!, agent, signal, depth + 1, maxTurns);
+    return (await advance(nested, script)) === 'done' ? outputOf(nested) : new WaitRequest('nested');
+  };
+  return {
+    loadTools: (query, ctx) =>
+      frame.catalog!.load(query, ctx, frame.discovered, (message, error) => frame.warn(message, error)),
+    items: () => thread.newItems.concat(thread.history),
+    delegate: (agent, input, signal, maxTurns) => nest(agent as AnyAgent, input, signal, maxTurns),
+    runScript: (script, signal) => nest(frame.agent, [], signal, undefined, script),
+  };
+}

@@ -1,0 +1,103 @@
+import pTimeout from 'p-timeout';
+import type { Middleware } from '../agent/middleware.ts';
+import type { EntryBody, Fingerprint, Interruption } from '../journal/entries.ts';
+import type { EventOrigin } from '../journal/events.ts';
+import { idempotencyKeyOf } from '../journal/outcomes.ts';
+import { stepNameOf, type Thread } from '../journal/view.ts';
+import { ProviderError } from '../model/errors.ts';
+import type { RunContext, ToolContext } from '../tools/context.ts';
+import { untilAborted } from '../util/abort.ts';
+import { messageOf, TurnloopError } from '../util/errors.ts';
+import { copyOf, isThenable, type MaybePromise, own, toJson } from '../util/json.ts';
+import type { Execution } from './execution.ts';
+import type { LifecycleName, LifecyclePayload } from './lifecycle.ts';
+
+/** How long a stopped run waits for a tool to wind down, or for a result that would otherwise be lost. */
+export const GRACE_MS = 200;
+
+const warned = new Set<string>();
+const MAX_WARNINGS = 100;
+
+/** One thread of an execution: where its entries and events go, and how it calls the application's code. */
+export class Scope {
+  readonly run: Execution;
+  readonly thread: Thread;
+  readonly signal: AbortSignal;
+  ctx!: RunContext;
+  origin!: EventOrigin;
+  /** The first is outermost. */
+  middleware: readonly Middleware[] = [];
+
+  constructor(run: Execution, thread: Thread, signal: AbortSignal) {
+    this.run = run;
+    this.thread = thread;
+    this.signal = signal;
+  }
+
+  toolContext(callId: string, toolName: string, signal: AbortSignal = this.signal): ToolContext {
+    const { context, runId, agent } = this.ctx;
+    const progress = (data: unknown): void => {
+      const call = own(this.run.view.calls, callId);
+      const step = call && stepNameOf(call);
+      this.run.channel?.push({
+        type: 'tool_progress_event',
+        callId,
+        toolName,
+        data,
+        ...this.origin,
+        ...(step && { step }),
+      });
+    };
+    return { context, signal, runId, agent, callId, idempotencyKey: idempotencyKeyOf(this.run.view, callId), progress };
+  }
+
+  record(body: EntryBody): void {
+    this.run.journal.record(body, this.thread.id);
+  }
+
+  interrupt(fields: Omit<Interruption, 'id' | 'agent'>, fingerprint?: Fingerprint): void {
+    const interruption = toJson<Interruption>({ id: this.run.newId('i'), ...fields, agent: this.ctx.agent });
+    this.record({ type: 'interrupted', interruption, fingerprint });
+    this.notify('interruption', { interruption });
+  }
+
+  notify<Name extends LifecycleName>(name: Name, payload: LifecyclePayload<Name>): void {
+    const { lifecycle } = this.run.host;
+    if (lifecycle.listenerCount(name) === 0) return;
+    const { runId, agent } = this.ctx;
+    lifecycle.emit<LifecycleName>(name, { runId, agent, parentCallId: this.thread.id, ...copyOf(payload) });
+  }
+
+  /** Without a listener, each warning is printed once. */
+  warn(message: string, error?: unknown): void {
+    if (this.run.host.lifecycle.listenerCount('warning') > 0) return this.notify('warning', { message, error });
+    if (warned.size < MAX_WARNINGS && !warned.has(message) && warned.add(message))
+      globalThis.console?.warn(`turnloop: ${message.replace(/\p{Cc}/gu, ' ')}`);
+  }
+
+  /** Calls the application's code. An error there fails the run, which can be resumed. A stopped run waits `graceMs` for it. */
+  async callUser<T>(what: string, callback: () => MaybePromise<T>, graceMs: number = 0): Promise<T> {
+    if (!graceMs) this.signal.throwIfAborted();
+    try {
+      const answer = callback();
+      if (!isThenable(answer)) return answer;
+      const racing = untilAborted(answer, this.signal);
+      return await (graceMs ? racing.catch(() => pTimeout(answer, { milliseconds: graceMs })) : racing);
+    } catch (error) {
+      this.signal.throwIfAborted();
+      throw this.failureOf(what, error);
+    }
+  }
+
+  failureOf(what: string, error: unknown): TurnloopError {
+    // The cancellation or the limit of another run, which the callback started, says nothing about this one.
+    const isAnothers = error instanceof TurnloopError && (error.state?.runId ?? this.ctx.runId) !== this.ctx.runId;
+    if (error instanceof ProviderError || (error instanceof TurnloopError && !isAnothers)) return error;
+    return callbackError(what, error);
+  }
+}
+
+export const callbackError = (what: string, error: unknown): TurnloopError =>
+  Object.assign(new TurnloopError('callback_failed', `${what} failed: ${messageOf(error)}`, { cause: error }), {
+    subject: what,
+  });

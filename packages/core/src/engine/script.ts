@@ -1,0 +1,258 @@
+// The step for the `script` phase: code asks for calls, and gets their results in the order in which they first finished.
+import { type Call, callsOf, type CallState, isFinished, stepNameOf, type ThreadState } from '../journal/view.ts';
+import type { RunContext } from '../tools/context.ts';
+import type { LocalTool, Script, ScriptHost, StepRequest, StepResult } from '../tools/tool.ts';
+import { onAbort, untilAborted } from '../util/abort.ts';
+import { configError, limitError } from '../util/errors.ts';
+import { own, toJson, toJsonText } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { Slots } from '../util/slots.ts';
+import { nextTask } from '../util/time.ts';
+import { nameOfCall } from '../wire/calls.ts';
+import { type Item, qualifiedName } from '../wire/items.ts';
+import { functionCalls } from '../wire/kinds/function.ts';
+import { answerWith, recordAnswer } from './answer.ts';
+import { passBudgetGate } from './budget.ts';
+import { askAboutAbandoned, hasUnknownOutcome } from './calls/outcomes.ts';
+import { runCall } from './calls/pipeline.ts';
+import type { Progress } from './execution.ts';
+import type { Frame } from './frame.ts';
+import type { CallHost } from './job.ts';
+import { Lanes } from './wait.ts';
+
+type ScriptState = Extract<ThreadState, { phase: 'script' }>;
+
+const DROPPED_STEP =
+  'This step started and left no outcome, and the workflow has not asked for it again. Find out whether it took effect: then respond with its result, or reject.';
+
+const never = (): Promise<never> => new Promise(() => {});
+const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
+
+function resultOfStep({ state, attempts }: Call): StepResult {
+  const { status, output, at } = state as Extract<CallState, { phase: 'finished' }>;
+  const text = output[0]!.output as string;
+  const hasValue = status === 'completed' || status === 'responded';
+  return {
+    status,
+    value: hasValue && text ? JSON.parse(text) : undefined,
+    problem: hasValue ? undefined : text,
+    started: attempts > 0,
+    at,
+  };
+}
+
+/** One run of a script's code, from its top to its end or to a pause. */
+class ScriptRun implements ScriptHost {
+  readonly ctx: RunContext;
+  readonly input: readonly Item[];
+  readonly startedAt: number;
+  readonly #frame: Frame;
+  readonly #state: ScriptState;
+  readonly #script: Script;
+  readonly #host: CallHost;
+  readonly #lanes: Lanes;
+  readonly #agentSlots: Slots | undefined;
+  readonly #tools = new Map<string, LocalTool>();
+  readonly #names = new Set<string>();
+  /** The calls whose result the code is waiting for, and those of them whose result is not saved yet. */
+  readonly #awaited = new Map<string, (result: StepResult) => void>();
+  readonly #working = new Set<string>();
+  /** How far into the thread's `finished` we are, and what we passed because the code had not asked for it. */
+  #next = 0;
+  readonly #passed: string[] = [];
+  /** Steps that may have acted and that the code has not asked for yet. A redeploy may have renamed them. */
+  readonly #unclaimed: Set<Call>;
+  /** New steps, which wait until those are claimed or decided. */
+  readonly #held = new Map<string, () => void>();
+  #ending: { value: unknown; unfinished: string[] } | { error: unknown } | undefined;
+  #isClosed = false;
+  #changes = 0;
+
+  constructor(frame: Frame, state: ScriptState, script: Script, siteFor: CallHost['siteFor']) {
+    const { view, options } = frame.run;
+    this.ctx = frame.ctx;
+    this.input = frame.thread.input;
+    this.startedAt = state.startedAt;
+    this.#frame = frame;
+    this.#state = state;
+    this.#script = script;
+    this.#lanes = new Lanes(frame);
+    const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
+    this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
+    this.#unclaimed = new Set(
+      callsOf(view, frame.thread).filter((call) => !isFinished(call) && hasUnknownOutcome(view, [call])),
+    );
+    this.#host = {
+      scope: frame,
+      siteFor,
+      resolve: (call) => this.#tools.get(call.id)!,
+      passGate: ({ asker }) => (isWait(asker.kind) ? 'done' : passBudgetGate(frame)),
+    };
+  }
+
+  #changed(): void {
+    this.#changes++;
+    this.#frame.run.wake();
+  }
+
+  fail(error: Error): Promise<never> {
+    if (!this.#isClosed) this.#ending = { error };
+    this.#isClosed = true;
+    this.#changed();
+    return never();
+  }
+
+  request(step: StepRequest): Promise<StepResult> {
+    const { name, kind, tool } = step;
+    const { view } = this.#frame.run;
+    if (this.#isClosed || this.#ending) return never();
+    const misuse = (problem: string): Promise<never> =>
+      this.fail(Object.assign(configError(`The step "${name}" ${problem}`), { subject: name }));
+    if (this.#names.has(name))
+      return misuse('is used twice in one run. Give each step a name of its own, such as by adding an id.');
+    this.#names.add(name);
+    const known = own(view.calls, own(this.#state.steps, `#${name}`));
+    const was = known && nameOfCall(known.item);
+    const isSameTool = kind !== 'call' || was === qualifiedName(tool) || tool.options.formerNames?.includes(was!);
+    if (known && (known.asker.kind !== kind || !isSameTool))
+      return misuse(
+        `was saved as a "${known.asker.kind}" of "${was}", and is now a "${kind}" of "${qualifiedName(tool)}". Give the new step another name.`,
+      );
+    if (!known && view.steps >= LIMITS.stepsPerRun)
+      return this.fail(limitError(`A run can have at most ${LIMITS.stepsPerRun} steps. Split the work between runs.`));
+
+    return new Promise((resolve) => {
+      const begin = (): void => this.#begin(known ?? this.#record(step), tool as LocalTool, resolve);
+      if (!known && this.#unclaimed.size > 0 && !isWait(kind)) this.#held.set(name, begin);
+      else if (known || !this.#frame.run.isHalted) begin();
+      if (known && this.#unclaimed.delete(known)) this.#releaseHeld();
+      this.#changed();
+    });
+  }
+
+  #record({ name, kind, tool, args }: StepRequest): Call {
+    const { run } = this.#frame;
+    const id = run.newId('c');
+    const item: Item = {
+      type: functionCalls.callType,
+      call_id: id,
+      name: tool.name,
+      arguments: toJsonText(args ?? {}),
+    };
+    if (tool.namespace) item.namespace = tool.namespace;
+    this.#frame.record({ type: 'step_requested', call: id, name, kind, item });
+    return run.view.calls[id]!;
+  }
+
+  #begin(call: Call, tool: LocalTool, resolve: (result: StepResult) => void): void {
+    this.#awaited.set(call.id, resolve);
+    if (isFinished(call)) return;
+    this.#tools.set(call.id, tool);
+    const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
+    // An agent that is still in the queue when the code ends has nobody to answer.
+    const queued = async (): Promise<void> =>
+      this.#ending && call.attempts === 0 ? undefined : runCall(this.#host, call);
+    this.#lanes.add([call], async () => {
+      this.#working.add(call.id);
+      await (slots ? slots.use(queued) : runCall(this.#host, call));
+      this.#working.delete(call.id);
+      if (isFinished(call)) this.#tools.delete(call.id);
+      this.#changes++;
+    });
+  }
+
+  #releaseHeld(): void {
+    if (this.#unclaimed.size > 0 || this.#ending || this.#frame.run.isHalted) return;
+    for (const [name, begin] of this.#held) if (this.#held.delete(name)) begin();
+  }
+
+  /** Gives the code the earliest result that it is waiting for, once that is saved. */
+  #deliver(): boolean {
+    const { finished } = this.#state;
+    let at = this.#passed.findIndex((id) => this.#awaited.has(id));
+    while (at < 0 && this.#awaited.size > 0 && this.#next < finished.length) {
+      const id = finished[this.#next++]!;
+      this.#passed.push(id);
+      if (this.#awaited.has(id)) at = this.#passed.length - 1;
+    }
+    const id = this.#passed[at];
+    if (id === undefined || this.#working.has(id)) return false;
+    this.#passed.splice(at, 1);
+    this.#awaited.get(id)!(resultOfStep(this.#frame.run.view.calls[id]!));
+    return this.#awaited.delete(id);
+  }
+
+  /** Asks about the steps that the code has left behind. Gives whether that let anything go on. */
+  #settleUnclaimed(): boolean {
+    const { view } = this.#frame.run;
+    const { size } = this.#unclaimed;
+    for (const call of this.#unclaimed) {
+      askAboutAbandoned(this.#frame, [call], DROPPED_STEP);
+      if (!hasUnknownOutcome(view, [call])) this.#unclaimed.delete(call);
+    }
+    this.#releaseHeld();
+    return size > this.#unclaimed.size;
+  }
+
+  #onReturn(value: unknown): void {
+    const { calls } = this.#frame.run.view;
+    const running = [...this.#awaited.keys()]
+      .map((id) => calls[id]!)
+      .filter((call) => !isFinished(call) && !isWait(call.asker.kind));
+    this.#ending ??= { value, unfinished: [...running.map((call) => stepNameOf(call)!), ...this.#held.keys()] };
+    this.#changed();
+  }
+
+  async drive(): Promise<{ value: unknown } | 'paused'> {
+    const frame = this.#frame;
+    const { run, signal } = frame;
+    const lanes = this.#lanes;
+    const stopListening = onAbort(signal, () => this.#changed());
+    (async () => this.#script.run(this))().then(
+      (value) => this.#onReturn(value),
+      (error: unknown) => {
+        this.#ending ??= { error: frame.failureOf(`Workflow "${frame.agent.name}"`, error) };
+        this.#changed();
+      },
+    );
+    try {
+      while (!signal.aborted) {
+        const changes = this.#changes;
+        await (this.#script.idle && !this.#ending
+          ? untilAborted(this.#script.idle(), signal).catch(() => {})
+          : nextTask());
+        if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
+        lanes.restart();
+        if (changes !== this.#changes) continue;
+        const isStuck = this.#ending || run.isHalted || lanes.hasParked || this.#held.size > 0;
+        // If nothing is stuck or busy, the code is waiting for something of its own.
+        if (lanes.isBusy || !isStuck) await lanes.nextChange();
+        else if (!this.#settleUnclaimed()) break;
+      }
+    } finally {
+      this.#isClosed = true;
+      stopListening();
+    }
+    await lanes.settle();
+
+    const ending = this.#ending;
+    if (!ending || hasUnknownOutcome(run.view, callsOf(run.view, frame.thread))) return 'paused';
+    if ('error' in ending) throw ending.error;
+    if (ending.unfinished.length > 0 && this.#script.leftRunning) throw this.#script.leftRunning(ending.unfinished);
+    return ending;
+  }
+}
+
+export async function runScript(
+  frame: Frame,
+  state: ScriptState,
+  script: Script,
+  siteFor: CallHost['siteFor'],
+): Promise<Progress> {
+  const ending = await new ScriptRun(frame, state, script, siteFor).drive();
+  if (ending === 'paused') return ending;
+  // Code is a part of its agent's turn, so that agent's output guardrails are not for it.
+  if (script === frame.agent.config.script) await answerWith(frame, ending.value);
+  else await recordAnswer(frame, ending.value, ending.value === undefined ? undefined : toJson(ending.value));
+  return 'done';
+}

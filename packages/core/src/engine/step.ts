@@ -1,0 +1,196 @@
+// The one durable step: save the intent, check the lease, make the effect. The pipeline then saves the outcome.
+import pTimeout from 'p-timeout';
+import { childOf } from '../journal/view.ts';
+import { untilAborted } from '../util/abort.ts';
+import { ToolError } from '../util/errors.ts';
+import { copyOf } from '../util/json.ts';
+import { sleep } from '../util/time.ts';
+import { withDefaults } from './calls/arguments.ts';
+import { claimOnce } from './calls/claims.ts';
+import { type Arguments, type Attempt, type Job, PAUSED_ATTEMPT, sideEffectsOf, toolEventOf } from './job.ts';
+import { GRACE_MS } from './scope.ts';
+
+const TIMED_OUT: Attempt = { ended: 'timed_out' };
+const FIRST_RETRY_MS = 100;
+const MAX_RETRY_MS = 10_000;
+
+/**
+ * Checks arguments that middleware passes on. Gives them if they may run, and `ask` if a person must see them first.
+ * Throws a `ToolError` if they are refused.
+ */
+export type Recheck = (from: Arguments, value: unknown) => Promise<{ args: Arguments; ask?: () => Promise<void> }>;
+
+/** Runs `effect` as soon as the store has just confirmed the lease, with nothing in between that could block. */
+async function underLease<T>({ scope, tool, ctx }: Job, effect: () => T): Promise<Awaited<T>> {
+  const { lease } = scope.run.journal;
+  if (lease && sideEffectsOf(tool) !== 'none') {
+    for (let isFirstLook = true; !ctx.signal.aborted && !lease.isFresh(isFirstLook); isFirstLook = false)
+      await lease.confirm();
+  }
+  ctx.signal.throwIfAborted();
+  return await effect();
+}
+
+/** Saves a start and then runs `effect`. If the run stops or halts in between, the start is taken back. */
+async function afterStart<T>(
+  job: Job,
+  args: Arguments,
+  rewritten: true | undefined,
+  effect: () => T | typeof NOT_STARTED,
+): Promise<Awaited<T> | typeof NOT_STARTED> {
+  const { scope, call, tool } = job;
+  const sideEffects = sideEffectsOf(tool);
+  if (sideEffects === 'unsafe') claimOnce(scope.run, call);
+  scope.record({
+    type: 'call_started',
+    call: call.id,
+    sideEffects: sideEffects === 'unsafe' ? undefined : sideEffects,
+    arguments: args.changed ? structuredClone(args.json) : undefined,
+    rewritten,
+  });
+  let hasBegun = false;
+  try {
+    const saving = scope.run.journal.commit();
+    if (saving) await saving;
+    return await underLease(job, () => {
+      const result = effect();
+      hasBegun = result !== NOT_STARTED;
+      return result;
+    });
+  } finally {
+    if (!hasBegun && call.state.phase === 'started') scope.record({ type: 'call_withdrawn', call: call.id });
+  }
+}
+
+const NOT_STARTED: unique symbol = Symbol('not started');
+
+/** One call's execution. `headStart` is an attempt that began while the response was still streaming. */
+export async function performStep(
+  job: Job,
+  given: Arguments,
+  recheck: Recheck,
+  headStart?: Promise<Attempt | undefined>,
+): Promise<Attempt> {
+  const { host, scope, call, tool } = job;
+  const { run } = scope;
+  // One idempotency key must always go with the same arguments.
+  const args =
+    (sideEffectsOf(tool) === 'idempotent' && !tool.role && (await withDefaults(tool, call.item, given))) || given;
+  const pause = run.yieldIfBusy();
+  if (pause) await pause;
+  scope.signal.throwIfAborted();
+
+  const effect = async (): Promise<Attempt> => {
+    scope.notify('tool_start', { ...toolEventOf(call), arguments: args.value });
+    let attempt = (headStart && (await headStart)) ?? (await invoke(job, args, recheck));
+    for (
+      let retry = 0;
+      retry < (tool.retries ?? 0) && (attempt.ended === 'threw' || attempt.ended === 'timed_out');
+      retry++
+    ) {
+      await sleep(Math.min(FIRST_RETRY_MS * 2 ** retry, MAX_RETRY_MS), scope.signal);
+      if (run.isHalted) return PAUSED_ATTEMPT;
+      attempt = await underLease(job, () => invoke(job, args, recheck));
+    }
+    return attempt;
+  };
+  // A nested agent that has begun goes on from its own entries.
+  if (childOf(run.view, call)) return effect();
+  if (run.isHalted || host.passGate?.(call) === 'paused') return PAUSED_ATTEMPT;
+  const attempt = await afterStart(job, args, call.rewritten, () => (run.isHalted ? NOT_STARTED : effect()));
+  return attempt === NOT_STARTED ? PAUSED_ATTEMPT : attempt;
+}
+
+/**
+ * The tool behind its middleware. The start that is already saved serves the first `next()`. Any later one at an
+ * unsafe tool, and any with other arguments, is saved as a start of its own.
+ */
+function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: () => void): () => Promise<unknown> {
+  const { host, scope, call, tool, ctx } = job;
+  const isRewritten = call.rewritten;
+  let saved = first;
+  let isStartUnused = true;
+  const runTool = (args: Arguments): unknown => {
+    if (call.state.phase !== 'started' && call.id in scope.run.view.calls)
+      throw new ToolError('The call is no longer running.');
+    isStartUnused = false;
+    return tool.run(args.value, ctx, host.siteFor(call.id));
+  };
+  const innermost = async (value: unknown): Promise<unknown> => {
+    // An attempt after a crash has the arguments that middleware gave the first one.
+    const { args, ask } =
+      value === UNCHANGED || isRewritten || childOf(scope.run.view, call)
+        ? { args: first }
+        : await recheck(first, value);
+    if (ask && !isStartUnused)
+      throw new ToolError('The changed arguments need approval, which a second attempt cannot ask for.');
+    const needsStart = args !== saved || (!isStartUnused && sideEffectsOf(tool) === 'unsafe');
+    ctx.signal.throwIfAborted();
+    let hasRun = false;
+    const effect = (): unknown => ((hasRun = true), runTool(args));
+    try {
+      if (!needsStart || call.state.phase !== 'started') return await underLease(job, effect);
+      if (isStartUnused) scope.record({ type: 'call_withdrawn', call: call.id });
+      if (ask) return await ask().then(onAsked);
+      saved = args;
+      isStartUnused = false;
+      return await afterStart(job, args, args === first ? isRewritten : true, async () => effect());
+    } catch (error) {
+      // A store that fails is the run's failure, and not the tool's.
+      if (!hasRun && !ctx.signal.aborted) scope.run.stop(error);
+      throw error;
+    }
+  };
+  let chain = innermost;
+  for (const { tool: wrap } of scope.middleware.toReversed()) {
+    const inner = chain;
+    if (!wrap) continue;
+    chain = async (value) => {
+      const args = copyOf(value === UNCHANGED ? first.value : value);
+      const next = Object.assign(() => inner(value), { with: (changed: unknown) => inner(copyOf(changed)) });
+      return wrap({ tool, item: copyOf(call.item), args, ctx, parentCallId: scope.thread.id }, next);
+    };
+  }
+  return () => chain(UNCHANGED);
+}
+
+const UNCHANGED: unique symbol = Symbol('unchanged');
+
+/** One attempt, which settles whether or not the tool heeds its signal. Throws only when the run stopped without a result. */
+export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Promise<Attempt> {
+  const { host, scope, call, tool } = outer;
+  const { signal } = outer.ctx;
+  const { timeoutMs } = tool.options;
+  const timeout = timeoutMs === undefined ? undefined : new AbortController();
+  const job = timeout ? { ...outer, ctx: { ...outer.ctx, signal: AbortSignal.any([signal, timeout.signal]) } } : outer;
+  let isAsking = false;
+  const execute = scope.middleware.some((it) => it.tool)
+    ? withMiddleware(job, args, recheck, () => {
+        isAsking = true;
+        throw new ToolError('The changed arguments need approval.');
+      })
+    : async (): Promise<unknown> => tool.run(args.value, job.ctx, host.siteFor(call.id));
+
+  const running = execute().then(
+    (value): Attempt => ({ ended: 'returned', value }),
+    (error: unknown): Attempt => ({ ended: 'threw', error }),
+  );
+  // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
+  const windDown = (): Promise<Attempt> =>
+    pTimeout(running, { milliseconds: tool.role === 'agent' ? Infinity : GRACE_MS, fallback: () => TIMED_OUT });
+  const limited = timeoutMs
+    ? pTimeout(running, { milliseconds: timeoutMs, signal, fallback: () => TIMED_OUT })
+    : untilAborted(running, signal);
+  const attempt = await limited.catch(windDown);
+  if (isAsking) return PAUSED_ATTEMPT;
+  if (attempt.ended === 'returned') return attempt;
+  signal.throwIfAborted();
+  if (attempt === TIMED_OUT) {
+    timeout!.abort(new DOMException(`The tool timed out after ${timeoutMs} ms.`, 'TimeoutError'));
+    if (tool.role === 'agent') {
+      scope.run.wake();
+      await running;
+    }
+  }
+  return attempt;
+}

@@ -1,0 +1,135 @@
+// The one retry layer: attempts, waits and fallback models, for any kind of model.
+import { ProviderError } from '../../model/errors.ts';
+import { mayTryNextModel } from '../../model/failures.ts';
+import type { Model, ModelRequest, ModelResponse } from '../../model/model.ts';
+import { configError } from '../../util/errors.ts';
+import { copyOf, isTooDeep } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { sleep } from '../../util/time.ts';
+import { isItem } from '../../wire/shapes.ts';
+import { spendingOf } from '../budget.ts';
+import { Halted } from '../execution.ts';
+import type { Frame } from '../frame.ts';
+import { tidyItem } from './response.ts';
+
+const DEFAULT_RETRIES = 2;
+const FIRST_DELAY_MS = 500;
+const MAX_BACKOFF_MS = 8_000;
+/** A server that asks for a longer wait than this gets the usual backoff. */
+const MAX_RETRY_AFTER_MS = 60_000;
+
+export interface RequestPlan {
+  models: readonly Model[];
+  requestFor(model: Model, signal: AbortSignal): Promise<ModelRequest>;
+  /** The request may make the provider act, so it is repeated only when it was certainly not processed. */
+  mayAct?: boolean;
+  discard?(reason: string): void;
+}
+
+function delayFor(model: Model, attempt: number, { retryAfterMs }: ProviderError): number {
+  if (retryAfterMs !== undefined && retryAfterMs <= MAX_RETRY_AFTER_MS) return retryAfterMs;
+  return Math.min((model.retryDelayMs ?? FIRST_DELAY_MS) * 2 ** attempt, MAX_BACKOFF_MS) * (1 - Math.random() / 4);
+}
+
+/**
+ * A request that middleware may change without touching the journal. The history and the tools are copied only if
+ * they are looked at, since an adapter can reuse its work on the same arrays.
+ */
+function copyOfRequest(request: ModelRequest): { copy: ModelRequest; current: () => ModelRequest } {
+  const { input, tools, signal, stream, pending, ...small } = request;
+  const lists = { input, tools };
+  const copy = { ...copyOf(small), signal, stream, pending } as ModelRequest;
+  for (const field of ['input', 'tools'] as const) {
+    const set = (value: never): unknown => (lists[field] = value);
+    const get = (): unknown => (lists[field] === request[field] ? set(copyOf(request[field]) as never) : lists[field]);
+    Object.defineProperty(copy, field, { get, set, enumerable: true });
+  }
+  const current = (): ModelRequest => {
+    const fields = Object.keys(copy).filter((key) => !(key in lists)) as (keyof ModelRequest)[];
+    return { ...Object.fromEntries(fields.map((key) => [key, copy[key]])), ...lists } as ModelRequest;
+  };
+  return { copy, current };
+}
+
+function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) => Promise<ModelResponse> {
+  let send = (request: ModelRequest): Promise<ModelResponse> => model.respond(request);
+  for (const { model: wrap } of frame.middleware.toReversed()) {
+    const inner = send;
+    if (!wrap) continue;
+    send = async (request) => {
+      const { copy, current } = copyOfRequest(request);
+      const changed = (other: ModelRequest): Promise<ModelResponse> => {
+        if (!Array.isArray(other?.input))
+          throw configError('next.with needs a whole request: next.with({ ...request, instructions }).');
+        return inner(other);
+      };
+      const next = Object.assign(() => inner(current()), { with: changed });
+      return copyOf(await wrap({ model, request: copy, ctx: frame.ctx, parentCallId: frame.thread.id }, next));
+    };
+  }
+  return send;
+}
+
+async function attempt(frame: Frame, model: Model, plan: RequestPlan, signal: AbortSignal): Promise<ModelResponse> {
+  const request = await plan.requestFor(model, signal);
+  signal.throwIfAborted();
+  // A response whose hosted calls may have run is picked up even after an interrupt.
+  const isOwed = plan.mayAct && request.pending?.id !== undefined && !frame.run.isDraining;
+  if (frame.run.isHalted && !isOwed) throw new Halted();
+  if (plan.mayAct) {
+    frame.record({ type: 'request_started' });
+    await frame.run.journal.commit();
+    // A cancellation comes back with the commit, and the request is then certain not to have been sent.
+    if (signal.aborted && !request.pending?.id) frame.record({ type: 'request_refused' });
+  }
+  frame.notify('model_start', { model: model.name });
+  const response = await frame.callUser(`The model "${model.name}"`, () => throughMiddleware(frame, model)(request));
+  signal.throwIfAborted();
+  const items =
+    Array.isArray(response?.items) && !isTooDeep(response.items, LIMITS.jsonDepth * 2)
+      ? response.items.map(tidyItem)
+      : response?.items;
+  for (const message of response?.warnings ?? []) frame.warn(message);
+  if (Array.isArray(items) && items.every(isItem)) return { ...response, items };
+  const message = `The model "${model.name}" gave a response with malformed items. Check that its server speaks this API.`;
+  throw new ProviderError(message, { provider: model.provider });
+}
+
+export interface Reply {
+  model: Model;
+  response: ModelResponse;
+}
+
+/** Throws `Halted` if the run halts first, unless the request may make the provider act. */
+export function requestModel(frame: Frame, plan: RequestPlan): Promise<Reply> {
+  const { run, signal } = frame;
+  return run.mayHalt && !plan.mayAct
+    ? run.droppable(signal, (itsOwn) => tryModels(frame, plan, itsOwn))
+    : tryModels(frame, plan, signal);
+}
+
+async function tryModels(frame: Frame, plan: RequestPlan, signal: AbortSignal): Promise<Reply> {
+  const { models, mayAct = false } = plan;
+  for (let index = 0, failures = 0; ;) {
+    const model = models[index]!;
+    try {
+      return { model, response: await attempt(frame, model, plan, signal) };
+    } catch (error) {
+      if (!(error instanceof ProviderError) || signal.aborted) throw error;
+      if (error.usage)
+        frame.record({ type: 'attempt_discarded', model: model.name, ...spendingOf(frame.run, model, error.usage) });
+      const again = error.retryable && failures < (model.maxRetries ?? DEFAULT_RETRIES);
+      // A response that the provider is still working on can be picked up again, but not asked of another model.
+      const isPending = frame.thread.pendingResponse?.origin === model.origin;
+      if (mayAct && (isPending ? !again : !error.unprocessed)) throw error;
+      if (mayAct && !isPending) frame.record({ type: 'request_refused' });
+      if (!again && (!mayTryNextModel(error) || ++index === models.length)) throw error;
+      const delayMs = again ? delayFor(model, failures, error) : 0;
+      failures = again ? failures + 1 : 0;
+      plan.discard?.(error.message);
+      frame.notify('model_retry', { model: model.name, error, delayMs });
+      await sleep(delayMs, signal);
+      signal.throwIfAborted();
+    }
+  }
+}

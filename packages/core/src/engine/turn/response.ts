@@ -1,0 +1,131 @@
+// Reads a model's response: what is safe to keep, what it asks for, and whether it is usable at all.
+import { IncompleteResponseError, RefusalError } from '../../model/errors.ts';
+import type { ModelResponse } from '../../model/model.ts';
+import { TurnloopError } from '../../util/errors.ts';
+import { isObject, isTooDeep, mapStrings } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { answerOf, answersIn } from '../../wire/answers.ts';
+import { isCall, isLocalCall, kindOf } from '../../wire/calls.ts';
+import { type ContentPart, isMessage, type Item, textOf, type ToolDefinition } from '../../wire/items.ts';
+import { functionCalls } from '../../wire/kinds/function.ts';
+import { isSearchOutput } from '../../wire/kinds/search.ts';
+import { repairHistory } from '../../wire/repair.ts';
+
+/** A hosted search echoes the definitions that it loads, and an MCP server's may hold credentials. */
+function withoutCredentials(tool: ToolDefinition): ToolDefinition {
+  if (tool.type !== 'mcp') return tool;
+  const { authorization: _authorization, headers: _headers, server_url: url, ...rest } = tool;
+  return typeof url === 'string' && URL.canParse(url) ? { ...rest, server_url: new URL(url).origin } : rest;
+}
+
+/** Equal for two calls that ask for the same thing under the same id. */
+export const signatureOf = (call: Item): string =>
+  JSON.stringify([
+    call.call_id,
+    call.type,
+    call.name,
+    call.namespace,
+    call.arguments,
+    call.input,
+    call.action,
+    call.actions,
+    call.operation,
+  ]);
+
+/** What every provider takes as a call's id. */
+const CALL_ID = /^[\x21-\x7e]{1,64}$/;
+
+const withoutNulls = <T>(list: T[]): T[] => list.filter((it) => it !== null);
+
+/**
+ * An item in a form that can be saved and sent back. Servers put `null` in optional fields, cut text through an
+ * emoji, and give arguments as an object.
+ */
+export function tidyItem(given: Item): Item {
+  if (!isObject(given)) return given;
+  let item: Item = mapStrings(given, (text) => (text.isWellFormed() ? text : text.toWellFormed()));
+  const isUntidy = (part: ContentPart | null): boolean =>
+    part === null || (Array.isArray(part.annotations) && part.annotations.includes(null));
+  if (Array.isArray(item.content) && item.content.some(isUntidy)) {
+    const tidy = (part: ContentPart): ContentPart =>
+      isUntidy(part) ? { ...part, annotations: withoutNulls(part.annotations as unknown[]) } : part;
+    item = { ...item, content: withoutNulls(item.content).map(tidy) };
+  }
+  if (!isCall(item) || !kindOf(item).isNamed) return item;
+  const field = item.type === functionCalls.callType ? 'arguments' : 'input';
+  if (typeof item[field] !== 'string')
+    item = { ...item, [field]: item[field] == null && field === 'input' ? '' : JSON.stringify(item[field] ?? {}) };
+  return typeof item.call_id === 'number' ? { ...item, call_id: String(item.call_id) } : item;
+}
+
+/** The items to keep. A call sent twice is kept once; different calls that share an id get ids of their own. */
+export function usableItems(items: readonly Item[], newId: () => string): Item[] {
+  const kept: Item[] = [];
+  const calls = new Map<unknown, { first: Item; signatures?: Set<string> }>();
+  for (let item of items) {
+    if (isSearchOutput(item) && Array.isArray(item.tools))
+      item = { ...item, tools: item.tools.map(withoutCredentials) };
+    if (isLocalCall(item, items) && !kindOf(item).pairId) {
+      const id = item.call_id;
+      const twins = id ? calls.get(id) : undefined;
+      if (twins) {
+        const { size } = (twins.signatures ??= new Set([signatureOf(twins.first)]));
+        if (twins.signatures.add(signatureOf(item)).size === size) continue;
+      } else calls.set(id, { first: item });
+      if (twins || typeof id !== 'string' || !CALL_ID.test(id)) item = { ...item, call_id: newId() };
+    }
+    kept.push(item);
+  }
+  // Reasoning that leads to nothing is refused on replay.
+  while (kept.at(-1)?.type === 'reasoning') kept.pop();
+  return kept;
+}
+
+export const localCallsIn = (items: readonly Item[]): Item[] => items.filter((item) => isLocalCall(item, items));
+
+export const spokenText = (items: readonly Item[]): string =>
+  items.map((item) => (isMessage(item) ? textOf(item.content) : '')).join('');
+
+/** Throws for a response that must not be taken for a turn. `guarded` keeps unchecked text out of the error. */
+export function checkResponse(
+  { incomplete, continues }: ModelResponse,
+  items: readonly Item[],
+  calls: readonly Item[],
+  guarded: boolean,
+): void {
+  for (const { content } of items) {
+    const refusal = Array.isArray(content) ? content.find((part: ContentPart) => part.type === 'refusal') : undefined;
+    if (refusal) throw new RefusalError(String(refusal.refusal));
+  }
+  if (incomplete) throw new IncompleteResponseError(incomplete, guarded ? '' : spokenText(items));
+  if (calls.some((call) => call.status === 'incomplete')) throw new IncompleteResponseError('unfinished_call', '');
+  const isEmpty = ({ type, content }: Item): boolean =>
+    type === 'reasoning' || (type === 'message' && Array.isArray(content) && content.length === 0);
+  if (!continues && items.every(isEmpty)) throw new IncompleteResponseError('empty', '');
+  if (calls.length > LIMITS.callsPerResponse || isTooDeep(items, LIMITS.jsonDepth * 1.5)) {
+    const limit = `${LIMITS.callsPerResponse} calls or ${LIMITS.jsonDepth * 1.5} levels of nesting`;
+    throw new TurnloopError('limit_exceeded', `The response has more than ${limit}. Resume to ask the model again.`);
+  }
+}
+
+/** The answer of a response that ends the agent's work. An image alone is an answer without words. */
+export function finalText(items: readonly Item[], isStructured: boolean): string | undefined {
+  // Each message is a whole JSON value, so several cannot be joined.
+  return (
+    answerOf(isStructured ? answersIn(items).slice(-1) : items) ??
+    (items.some((item) => item.type === 'image_generation_call') ? '' : undefined)
+  );
+}
+
+/** What stays of a response that is withheld: only the hosted MCP calls, since they happened. */
+export const actionsOf = (items: readonly Item[]): Item[] =>
+  repairHistory(
+    items.filter((item) => item.type === 'mcp_call'),
+    items,
+  );
+
+/** The response with another answer in place of its own, and without the reasoning that led to that one. */
+export function withAnswer(items: readonly Item[], answer: Item): Item[] {
+  const rest = items.filter((item) => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction');
+  return [...repairHistory(rest, items), answer];
+}

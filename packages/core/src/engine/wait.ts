@@ -1,0 +1,131 @@
+// What ends a wait, and how calls go on side by side while some of them wait.
+import {
+  type Call,
+  callsOf,
+  childOf,
+  deadlineOf,
+  isFinished,
+  nextDeadline,
+  openCallsIn,
+  type SignalWait,
+  standingDecision,
+  type Thread,
+  type Wait,
+} from '../journal/view.ts';
+import type { Post } from '../store/store.ts';
+import { own } from '../util/json.ts';
+import { MAX_DELAY_MS } from '../util/time.ts';
+import type { Execution } from './execution.ts';
+import type { Scope } from './scope.ts';
+
+/** The signal that is this wait's. Waits for one key are served in order, each by the oldest signal in its time. */
+export function signalFor({ view, journal }: Execution, wait: SignalWait): Post | undefined {
+  const signals = journal.inbox?.unread('signal', journal.runId).filter(({ subject }) => subject === wait.key) ?? [];
+  if (signals.length === 0) return undefined;
+  for (const other of Object.values(view.waits)) {
+    if (other.kind !== 'signal' || other.key !== wait.key) continue;
+    const signal = signals[0] && signals[0].at <= (other.until ?? Infinity) ? signals.shift() : undefined;
+    if (other.call === wait.call) return signal;
+  }
+  return undefined;
+}
+
+function isOver(run: Execution, wait: Wait): boolean {
+  if ((deadlineOf(wait) ?? Infinity) <= Date.now()) return true;
+  if (wait.kind === 'question') return Boolean(standingDecision(run.view, wait.interruption));
+  return wait.kind === 'signal' && Boolean(signalFor(run, wait));
+}
+
+/** Whether trying these calls again could get any further. */
+function mayGoOn(run: Execution, calls: readonly Call[], threads: readonly Thread[] = []): boolean {
+  const { view } = run;
+  if (run.isDraining) return false;
+  if (view.isPreempted || own(view.decided, view.budgetQuestion)) return true;
+  const open = openCallsIn(view, calls);
+  const isBudgetOpen = view.budgetQuestion !== undefined;
+  const isFree = ({ state, openRequest }: Thread): boolean =>
+    state.phase === 'model' &&
+    (openRequest?.question ? Boolean(own(view.decided, openRequest.question)) : !isBudgetOpen);
+  return (
+    open.some(({ state }) =>
+      state.phase === 'waiting'
+        ? isOver(run, state.wait)
+        : state.phase === 'decided' || (state.phase === 'proposed' && !isBudgetOpen),
+    ) || [...threads, ...open.flatMap((call) => childOf(view, call) ?? [])].some(isFree)
+  );
+}
+
+export const mayRunGoOn = (run: Execution): boolean => mayGoOn(run, callsOf(run.view, run.view.root), [run.view.root]);
+
+interface Lane {
+  calls: readonly Call[];
+  work: () => Promise<unknown>;
+  /** The run's `news` when the work last began, and when the lane was last looked at. */
+  news: number;
+}
+
+/** Runs calls side by side. One that must wait is parked, and goes on as soon as its wait is over. */
+export class Lanes {
+  readonly #scope: Scope;
+  readonly #parked = new Set<Lane>();
+  #busy = 0;
+  #checkedAt = Date.now();
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  get isBusy(): boolean {
+    return this.#busy > 0;
+  }
+
+  get hasParked(): boolean {
+    return this.#parked.size > 0;
+  }
+
+  /** The first failure stops the run, which cancels the other lanes. */
+  add(calls: readonly Call[], work: () => Promise<unknown>): void {
+    const { run, signal } = this.#scope;
+    const lane = { calls, work, news: run.news };
+    this.#busy++;
+    void work()
+      .catch((error: unknown) => signal.aborted || run.stop(error))
+      .then(() => {
+        this.#busy--;
+        if (!calls.every(isFinished)) this.#parked.add(lane);
+        run.wake();
+      });
+  }
+
+  /** Restarts the lanes whose wait has ended. Each is looked at once for each piece of news, so none can spin. */
+  restart(): void {
+    const { run, signal } = this.#scope;
+    for (const lane of signal.aborted ? [] : this.#parked) {
+      if (lane.news === run.news) continue;
+      lane.news = run.news;
+      if (mayGoOn(run, lane.calls) && this.#parked.delete(lane)) this.add(lane.calls, lane.work);
+    }
+  }
+
+  /** Waits until a lane ends, or something happens that may end a wait. */
+  async nextChange(): Promise<void> {
+    const { run } = this.#scope;
+    if (!this.hasParked) return run.nextWake();
+    run.journal.inbox?.watch();
+    run.onLeftWaiting?.();
+    const deadline = nextDeadline(run.view, this.#checkedAt);
+    const onDeadline = (): void => {
+      this.#checkedAt = Date.now();
+      run.tellNews();
+    };
+    const timer = deadline && setTimeout(onDeadline, Math.min(deadline - Date.now(), MAX_DELAY_MS));
+    await run.nextWake();
+    clearTimeout(timer);
+  }
+
+  /** Waits until every lane has finished or is parked. */
+  async settle(): Promise<void> {
+    for (this.restart(); this.isBusy; this.restart()) await this.nextChange();
+    this.#scope.signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,193 @@
+// Ending runs for good, and removing them.
+import { fold, savedBaseOf } from '../journal/fold.ts';
+import { startOf } from '../journal/state.ts';
+import { isEnded } from '../journal/view.ts';
+import { type HeldLease, isBusy } from '../store/lease.ts';
+import { needStore, openExisting, type Storage, withLease } from '../store/open.ts';
+import {
+  baseOf,
+  cancellationOf,
+  closeAndGoOn,
+  latestRun,
+  loadBase,
+  openSibling,
+  readSnapshot,
+} from '../store/sessions.ts';
+import {
+  type Batch,
+  inStore,
+  isServiceStore,
+  leaseKeyOf,
+  needServiceStore,
+  readRun,
+  runNotFound,
+  type RunStore,
+  type StoredSummary,
+} from '../store/store.ts';
+import { storedSummaryOf, summaryOf } from '../store/summary.ts';
+import { hasCode, TurnloopError } from '../util/errors.ts';
+import { checkOptions, is, isId, rule } from '../util/options.ts';
+import { listAll } from './core.ts';
+import { PATIENCE_MS, whenFree } from './posting.ts';
+
+type Signature = { by?: string | undefined; reason?: string | undefined };
+
+/** A run's summary without its journal, where the store can give that. */
+export async function storedSummary(store: RunStore, runId: string): Promise<StoredSummary> {
+  checkOptions('runner.runs', { runId }, { runId: is.string }, ['runId']);
+  const run = isServiceStore(store)
+    ? await inStore(() => store.get(runId))
+    : summaryOf(fold(await readRun(store, runId)));
+  if (!run) throw runNotFound(runId);
+  return run;
+}
+
+/** Cancels a run from its summary alone, when nothing is in flight, unknown or unread. Otherwise gives nothing. */
+async function cancelAtRest(lease: HeldLease, runId: string, signature: Signature): Promise<StoredSummary | undefined> {
+  const run = await storedSummary(lease.store, runId);
+  const { work, status, interruptions } = run;
+  if (
+    !work ||
+    work.inFlight ||
+    run.status === 'running' ||
+    isEnded(status) ||
+    interruptions.some(({ kind }) => kind === 'unknown_outcome')
+  )
+    return undefined;
+  const at = Date.now();
+  const { stalled: _stalled, ...rest } = run;
+  const summary: StoredSummary = {
+    ...rest,
+    status: 'cancelled',
+    updatedAt: at,
+    interruptions: [],
+    waits: [],
+    error: undefined,
+    work: { length: work.length + 1, driver: work.driver },
+  };
+  const batch: Batch = {
+    position: work.length,
+    entries: [{ type: 'run_cancelled', ...signature, undecided: [], at }],
+    summary,
+    inbox: { known: [] },
+  };
+  return (await lease.append(batch)) ? summary : undefined;
+}
+
+export async function cancel(storage: Storage, runId: string, signature: Signature): Promise<StoredSummary> {
+  const store = needStore(storage, 'runner.runs');
+  const before = await storedSummary(store, runId);
+  if (isEnded(before.status)) return before;
+  await inStore(() => store.requestCancel(runId));
+  // A process that had the run has ended it by then, but did not know who asked or why.
+  const isSigned = (signature.by ?? signature.reason) !== undefined;
+  async function end(): Promise<StoredSummary> {
+    if (isServiceStore(store)) {
+      const now = await storedSummary(store, runId);
+      if (now.status === 'completed' || (now.status === 'cancelled' && !isSigned)) return now;
+      const cancelled = await withLease(storage, runId, before.session, (lease) =>
+        cancelAtRest(lease, runId, signature),
+      );
+      if (cancelled) return cancelled;
+    }
+    const journal = await openExisting(storage, runId, { evenIfEnded: isSigned, isEdit: true });
+    try {
+      const { status } = journal.view;
+      if (status === 'cancelled' && isSigned) journal.record(cancellationOf(journal, signature));
+      while (!isEnded(journal.view.status) && !(await journal.finish(cancellationOf(journal, signature))));
+      if (!journal.isSaved) await journal.commit();
+      return storedSummaryOf(journal.view);
+    } finally {
+      await closeAndGoOn(journal);
+    }
+  }
+  return whenFree(storage.leaseMs + PATIENCE_MS, end).catch((error: unknown) => {
+    if (!isBusy(error)) throw error;
+    // The request stays in the store, so whoever takes the run up next ends it.
+    return storedSummary(store, runId);
+  });
+}
+
+export async function deleteRun(storage: Storage, runId: string): Promise<void> {
+  const store = needStore(storage, 'runner.runs');
+  checkOptions('runner.runs', { runId }, { runId: is.string }, ['runId']);
+  const { session } = isServiceStore(store) ? await storedSummary(store, runId) : startOf(await readRun(store, runId));
+  await withLease(storage, runId, session, async () => {
+    if (session !== undefined && (await latestRun(store, session))?.runId !== runId)
+      throw new TurnloopError(
+        'session_moved_on',
+        `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
+      );
+    await inStore(() => store.delete(runId));
+  });
+}
+
+export async function deleteSession(storage: Storage, session: string): Promise<void> {
+  checkOptions('runs.deleteSession', { session }, { session: isId }, ['session']);
+  const store = needStore(storage, 'runner.runs');
+  await withLease(storage, session, session, async (lease) => {
+    // Newest first, so that a session is still whole if this is interrupted.
+    for (const { runId } of (await listAll(store, { session })).reverse()) await inStore(() => store.delete(runId));
+    await inStore(async () => lease.inbox?.store.deleteInbox(lease.inbox.key));
+  });
+}
+
+const isPrunable = (run: StoredSummary, before: number): boolean =>
+  isEnded(run.status) && run.updatedAt < before && run.interruptions.length === 0;
+
+/** Gives how many of the session's runs it deleted. */
+async function pruneSession(lease: HeldLease, session: string, before: number): Promise<number> {
+  const { store } = lease;
+  const runs = await listAll(store, { session });
+  const doomed = new Set(runs.filter((run) => isPrunable(run, before)).map((run) => run.runId));
+  const latest = runs.at(-1);
+  await lease.inbox!.refresh();
+  if (latest && (doomed.size < runs.length || lease.inbox!.unread('message', undefined).length > 0)) {
+    // The session goes on from its latest run, and its model has yet to hear how these outcomes were decided.
+    doomed.delete(latest.runId);
+    for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session)))!.undecided)
+      doomed.delete(runId);
+  }
+  for (const [at, { runId }] of runs.entries()) {
+    if (doomed.has(runId) || !doomed.has(runs[at - 1]?.runId ?? '')) continue;
+    const entries = await readRun(store, runId);
+    if (savedBaseOf(entries)) continue;
+    const journal = await openSibling(lease, runId);
+    journal.record({ type: 'base_saved', base: (await baseOf(store, entries))! });
+    await journal.commit();
+  }
+  // Newest first, so that whatever is left of them still has the runs that it rests on.
+  for (const runId of [...doomed].reverse()) await inStore(() => store.delete(runId));
+  return doomed.size;
+}
+
+export async function prune(storage: Storage, options: { before: Date | number }): Promise<{ deleted: number }> {
+  const isTime = rule(
+    'a Date, or milliseconds since the epoch',
+    (it) => (it instanceof Date || typeof it === 'number') && Number.isFinite(Number(it)),
+  );
+  const before = Number(checkOptions('runs.prune', options, { before: isTime }, ['before']).before);
+  const store = needServiceStore(needStore(storage, 'runs.prune'), 'runs.prune');
+  const old = [
+    ...(await listAll(store, { status: 'completed', updatedBefore: before })),
+    ...(await listAll(store, { status: 'cancelled', updatedBefore: before })),
+  ];
+  let deleted = 0;
+  for (const { runId, session } of new Map(
+    old.filter((run) => isPrunable(run, before)).map((run) => [leaseKeyOf(run), run]),
+  ).values()) {
+    try {
+      deleted += await withLease(storage, runId, session, async (lease) => {
+        if (session !== undefined) return pruneSession(lease, session, before);
+        const run = await inStore(() => store.get(runId));
+        if (!run || !isPrunable(run, before)) return 0;
+        await inStore(() => store.delete(runId));
+        return 1;
+      });
+    } catch (error) {
+      // A session that is at work, or whose history cannot be read here, is left for the next time.
+      if (!hasCode(error, 'run_busy', 'key_missing', 'newer_format')) throw error;
+    }
+  }
+  return { deleted };
+}

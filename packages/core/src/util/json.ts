@@ -1,0 +1,93 @@
+import { LIMITS } from './limits.ts';
+
+export type JsonObject = Record<string, unknown>;
+export type MaybePromise<T> = T | PromiseLike<T>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const isThenable = <T>(value: MaybePromise<T>): value is PromiseLike<T> =>
+  typeof (value as PromiseLike<T> | undefined)?.then === 'function';
+
+/** JSON text, with a BigInt as its digits. Throws on a cycle. */
+export function toJsonText(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? String(part) : part)) ?? 'null';
+}
+
+/** A copy that is the same before and after saving. */
+export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
+
+export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (room === 0) return true;
+  for (const part of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof part === 'object' && isTooDeep(part, room - 1)) return true;
+  }
+  return false;
+}
+
+/** A 64-bit digest that tells texts apart. It detects change; it does not resist a forger. */
+export function digest(text: string): string {
+  let a = 0x811c9dc5;
+  let b = 0x9e3779b9;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    a = Math.imul(a ^ code, 0x01000193);
+    b = Math.imul(((b << 13) | (b >>> 19)) ^ code, 0x5bd1e995) + a;
+  }
+  return [b, a].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}
+
+/** Goes on at once where the value is at hand. */
+export const andThen = <T, U>(value: MaybePromise<T>, next: (value: T) => U): MaybePromise<U> =>
+  isThenable(value) ? value.then(next) : next(value);
+
+export const isPlainObject = (value: unknown): value is JsonObject =>
+  isObject(value) && (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
+
+/** Whether two JSON values are equal, whatever the order of their keys. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
+  const agrees = (key: string): boolean => isSameJson((a as JsonObject)[key], (b as JsonObject)[key]);
+  return Array.isArray(a) === Array.isArray(b) && [...keys].every(agrees);
+}
+
+/**
+ * What the application is given of the runtime's own data, so that changing it changes no run. Arrays and plain
+ * objects are copied; strings, errors and other instances are shared.
+ */
+export function copyOf<T>(value: T, copies: Map<unknown, unknown> = new Map(), room: number = LIMITS.jsonDepth * 2): T {
+  if (typeof value !== 'object' || room === 0 || !(Array.isArray(value) || isPlainObject(value))) return value;
+  if (copies.has(value)) return copies.get(value) as T;
+  const copy = (Array.isArray(value) ? value.slice() : { ...value }) as JsonObject;
+  copies.set(value, copy);
+  for (const key of Object.keys(copy)) {
+    if (typeof copy[key] === 'object') copy[key] = copyOf(copy[key], copies, room - 1);
+  }
+  return copy as T;
+}
+
+/** The total length of the strings in a JSON value. */
+export function textLength(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length : 0;
+  let length = 0;
+  for (const key in value) length += textLength((value as JsonObject)[key]);
+  return length;
+}
+
+/** A record's own field. Keys come from outside, and `constructor` must not find Object's. */
+export const own = <T>(record: Readonly<Record<string, T>>, key: string | undefined): T | undefined =>
+  key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+
+/** A JSON value with its strings changed. Whatever holds no changed string is shared with the original. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  let copy: JsonObject | undefined;
+  for (const key in value) {
+    const part = mapStrings(value[key], change);
+    if (part !== value[key]) (copy ??= (Array.isArray(value) ? value.slice() : { ...value }) as JsonObject)[key] = part;
+  }
+  return (copy ?? value) as T;
+}

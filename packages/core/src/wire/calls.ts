@@ -1,0 +1,63 @@
+// The kinds of call, and what can be asked of any item through them.
+import { isMessage, type Item, qualifiedName } from './items.ts';
+import { computerCalls } from './kinds/computer.ts';
+import { customCalls } from './kinds/custom.ts';
+import { functionCalls, jsonArguments } from './kinds/function.ts';
+import type { CallKind } from './kinds/kind.ts';
+import { mcpApprovalCalls } from './kinds/mcp-approval.ts';
+import { patchCalls } from './kinds/patch.ts';
+import { searchCalls } from './kinds/search.ts';
+import { shellCalls } from './kinds/shell.ts';
+
+/** Every type of item that asks the client for an answer. A new kind of tool adds its codec here. */
+export const CALL_KINDS: readonly CallKind[] = [
+  functionCalls,
+  customCalls,
+  searchCalls,
+  shellCalls,
+  patchCalls,
+  computerCalls,
+  mcpApprovalCalls,
+];
+const BY_CALL = new Map<string | undefined, CallKind>(CALL_KINDS.map((kind) => [kind.callType, kind]));
+const BY_OUTPUT = new Map<string | undefined, CallKind>(CALL_KINDS.map((kind) => [kind.outputType, kind]));
+
+export const isCall = (item: Item): boolean => BY_CALL.has(item.type);
+export const isCallOutput = (item: Item): boolean => BY_OUTPUT.has(item.type);
+/** The kind of a call or of its output. */
+export const kindOf = (item: Item): CallKind => BY_CALL.get(item.type) ?? BY_OUTPUT.get(item.type)!;
+
+/** The id that ties a call to its output. Hosted searches have none and pair by position. */
+export const pairId = (item: Item): string =>
+  kindOf(item)?.pairId?.(item) ?? (item.execution === 'server' ? '' : (item.call_id ?? ''));
+
+/** Whether this item of a response awaits an answer from us, and not from the provider. */
+export const isLocalCall = (item: Item, response: readonly Item[]): boolean =>
+  isCall(item) && !kindOf(item).isHosted?.(item, response);
+
+/** Whether the model wrote this item, as opposed to the user or a tool. */
+export function isFromModel(item: Item): boolean {
+  if (isMessage(item)) return item.role === 'assistant';
+  if (isCallOutput(item)) return kindOf(item).isHosted?.(item, []) ?? false;
+  return item.type !== 'additional_tools' && !item.type!.endsWith('_call_output');
+}
+
+/** Identifies a tool within an agent. Built-in kinds cannot collide with the names that users choose. */
+export function toolKey(callType: string, tool: { name?: string; namespace?: string | undefined }): string {
+  if (BY_CALL.get(callType)?.isNamed) return qualifiedName(tool);
+  return `#${tool.namespace ? `mcp.${tool.namespace}` : tool.name}`;
+}
+
+export const keyOfCall = (call: Item): string => toolKey(call.type!, kindOf(call).target(call));
+
+export const nameOfCall = (call: Item): string => qualifiedName(kindOf(call).target(call));
+
+/** The arguments of a call of any type, or their raw form when they cannot be read. */
+export function argumentsOf(item: Item): unknown {
+  try {
+    if (isCall(item)) return kindOf(item).arguments(item);
+    return item.type === 'mcp_call' ? jsonArguments(item) : (item.action ?? item.queries ?? item.code);
+  } catch {
+    return item.arguments;
+  }
+}

@@ -1,0 +1,247 @@
+// What a workflow's function is given. Each method makes a tool on the spot, and asks the pipeline for one call to it.
+import { type Agent, type AnyAgent, checkAgent } from '../agent/agent.ts';
+import type { SideEffects } from '../journal/entries.ts';
+import type { Parsed } from '../schema/types.ts';
+import type { ToolContext } from '../tools/context.ts';
+import { isDuration, sleepUntil, waitFor, WaitRequest } from '../tools/kinds/wait.ts';
+import { type LocalTool, type ScriptHost, type StepRequest, TOOL_RULES } from '../tools/tool.ts';
+import { configError, messageOf, ToolError } from '../util/errors.ts';
+import { isTooDeep, type JsonObject, type MaybePromise } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { checkOptions, is, rule, type Rules } from '../util/options.ts';
+import { toItems, valueToItems } from '../wire/input.ts';
+import type { RunInput, ToolDefinition } from '../wire/items.ts';
+import { functionCalls } from '../wire/kinds/function.ts';
+import { resultJson, UnsendableError } from '../wire/output.ts';
+
+export interface StepOptions<Value = unknown, Context = unknown> {
+  /** Default `'unsafe'`: after a crash in the middle of it, the step is not run again without a decision. */
+  sideEffects?: SideEffects;
+  /** Looks up an attempt that left no outcome, by `ctx.idempotencyKey`. A tool's form, `(args, ctx)`, works too. */
+  reconcile?: (
+    ctx: ToolContext<Context>,
+    sameCtx: ToolContext<Context>,
+  ) => MaybePromise<{ output: Value } | undefined | null | void>;
+  /** For an unsafe step, a timeout is an unknown outcome. */
+  timeoutMs?: number;
+  /** Further attempts after a failure. An unsafe step takes none. */
+  retries?: number;
+}
+
+/** A value after it has been saved as JSON and read back. */
+export type Jsonified<T> = unknown extends T
+  ? T
+  : T extends { toJSON(): infer Json }
+    ? Json
+    : T extends object
+      ? { [K in keyof T]: Jsonified<T[K]> }
+      : T;
+
+/** Everything that a workflow does durably. Names are unique within a run, and match steps after a redeploy. */
+export interface Flow<Context = unknown> {
+  readonly context: Context;
+  readonly runId: string;
+  /** Runs a function once, and gives its saved value from then on. A failure throws the same `ToolError` each time. */
+  step<Value>(
+    name: string,
+    run: (ctx: ToolContext<Context>) => MaybePromise<Value>,
+    options?: StepOptions<NoInfer<Value>, Context>,
+  ): Promise<Jsonified<Value>>;
+  /** Runs an agent, or another workflow, in this run's journal and budget, and gives its output. */
+  run<Input, Output>(
+    name: string,
+    workflow: Agent<Context, Output> & TakesInput<Input>,
+    input: NoInfer<Input>,
+  ): Promise<Jsonified<Output>>;
+  run<Output>(name: string, agent: Agent<Context, Output>, input: RunInput): Promise<Jsonified<Output>>;
+  /** Calls a tool as a model would, with its schema, guardrails and approval. A rejection throws a `ToolError`. */
+  call<Result = unknown>(name: string, tool: LocalTool<Context>, args?: unknown): Promise<Result>;
+  sleep(name: string, ms: number): Promise<void>;
+  /** Gives the value of a signal from `runs.signal`, or `undefined` at the timeout. A key may be waited for again. */
+  waitFor<Value = unknown>(key: string, options?: { timeoutMs?: number }): Promise<Value | undefined>;
+}
+
+/** Carries the input that a workflow takes, for the type checker only. */
+export interface TakesInput<Input> {
+  readonly '~input': (input: Input) => void;
+}
+
+const STEP_RULES: Rules<StepOptions> = {
+  sideEffects: TOOL_RULES.sideEffects,
+  reconcile: is.function,
+  timeoutMs: is.positive,
+  retries: is.integer(0, 100),
+};
+const isName = rule(
+  `a string of 1 to ${LIMITS.stepNameLength} characters`,
+  (it) => typeof it === 'string' && it !== '' && it.length <= LIMITS.stepNameLength,
+);
+
+function stepTool(
+  name: string,
+  options: LocalTool['options'],
+  run: LocalTool['run'],
+  more?: Partial<LocalTool>,
+): LocalTool {
+  const definition = (): ToolDefinition => ({ type: 'function', name });
+  const parse = (json: unknown): Parsed => ({ json, value: json });
+  return {
+    kind: 'local',
+    callType: functionCalls.callType,
+    name,
+    description: '',
+    options,
+    definition,
+    parse,
+    run,
+    ...more,
+  };
+}
+
+/** Refuses what JSON would silently change or drop. */
+export function asJson(owner: string, value: unknown): unknown {
+  const refuse = (what: string): never => {
+    throw new ToolError(
+      `${owner} gave a value that is not JSON: ${what}. Return plain objects, arrays, text and numbers.`,
+    );
+  };
+  const check = (_key: string, part: unknown): unknown => {
+    if (['function', 'symbol', 'bigint'].includes(typeof part)) refuse(`it holds a ${typeof part}`);
+    if (typeof part === 'number' && !Number.isFinite(part)) refuse(`it holds ${part}`);
+    if (typeof part !== 'object' || part === null) return part;
+    const isOpaque = Symbol.toStringTag in part || part instanceof Error || part instanceof RegExp;
+    return isOpaque ? refuse(`it holds a ${(part as object).constructor?.name}`) : part;
+  };
+  if (isTooDeep(value instanceof Object && 'toJSON' in value ? undefined : value))
+    refuse(`it is circular, or more than ${LIMITS.jsonDepth} levels deep`);
+  try {
+    JSON.stringify(value, check);
+    return value === undefined ? undefined : JSON.parse(resultJson(value));
+  } catch (error) {
+    if (error instanceof ToolError) throw error;
+    return refuse(error instanceof UnsendableError ? error.message : 'turning it into JSON failed');
+  }
+}
+
+interface AsyncStore<T> {
+  run<R>(value: T, work: () => R): R;
+  getStore(): T | undefined;
+}
+type Inside = { host: ScriptHost; name: string };
+let insideStep: AsyncStore<Inside> | undefined;
+
+/** Tells which step the running code belongs to. Without Node's async context, that is known until its first `await`. */
+function stepContext(): AsyncStore<Inside> {
+  if (insideStep) return insideStep;
+  const hooks = globalThis.process?.getBuiltinModule?.('node:async_hooks');
+  if (hooks) return (insideStep = new hooks.AsyncLocalStorage<Inside>());
+  let current: Inside | undefined;
+  const run = <R>(value: Inside, work: () => R): R => {
+    current = value;
+    try {
+      return work();
+    } finally {
+      current = undefined;
+    }
+  };
+  return (insideStep = { run, getStore: () => current });
+}
+
+export function flowOf(host: ScriptHost): Flow {
+  const waits = new Map<string, number>();
+
+  /** Misuse fails the run, whatever `catch` is around it. */
+  async function request(name: string, describe: () => Omit<StepRequest, 'name'>): Promise<unknown> {
+    const inside = stepContext().getStore();
+    if (inside?.host === host) {
+      const error = configError(
+        `The step "${name}" is inside the step "${inside.name}", whose function does not run again on a resume. Move it out, or make "${inside.name}" a plain function.`,
+      );
+      void host.fail(Object.assign(error, { subject: name }));
+      throw error;
+    }
+    let step: StepRequest;
+    try {
+      checkOptions('A step', { name }, { name: isName }, ['name']);
+      step = { name, ...describe() };
+    } catch (error) {
+      return host.fail(Object.assign(configError(messageOf(error)), { subject: String(name) }));
+    }
+    const { status, value, problem } = await host.request(step);
+    if (problem === undefined) return step.kind === 'sleep' ? undefined : value;
+    if (step.kind === 'wait' && status === 'timed_out') return undefined;
+    throw Object.assign(new ToolError(problem), { subject: name });
+  }
+
+  function step(
+    name: string,
+    run: (ctx: ToolContext) => unknown,
+    options: StepOptions = {},
+  ): Omit<StepRequest, 'name'> {
+    const where = `The step "${name}"`;
+    checkOptions(where, { run }, { run: is.function }, ['run']);
+    const { sideEffects = 'unsafe', reconcile: lookUp, timeoutMs, retries } = checkOptions(where, options, STEP_RULES);
+    if (retries && sideEffects === 'unsafe')
+      throw configError(`${where} is unsafe, so it takes no retries. Remove them, or set sideEffects: 'idempotent'.`);
+    const toolOptions = {
+      sideEffects,
+      timeoutMs,
+      reconcile: lookUp && ((_args: unknown, ctx: ToolContext) => lookUp(ctx, ctx)),
+    };
+    const execute = async (_args: unknown, ctx: ToolContext): Promise<unknown> => {
+      const value = await stepContext().run({ host, name }, () => run(ctx));
+      return value instanceof WaitRequest ? value : asJson(where, value);
+    };
+    return { kind: 'step', tool: stepTool(name, toolOptions, execute, { retries }), args: {} };
+  }
+
+  function run(name: string, agent: AnyAgent, input: unknown): Omit<StepRequest, 'name'> {
+    const { script } = checkAgent(agent, `The step "${name}"`).config;
+    const items = script ? valueToItems(input) : toItems(input as RunInput);
+    const tool = stepTool(agent.name, {}, (_args, ctx, site) => site.delegate(agent, items, ctx.signal), {
+      role: 'agent',
+      target: agent,
+    });
+    // The nested thread saves its input, after its guardrails.
+    return { kind: 'run', tool, args: {} };
+  }
+
+  function call(name: string, tool: LocalTool, args: unknown): Omit<StepRequest, 'name'> {
+    if (tool?.kind !== 'local' || tool.role === 'handoff')
+      throw configError(`The step "${name}" needs a tool that runs here, such as one from functionTool.`);
+    if (isTooDeep(args)) throw configError(`The arguments of the step "${name}" are circular, or too deep. Pass JSON.`);
+    return { kind: 'call', tool, args };
+  }
+
+  const waitStep = (
+    kind: 'sleep' | 'wait',
+    name: string,
+    args: JsonObject,
+    wait: () => WaitRequest,
+  ): Omit<StepRequest, 'name'> => ({
+    kind,
+    tool: stepTool(name, { sideEffects: 'none' }, wait),
+    args,
+  });
+
+  return {
+    context: host.ctx.context,
+    runId: host.ctx.runId,
+    step: (name, body, options) => request(name, () => step(name, body, options)) as never,
+    run: (name: string, agent: AnyAgent, input: unknown) => request(name, () => run(name, agent, input)) as never,
+    call: (name, tool, args) => request(name, () => call(name, tool, args)) as never,
+    sleep: (name, ms) =>
+      request(name, () => {
+        checkOptions(`The step "${name}"`, { ms: ms === Infinity ? -1 : ms }, { ms: isDuration }, ['ms']);
+        return waitStep('sleep', 'sleep', { ms }, () => sleepUntil(Date.now() + ms));
+      }) as never,
+    waitFor(key, options) {
+      const count = (waits.get(key) ?? 0) + 1;
+      waits.set(key, count);
+      return request(`waitFor ${key} #${count}`, () => {
+        const wait = waitFor(key, options);
+        return waitStep('wait', 'waitFor', { key }, () => wait);
+      }) as never;
+    },
+  };
+}
