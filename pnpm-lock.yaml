@@ -135,6 +135,9 @@ importers:
       '@ai-sdk/react':
         specifier: ^4.0.192
         version: 4.0.192(react@19.3.1)(zod@4.6.7)
+      '@hono/node-server':
+        specifier: ^2.2.0
+        version: 2.2.0(hono@5.0.6)
       '@opentelemetry/api':
         specifier: ~1.9.1
         version: 1.9.1
@@ -150,6 +153,9 @@ importers:
       ai:
         specifier: ^7.1.5
         version: 7.1.5(zod@4.6.7)
+      hono:
+        specifier: ^5.0.6
+        version: 5.0.6
       react:
         specifier: ^19.3.1
         version: 19.3.1
