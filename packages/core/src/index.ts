@@ -31,11 +31,9 @@ export {
   type ModelFeatures,
   type ModelRequest,
   type ModelResponse,
-  type ModelSettings,
   type ModelStream,
   type PendingResponse,
   type RetryOptions,
-  type ToolChoice,
 } from './model/model.ts';
 export type { ResumeOptions, RunnerOptions, RunOptions, StartOptions } from './runner/options.ts';
 export type { PartialOutput } from './runner/partial-output.ts';
@@ -111,6 +109,7 @@ export type { SafetyCheck } from './wire/kinds/computer.ts';
 export type { PatchOperation } from './wire/kinds/patch.ts';
 export type { ShellAction, ShellResult } from './wire/kinds/shell.ts';
 export { filePart, imagePart, type MediaSource } from './wire/output.ts';
+export type { ModelSettings, ToolChoice } from './wire/settings.ts';
 export type { Price, PriceFunction, Prices, TokenUsage, Usage } from './wire/usage.ts';
 export type { Flow, StepOptions } from './workflow/flow.ts';
 export { workflow, type Workflow, type WorkflowOptions } from './workflow/workflow.ts';

@@ -22,7 +22,7 @@ export {
 export { classifyError, type FailedReply, retryAfterMs } from './model/failures.ts';
 export { FUNCTIONS_ONLY, NATIVE_FEATURES } from './model/model.ts';
 export { type AttemptResult, attemptRun } from './runner/attempt.ts';
-export { agentNamed, withTeams } from './runner/core.ts';
+export { agentNamed, type RunnerCore, withTeams } from './runner/core.ts';
 export { type OptionsFor, RUN_RULES } from './runner/options.ts';
 export { dispatch, sendMessage } from './runner/posting.ts';
 export { DEFAULT_MAX_ATTEMPTS, INFRASTRUCTURE_FAILURES, isTransient, retryDelayMs } from './runner/retries.ts';
@@ -31,7 +31,9 @@ export { checkSchedules, scheduledRunId } from './runner/schedules.ts';
 export { createRun } from './runner/start.ts';
 export { refTarget } from './schema/nodes.ts';
 export { isPattern } from './schema/plain.ts';
+export { needStore } from './store/open.ts';
 export { packEntry, unpackEntry } from './store/payloads.ts';
+export { inStore, isServiceStore, needServiceStore } from './store/store.ts';
 export { publicSummary, storedSummaryOf, summaryOf } from './store/summary.ts';
 export { inNamespace } from './tools/namespace.ts';
 export { type CallSite, type Script, type ScriptHost, type StepResult, TOOL_RULES } from './tools/tool.ts';

@@ -1,4 +1,4 @@
-import type { Model, ModelSettings } from '../model/model.ts';
+import type { Model } from '../model/model.ts';
 import type { Infer, Schema } from '../schema/types.ts';
 import { asInputGuardrail, type Guardrail, type InputGuardrail, type TextGuardrail } from '../tools/guardrail.ts';
 import { computerTool, type ComputerToolOptions } from '../tools/kinds/computer.ts';
@@ -21,6 +21,7 @@ import { readResultTool } from '../tools/offload.ts';
 import type { ContextOf, LocalTool, Tool } from '../tools/tool.ts';
 import { configError, TurnloopError } from '../util/errors.ts';
 import { checkOptions, is } from '../util/options.ts';
+import type { ModelSettings } from '../wire/settings.ts';
 import { agentTool, type AgentToolOptions } from './as-tool.ts';
 import {
   type AgentConfig,

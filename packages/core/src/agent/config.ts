@@ -1,11 +1,12 @@
 // What an agent is made of, and the checks on it.
-import type { Model, ModelSettings } from '../model/model.ts';
+import type { Model } from '../model/model.ts';
 import type { RunContext } from '../tools/context.ts';
 import { checkGuardrail, type Guardrail, type InputGuardrail, type TextGuardrail } from '../tools/guardrail.ts';
 import type { Script, Tool } from '../tools/tool.ts';
 import { configError } from '../util/errors.ts';
 import { isObject, type MaybePromise } from '../util/json.ts';
 import { checkOptions, is, type Rule, rule, type Rules } from '../util/options.ts';
+import type { ModelSettings } from '../wire/settings.ts';
 import { checkMiddleware, type Middleware } from './middleware.ts';
 import type { OutputSchema } from './output-schema.ts';
 

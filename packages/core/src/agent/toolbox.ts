@@ -1,4 +1,3 @@
-import type { ModelSettings, ToolChoice } from '../model/model.ts';
 import { Catalog, type CatalogTool } from '../tools/catalog.ts';
 import type { RunContext } from '../tools/context.ts';
 import { inNamespace } from '../tools/namespace.ts';
@@ -7,6 +6,7 @@ import { configError } from '../util/errors.ts';
 import { isObject, isThenable, type MaybePromise } from '../util/json.ts';
 import { qualifiedName } from '../wire/items.ts';
 import { SEARCH_NAME } from '../wire/kinds/search.ts';
+import type { ModelSettings, ToolChoice } from '../wire/settings.ts';
 import type { AgentConfig } from './config.ts';
 
 type Members = readonly LocalTool<never>[];

@@ -16,6 +16,7 @@ export type Progress = 'done' | 'paused';
 
 /** How long a run may keep timers from firing. Its abort signal and its lease's renewal are timers. */
 const MAX_BUSY_MS = 20;
+const COMMIT_DELAY_MS = 10;
 
 /** What all the runs of one runner share. */
 export interface Host {
@@ -52,6 +53,8 @@ export class Execution {
   readonly id: string = crypto.randomUUID().slice(-10);
   /** Counts what may have ended a wait: posts, messages and deadlines. */
   news = 0;
+  /** Whether a tool has run since the last request. The first one after a request has kept nothing waiting. */
+  hasRunTool = false;
   /** Its worker is stopping. */
   isDraining = false;
   /** Whether it may be drained or interrupted, so that its requests need a signal of their own. */
@@ -64,6 +67,8 @@ export class Execution {
   readonly #requests = new Set<AbortController>();
   #sleepers: (() => void)[] = [];
   #yieldedAt = performance.now();
+  #yielding: Promise<void> | undefined;
+  #commitTimer: ReturnType<typeof setTimeout> | undefined;
   #ids = 0;
 
   constructor(journal: Journal, host: Host, options: LiveOptions, channel: Channel | undefined) {
@@ -126,17 +131,22 @@ export class Execution {
   /** Lets timers run if they have had no turn for a while. Fast tools and a fast store would never give them one. */
   yieldIfBusy(): Promise<void> | undefined {
     if (performance.now() - this.#yieldedAt < MAX_BUSY_MS) return undefined;
-    return nextTask().then(() => void (this.#yieldedAt = performance.now()));
+    return (this.#yielding ??= nextTask().then(() => {
+      this.#yieldedAt = performance.now();
+      this.#yielding = undefined;
+    }));
   }
 
-  /** Saves what is recorded, unless a commit follows at once and takes it along. */
+  /** Saves what is recorded, unless a commit follows shortly and takes it along. */
   commitSoon(): void {
     const { journal } = this;
     if (!journal.lease) return void journal.commit();
-    const commit = (): unknown => journal.isOpen && !this.signal.aborted && journal.commit();
-    nextTask()
-      .then(commit)
-      .catch((error: unknown) => this.stop(error));
+    const commit = (): void => {
+      if (journal.isOpen && !this.signal.aborted && !journal.isSaved)
+        journal.commit()?.catch((error: unknown) => this.stop(error));
+    };
+    clearTimeout(this.#commitTimer);
+    this.#commitTimer = setTimeout(commit, COMMIT_DELAY_MS);
   }
 
   /** Unique even between two continuations of one saved state, since idempotency keys are made from it. */

@@ -69,6 +69,7 @@ async function save({ run, thread }: Frame): Promise<void> {
   if (phase === 'input' || !run.journal.isOpen) return;
   await run.journal.commit();
   await run.yieldIfBusy();
+  if (thread === run.view.root) run.hasRunTool = false;
 }
 
 /** Takes in what the model has yet to be told, and passes the gates before a request. */

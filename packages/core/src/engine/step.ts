@@ -22,12 +22,16 @@ export type Recheck = (from: Arguments, value: unknown) => Promise<{ args: Argum
 
 /** Runs `effect` as soon as the store has just confirmed the lease, with nothing in between that could block. */
 async function underLease<T>({ scope, tool, ctx }: Job, effect: () => T): Promise<Awaited<T>> {
-  const { lease } = scope.run.journal;
-  if (lease && sideEffectsOf(tool) !== 'none') {
-    for (let isFirstLook = true; !ctx.signal.aborted && !lease.isFresh(isFirstLook); isFirstLook = false)
-      await lease.confirm();
+  const { run } = scope;
+  const lease = sideEffectsOf(tool) === 'none' ? undefined : run.journal.lease;
+  for (let isFirstLook = true; !ctx.signal.aborted;) {
+    const pause = run.hasRunTool ? run.yieldIfBusy() : undefined;
+    if (pause) await pause;
+    else if (!lease || lease.isFresh(isFirstLook)) break;
+    else await lease.confirm().then(() => (isFirstLook = false));
   }
   ctx.signal.throwIfAborted();
+  run.hasRunTool = true;
   return await effect();
 }
 
@@ -76,8 +80,6 @@ export async function performStep(
   // One idempotency key must always go with the same arguments.
   const args =
     (sideEffectsOf(tool) === 'idempotent' && !tool.role && (await withDefaults(tool, call.item, given))) || given;
-  const pause = run.yieldIfBusy();
-  if (pause) await pause;
   scope.signal.throwIfAborted();
 
   const effect = async (): Promise<Attempt> => {

@@ -7,7 +7,8 @@ import { CALL_KINDS } from '../wire/calls.ts';
 import type { Item, ToolDefinition } from '../wire/items.ts';
 import { jsonArguments } from '../wire/kinds/function.ts';
 import type { CallKind, EmulatedCall, Target } from '../wire/kinds/kind.ts';
-import type { ModelFeatures, ToolChoice } from './model.ts';
+import type { ToolChoice } from '../wire/settings.ts';
+import type { ModelFeatures } from './model.ts';
 import { isNamedType, WireNames } from './wire-names.ts';
 
 type EmulatedKind = EmulatedCall & Pick<CallKind, 'callType' | 'outputType'>;

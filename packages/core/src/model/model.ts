@@ -1,30 +1,8 @@
 import type { JsonSchema } from '../schema/types.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Item, ToolDefinition } from '../wire/items.ts';
+import type { ModelSettings } from '../wire/settings.ts';
 import type { TokenUsage } from '../wire/usage.ts';
-
-/** `'auto'`, `'none'`, `'required'`, a tool's name, or an object in the form of the Responses API. */
-export type ToolChoice =
-  'auto' | 'none' | 'required' | (string & {}) | { type?: string; name?: string; [field: string]: unknown };
-
-export interface ModelSettings {
-  /** A choice that forces a tool holds for the agent's first turn only, so that the agent can go on to answer. */
-  toolChoice?: ToolChoice;
-  parallelToolCalls?: boolean;
-  temperature?: number;
-  topP?: number;
-  maxOutputTokens?: number;
-  reasoning?: { effort?: string; summary?: string };
-  verbosity?: 'low' | 'medium' | 'high';
-  store?: boolean;
-  truncation?: 'auto' | 'disabled';
-  include?: string[];
-  promptCacheKey?: string;
-  serviceTier?: string;
-  metadata?: Record<string, string>;
-  /** Further fields for the provider's request, passed as they are. */
-  providerOptions?: JsonObject;
-}
 
 /** How a model handles each feature. The runtime does the emulation, with ordinary functions. */
 export interface ModelFeatures {

@@ -178,8 +178,8 @@ export async function drive<Output, Context>(
     frame?.notify('run_end', { status: 'failed', ...usages(), error });
     throw error;
   } finally {
-    signal?.removeEventListener('abort', abort);
     supervision.announcer?.close();
     await closeAndGoOn(journal);
+    signal?.removeEventListener('abort', abort);
   }
 }

@@ -70,7 +70,7 @@ const RULES: Rules<Schedule> = {
   metadata: START_RULES.metadata,
 };
 
-export function checkSchedules(schedules: readonly Schedule[], agents: readonly AnyAgent[]): void {
+export function checkSchedules(schedules: readonly Schedule[], agents?: readonly AnyAgent[]): void {
   for (const [index, schedule] of schedules.entries()) {
     const { name, agent, input } = checkOptions(`Schedule "${schedule?.name}"`, schedule, RULES, [
       'name',
@@ -79,7 +79,7 @@ export function checkSchedules(schedules: readonly Schedule[], agents: readonly 
     ]);
     if (schedules.findIndex((other) => other.name === name) < index)
       throw configError(`Two schedules are named "${name}". Rename one.`);
-    const found = agentNamed(agents, typeof agent === 'string' ? agent : agent.name);
+    const found = agents ? agentNamed(agents, typeof agent === 'string' ? agent : agent.name) : agent;
     if (!found)
       throw configError(
         `Schedule "${name}" is for an agent that this worker does not have. Add it to the worker's agents.`,

@@ -48,7 +48,9 @@ export function onPost(store: RunStore, key: string, listener: () => void): () =
   const byKey = listeners.get(store) ?? listeners.set(store, new Map()).get(store)!;
   const set = byKey.get(key) ?? byKey.set(key, new Set()).get(key)!;
   set.add(listener);
-  return () => void (set.delete(listener) && set.size === 0 && byKey.delete(key));
+  return () => {
+    if (set.delete(listener) && set.size === 0) byKey.delete(key);
+  };
 }
 
 export function tellOfPost(store: RunStore, key: string): void {

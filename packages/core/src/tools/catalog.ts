@@ -177,7 +177,8 @@ export class Catalog {
       const inOrder = (this.#searched ??= searchable.flatMap((group) => group.tools));
       const closeness = await embeddings?.closeness(inOrder, query, ctx.signal).catch((error: unknown) => {
         ctx.signal.throwIfAborted();
-        return void warn?.(`Tool search went on by words alone, since embed failed: ${messageOf(error)}`, error);
+        warn?.(`Tool search went on by words alone, since embed failed: ${messageOf(error)}`, error);
+        return undefined;
       });
       return this.define(rank(searchable, query, limit, closeness) as LocalTool[], () => true);
     }

@@ -1,11 +1,11 @@
 import type { ApprovalAnswer, CallStatus, Interruption, SideEffects, StepKind } from '../journal/entries.ts';
-import type { ModelSettings } from '../model/model.ts';
 import type { JsonSchema, Parsed } from '../schema/types.ts';
 import { configError } from '../util/errors.ts';
 import type { JsonObject, MaybePromise } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, rule, type Rule, type Rules } from '../util/options.ts';
 import type { Item, ToolDefinition } from '../wire/items.ts';
+import type { ModelSettings } from '../wire/settings.ts';
 import type { RunContext, ToolContext } from './context.ts';
 import { checkGuardrail, type GuardrailVerdict } from './guardrail.ts';
 

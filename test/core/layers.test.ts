@@ -1,0 +1,58 @@
+// docs/architecture.md lists the layers. Type imports count, since a reader must follow them too.
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import ts from 'typescript5';
+import { expect, test } from 'vitest';
+
+const LAYERS = [
+  'util',
+  'wire',
+  'schema',
+  'journal',
+  'store',
+  'tools',
+  'model',
+  'agent',
+  'engine',
+  'workflow',
+  'runner',
+];
+const root = join(import.meta.dirname, '../../packages/core/src');
+const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
+const sourceOf = (file) => readFileSync(join(root, file), 'utf8');
+const imports = new Map(
+  files.map((file) => [
+    file,
+    ts
+      .preProcessFile(sourceOf(file))
+      .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
+      .map(({ fileName }) => relative(root, join(root, dirname(file), fileName))),
+  ]),
+);
+const layerOf = (file) => (file.includes('/') ? LAYERS.indexOf(file.split('/')[0]) : LAYERS.length);
+
+test('every file is in a layer, and imports only from that one and those above it', () => {
+  expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
+  expect(files.filter((file) => !file.includes('/')).sort()).toEqual(['index.ts', 'internal.ts']);
+  const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => [file, target]));
+  expect(edges.length).toBeGreaterThan(files.length);
+  expect(edges.filter(([file, target]) => layerOf(target) > layerOf(file))).toEqual([]);
+});
+
+test('no file is part of an import cycle', () => {
+  const cycles = [];
+  const done = new Set();
+  function visit(file, path) {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(' > '));
+    else if (!done.has(file)) for (const target of imports.get(file)) visit(target, [...path, file]);
+    done.add(file);
+  }
+  for (const file of files) visit(file, []);
+  expect(cycles).toEqual([]);
+});
+
+test('the fold has no clock, chance or I/O', () => {
+  const ofTheFold = files.filter((file) => /^journal\/(fold|history|view|snapshot|events)/.test(file));
+  expect(ofTheFold).toHaveLength(6);
+  expect(ofTheFold.filter((file) => /\b(Date\.now|Math\.random|crypto\.|await )/.test(sourceOf(file)))).toEqual([]);
+});

@@ -1,0 +1,131 @@
+// A snapshot is a cache. With it, without it, or with a damaged or old one, a session must go on alike.
+import * as fc from 'fast-check';
+import { Agent, functionTool, memoryStore, messagesOnly, Runner, toolSearchTool } from 'turnloop';
+import { applySaved, fold } from 'turnloop/internal';
+import { scriptedModel, toolCall, toolSearch } from 'turnloop/testing';
+import { expect, test } from 'vitest';
+
+const KINDS = ['talk', 'read', 'search', 'handoff', 'refused', 'abort', 'gated', 'nested', 'delete'];
+const conversations = fc.array(fc.constantFrom(...KINDS), { minLength: 2, maxLength: 9 });
+
+function agentFor(model, stop) {
+  const tool = (name, options) => functionTool({ name, description: name, execute: () => `${name} done`, ...options });
+  const base = (name) =>
+    Agent.builder(name)
+      .model(model)
+      .tool(tool('read'), tool('vault', { deferLoading: true }), tool('gated', { needsApproval: true }))
+      .tool(
+        tool('abort', { execute: () => (stop.abort(), new Promise(() => {})) }),
+        toolSearchTool({ execution: 'client' }),
+      )
+      .compaction({ threshold: 1_500, mode: 'summary', keepItems: 2 });
+  return base('first')
+    .tool(base('nested').build().asTool())
+    .handoff(base('second').build(), { filter: messagesOnly })
+    .build();
+}
+
+function reply({ input, tools }) {
+  if (tools.length === 0) return 'A summary.';
+  const calls = {
+    read: toolCall('read'),
+    search: toolSearch('vault'),
+    handoff: toolCall('transfer_to_second'),
+    abort: toolCall('abort', { n: input.length }),
+    gated: toolCall('gated'),
+    nested: toolCall('nested', { input: 'read' }),
+  };
+  const said = input.at(-1).content;
+  if (said === 'refused') return { status: 400, error: { message: 'Invalid image.' } };
+  const isAgain = said === 'handoff' && !tools.some(({ name }) => name === 'transfer_to_second');
+  return { output: (!isAgain && calls[said]) || 'ok', usage: { inputTokens: input.length * 100, outputTokens: 1 } };
+}
+
+/** Gives every request that the model got, without its generated ids. */
+async function converse(kinds, store) {
+  const model = scriptedModel(reply);
+  const runner = new Runner({ store });
+  for (const [index, kind] of kinds.entries()) {
+    const stop = new AbortController();
+    const options = { session: 's', runId: `r${index}`, signal: stop.signal };
+    const result = await runner.run(agentFor(model, stop), kind, options).catch((error) => error);
+    expect(result.status === 'completed' || /interrupted|400/.test(result.status) || result.code === 'aborted').toBe(
+      true,
+    );
+    if (result.status === 'interrupted') await runner.runs.cancel(options.runId);
+    if (kind === 'delete') await runner.runs.delete(options.runId);
+  }
+  const said = ({ type, role, name, content, output, tools }) => [type, role, name, content, output, tools];
+  return model.requests.map(({ input }) => input.map(said));
+}
+
+function withSnapshots(change) {
+  const store = memoryStore();
+  const seen = [];
+  const readSnapshot = async (session) => change(seen[seen.push(await store.readSnapshot(session)) - 1], seen);
+  return { ...store, readSnapshot };
+}
+
+test('a session sends the same whatever happens to its snapshots', async () => {
+  const property = fc.asyncProperty(conversations, async (kinds) => {
+    const whole = await converse(
+      kinds,
+      withSnapshots(() => undefined),
+    );
+    for (const change of [
+      (snapshot) => snapshot,
+      (_, seen) => seen.find(Boolean),
+      (snapshot) => snapshot?.replace('"ok"', '"no"'),
+      (snapshot) => snapshot?.slice(0, -9),
+      () => Promise.reject(new Error('The disk failed.')),
+    ]) {
+      expect(await converse(kinds, withSnapshots(change))).toEqual(whole);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 15 });
+});
+
+test('a view saved as JSON at any entry, plus the later entries, equals the whole fold', async () => {
+  const asJson = (view) => JSON.parse(JSON.stringify(view));
+  const property = fc.asyncProperty(conversations, async (kinds) => {
+    const store = memoryStore();
+    await converse([...kinds, 'read'], store);
+    for (const { runId } of await store.list({ limit: 99 })) {
+      const entries = await store.read(runId);
+      for (let cut = 1; cut < entries.length; cut++) {
+        const view = asJson(fold(entries.slice(0, cut)));
+        for (const entry of entries.slice(cut)) applySaved(view, entry);
+        expect(asJson(view)).toEqual(asJson(fold(entries)));
+      }
+    }
+  });
+  await fc.assert(property, { seed: 2, numRuns: 10 });
+});
+
+test('a late message costs at most eight operations, and reads no earlier journal', async () => {
+  const calls = [];
+  const counted = ([name, method]) => [name, (...args) => (calls.push(name), method(...args))];
+  const runner = new Runner({ store: Object.fromEntries(Object.entries(memoryStore()).map(counted)) });
+  const agent = Agent.builder('a')
+    .model(scriptedModel(({ input }) => `${input.length}`))
+    .build();
+  for (let message = 0; message < 50; message++) await runner.run(agent, 'Hi.', { session: 's' });
+  calls.length = 0;
+  expect((await runner.run(agent, 'Hi.', { session: 's' })).finalOutput).toBe('101');
+  expect(calls).not.toContain('read');
+  expect(calls.length).toBeLessThanOrEqual(8);
+});
+
+test("a deleted run's content is in no snapshot", async () => {
+  const store = memoryStore();
+  const runner = new Runner({ store });
+  const agent = Agent.builder('a')
+    .model(scriptedModel(() => 'ok'))
+    .build();
+  await runner.run(agent, 'Hello.', { session: 's' });
+  const { runId } = await runner.run(agent, 'A secret.', { session: 's' });
+  expect(await store.readSnapshot('s')).toContain('secret');
+  await runner.runs.delete(runId);
+  expect(await store.readSnapshot('s')).toBeUndefined();
+  expect(JSON.stringify((await runner.run(agent, 'Again.', { session: 's' })).history)).toMatch(/^(?!.*secret).*Hello/);
+});
