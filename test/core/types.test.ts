@@ -35,7 +35,10 @@ test.for([
     const compilerOptions = { strict: true, noEmit: true, target: 'es2023', module: 'nodenext', types: [] };
     writeFileSync(
       join(dir, 'tsconfig.json'),
-      JSON.stringify({ compilerOptions, files: ['chain.mts', join(tests, 'types/inference.ts')] }),
+      JSON.stringify({
+        compilerOptions,
+        files: ['chain.mts', join(tests, 'types/inference.ts'), join(tests, 'types/callbacks.ts')],
+      }),
     );
     const { stdout, status } = spawnSync(process.execPath, [join(tests, tsc), '-p', dir], { encoding: 'utf8' });
     expect([stdout, status]).toEqual(['', 0]);

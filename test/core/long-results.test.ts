@@ -1,0 +1,128 @@
+import { Agent, imagePart, memoryStore, Runner } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
+import { describe, expect, test } from 'vitest';
+import { approve, reload, serve } from '../support/serve.ts';
+import { spyTool } from '../support/tools.ts';
+
+const LOG = `START ${'é😀 line\n'.repeat(300)}the Needle (a+b) is here\n${'more\n'.repeat(300)}END`;
+const logs = (options = {}) => spyTool('logs', { execute: () => LOG, ...options });
+const idIn = ({ input }) => /id \\"(r_\w+)/.exec(JSON.stringify(input))[1];
+const reading = (args) => (request) => toolCall('read_result', { id: idIn(request), ...args });
+
+describe('an offloaded result', () => {
+  test('is sent as its start and end, and stays whole in the journal', async () => {
+    const { agent, outputs } = await serve([toolCall('logs'), 'done']);
+    const result = await Runner.run(agent().tool(logs()).offload({ over: 600 }).build(), 'go');
+    expect(outputs()[0]).toMatch(/^START .*read_result.*END$/s);
+    expect(outputs()[0].length).toBeLessThan(600);
+    expect([result.toolCalls[0].output, result.history[2].output]).toEqual([LOG, LOG]);
+  });
+
+  test('can be read page by page, with nothing lost or repeated', async () => {
+    const nextPage = (request) => {
+      const offset = /offset (\d+), of \d+\.\]$/.exec(request.input.at(-1).output)?.[1];
+      return offset ? reading({ offset: Number(offset) })(request) : 'done';
+    };
+    const { agent, outputs } = await serve(
+      (request, turn) => [() => toolCall('logs'), reading({})][turn]?.(request) ?? nextPage(request),
+    );
+    await Runner.run(agent().tool(logs()).offload({ over: 601 }).build(), 'go');
+    expect(
+      outputs()
+        .slice(1)
+        .map((page) => page.replace(/\n\[Go on.*\]$/, ''))
+        .join(''),
+    ).toBe(LOG);
+  });
+
+  test.each([
+    [{ search: 'needle (A+B)' }, /\[offset \d+\].*the Needle \(a\+b\) is here/s],
+    [{ search: '.*' }, /^No match/],
+    [{ search: 'line' }, /More from offset/],
+    [{ offset: 1e6 }, /has only \d+ characters/],
+    [{ offset: -1 }, /Invalid arguments/],
+    [{ id: 'r_none' }, /no result "r_none"/],
+  ])('answers %j', async (args, answer) => {
+    const { agent, outputs } = await serve([toolCall('logs'), reading(args), 'done']);
+    await Runner.run(agent().tool(logs()).offload({ over: 600 }).build(), 'go');
+    expect(outputs()[1]).toMatch(answer);
+    expect(outputs()[1].length).toBeLessThan(1200);
+  });
+
+  test("can be read after a resume, and in the session's next run", async () => {
+    const find = reading({ search: 'Needle' });
+    const { agent, outputs } = await serve([[toolCall('logs'), toolCall('pay')], find, 'One.', find, 'Two.']);
+    const built = agent()
+      .tool(logs(), spyTool('pay', { needsApproval: true }))
+      .offload({ over: 600 })
+      .build();
+    const runner = new Runner({ store: memoryStore() });
+    const paused = await runner.run(built, 'go', { session: 's' });
+    await runner.resume(built, reload(paused), { decisions: [approve(paused.interruptions[0])] });
+    await runner.run(built, 'Again.', { session: 's' });
+    expect(outputs().map((output) => output.includes('Needle'))).toEqual([false, false, true, true]);
+  });
+
+  test('does not fill the request for a summary, and can be read after it', async () => {
+    let id;
+    const large = (request) => (
+      (id = idIn(request)),
+      { output: toolCall('pay'), usage: { inputTokens: 9000, outputTokens: 1 } }
+    );
+    const script = [
+      toolCall('logs'),
+      large,
+      'Logs were read.',
+      () => toolCall('read_result', { id, search: 'Needle' }),
+      'done',
+    ];
+    const { agent, outputs, sent } = await serve(script);
+    const compaction = { threshold: 8000, mode: 'summary', keepItems: 0 };
+    await Runner.run(agent().tool(logs(), spyTool('pay')).offload({ over: 600 }).compaction(compaction).build(), 'go');
+    expect(outputs()).toEqual([expect.stringContaining('Needle')]);
+    expect(JSON.stringify(sent(2))).not.toContain('Needle');
+  });
+
+  test("keeps its images, and a shell's exit code", async () => {
+    const image = imagePart({ url: 'https://example.com/a.png' });
+    const { agent, outputs } = await serve([[toolCall('logs'), toolCall('shell', { commands: ['make'] })], 'done']);
+    const shell = { run: () => [{ stdout: LOG, stderr: 'failed', outcome: { type: 'exit', exit_code: 2 } }] };
+    const built = agent()
+      .tool(logs({ execute: () => [LOG, image] }))
+      .shell({ shell, needsApproval: false });
+    await Runner.run(built.offload({ over: 600 }).build(), 'go');
+    expect(outputs()).toMatchObject([[{ type: 'input_text' }, image], [{ outcome: { exit_code: 2 } }]]);
+    expect(JSON.stringify(outputs())).not.toContain('Needle');
+  });
+});
+
+test.each([
+  ['is no longer than the limit', logs(), LOG.length],
+  ['is of a tool that opts out', logs({ offload: false }), 600],
+])('a result that %s is sent whole', async (_, tool, over) => {
+  const { agent, outputs } = await serve([toolCall('logs'), 'done']);
+  await Runner.run(agent().tool(tool).offload({ over }).build(), 'go');
+  expect(outputs()).toEqual([LOG]);
+});
+
+test.each([{}, { over: 0 }, { over: '10' }, 600])('offload(%j) is refused', (options) => {
+  expect(() => Agent.builder('a').offload(options)).toThrow(expect.objectContaining({ code: 'invalid_config' }));
+});
+
+test('keepResult keeps a call and its result through every summary', async () => {
+  const large = (output) => ({ output, usage: { inputTokens: 9000, outputTokens: 1 } });
+  const script = [
+    large([toolCall('rules'), toolCall('read')]),
+    'First summary.',
+    large(toolCall('read')),
+    'Second summary.',
+    'done',
+  ];
+  const { agent, outputs, sent } = await serve(script);
+  const built = agent()
+    .tool(spyTool('rules', { keepResult: true }), spyTool('read'))
+    .compaction({ threshold: 8000, mode: 'summary', keepItems: 0 })
+    .build();
+  await Runner.run(built, 'go');
+  expect([outputs(), JSON.stringify(sent().input).includes('Second summary.')]).toEqual([['rules done'], true]);
+});
