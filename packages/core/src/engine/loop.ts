@@ -28,7 +28,8 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
   };
   const headStarts: HeadStarts = new Map();
   for (;;) {
-    await save(frame);
+    const saving = save(frame);
+    if (saving) await saving;
     const { state } = thread;
     if (state.phase === 'done') return 'done';
     frame.signal.throwIfAborted();
@@ -63,13 +64,12 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
 }
 
 /** Input is not saved before its guardrails could redact it. A response is saved together with its calls' starts. */
-async function save({ run, thread }: Frame): Promise<void> {
+function save({ run, thread }: Frame): Promise<unknown> | undefined {
   const { phase } = thread.state;
-  if (phase === 'tools') return run.commitSoon();
-  if (phase === 'input' || !run.journal.isOpen) return;
-  await run.journal.commit();
-  await run.yieldIfBusy();
+  if (phase === 'tools') run.commitSoon();
+  if (phase === 'tools' || phase === 'input' || !run.journal.isOpen) return undefined;
   if (thread === run.view.root) run.hasRunTool = false;
+  return run.journal.commit()?.then(() => run.yieldIfBusy()) ?? run.yieldIfBusy();
 }
 
 /** Takes in what the model has yet to be told, and passes the gates before a request. */

@@ -31,6 +31,9 @@ import { addToHistory, applyEdit, authoredHeld, noteLoaded, replaceHistory } fro
 import { readEntry } from './read.ts';
 import type { RunView, Thread } from './view.ts';
 
+/** With no prototype, an engine keeps it as a hash table instead of making a new class for each id. */
+const byId = <T>(): Record<string, T> => Object.create(null) as Record<string, T>;
+
 const newThread = (id: string | undefined, agent: string, input: Item[]): Thread => ({
   id,
   state: { phase: 'input' },
@@ -64,11 +67,11 @@ export function begin(start: EntryOf<'run_started'>, base?: SessionBase): RunVie
     updatedAt: start.at,
     length: 1,
     root,
-    threads: {},
-    calls: {},
-    waits: {},
-    decided: {},
-    standing: {},
+    threads: byId(),
+    calls: byId(),
+    waits: byId(),
+    decided: byId(),
+    standing: byId(),
     earlier: base?.undecided ?? [],
     previousAgent: base?.agent,
     isPreempted: false,
@@ -263,7 +266,7 @@ function applyToThread(view: RunView, thread: Thread, entry: Entry): void {
       return;
     case 'script_started':
       expect(state.phase === 'input' || state.phase === 'model', 'code starts out of turn');
-      thread.state = { phase: 'script', steps: {}, finished: [], startedAt: entry.at };
+      thread.state = { phase: 'script', steps: byId(), finished: [], startedAt: entry.at };
       return;
     case 'handed_off':
       expect(state.phase === 'handoff', 'a handoff was not asked for');

@@ -7,7 +7,7 @@ import { isSettled, settledHistory } from '../journal/history.ts';
 import type { RunState } from '../journal/state.ts';
 import { type Call, callsOf, pendingOf, type RunView } from '../journal/view.ts';
 import { waitsOf } from '../store/summary.ts';
-import { copyOf } from '../util/json.ts';
+import { copyJson } from '../util/json.ts';
 import { argumentsOf, kindOf } from '../wire/calls.ts';
 import { hostedAnswers, type HostedResults, hostedResults } from '../wire/hosted-results.ts';
 import type { Item } from '../wire/items.ts';
@@ -106,11 +106,13 @@ function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolC
     if ('position' in call.asker) local[call.asker.position] = call;
     else steps.push(localCall(call, errors.get(call.id)));
   }
-  const answers = hostedAnswers(newItems);
-  const calls = newItems.flatMap((item, position) => {
+  let answers: Map<Item, Item> | undefined;
+  const calls: ToolCall[] = [];
+  newItems.forEach((item, position) => {
     const call = local[position];
-    if (call) return localCall(call, errors.get(call.id));
-    return item.type?.endsWith('_call') || item.type === 'program' ? hostedCall(item, answers.get(item)) : [];
+    if (call) calls.push(localCall(call, errors.get(call.id)));
+    else if (item.type?.endsWith('_call') || item.type === 'program')
+      calls.push(hostedCall(item, (answers ??= hostedAnswers(newItems)).get(item)));
   });
   return calls.concat(steps);
 }
@@ -119,19 +121,25 @@ export function resultOf<Output, Context>(frame: Frame, finalOutput: unknown): R
   const { view, journal, toolErrors } = frame.run;
   const { root } = view;
   const calls = root.state.phase === 'tools' ? callsOf(view, root) : [];
-  const { newItems, history, interruptions, toolCalls } = copyOf({
-    newItems: root.newItems.concat(calls.flatMap(({ state }) => (state.phase === 'finished' ? state.output : []))),
-    history: isSettled(root) ? root.history : settledHistory(view, root).map(([item]) => item),
-    interruptions: pendingOf(view),
-    toolCalls: toolCallsOf(view, toolErrors),
-  });
+  // The caller gets copies, so that changing them changes no run. An item is the same copy in each list.
+  const copies = new Map<Item, Item>();
+  const copy = (item: Item): Item => copies.get(item) ?? copies.set(item, copyJson(item)).get(item)!;
+  const partial = calls.flatMap(({ state }) => (state.phase === 'finished' ? state.output : []));
+  const newItems = root.newItems.concat(partial).map(copy);
+  const history = (isSettled(root) ? root.history : settledHistory(view, root).map(([item]) => item)).map(copy);
+  const toolCalls = toolCallsOf(view, toolErrors);
+  for (const call of toolCalls) {
+    call.item = copy(call.item);
+    call.arguments = copyJson(call.arguments);
+    call.output = copyJson(call.output);
+  }
   return {
     status: root.state.phase === 'done' ? 'completed' : 'interrupted',
     runId: view.start.runId,
     finalOutput,
     newItems,
     history,
-    interruptions,
+    interruptions: copyJson(pendingOf(view)),
     waits: waitsOf(view),
     state: journal.state(),
     usage: view.usage,

@@ -3,7 +3,7 @@ import { eventsOf, type JournalEvent } from '../journal/events.ts';
 import { applySaved, fold } from '../journal/fold.ts';
 import { isEnded, type RunView } from '../journal/view.ts';
 import { TurnloopError } from '../util/errors.ts';
-import { copyOf, mapStrings } from '../util/json.ts';
+import { copyJson, mapStrings } from '../util/json.ts';
 import { checkOptions, is } from '../util/options.ts';
 import { Slots } from '../util/slots.ts';
 import { sleep } from '../util/time.ts';
@@ -60,7 +60,7 @@ class Follower {
       applySaved(this.view, withoutPayloads(entry));
       // The view keeps these items and reads them later, so a reader gets copies.
       for (const event of eventsOf(this.view, entry))
-        if (++this.#cursor > seen) events.push({ ...copyOf(event), cursor: this.#cursor });
+        if (++this.#cursor > seen) events.push({ ...copyJson(event), cursor: this.#cursor });
     }
     this.#last = { type: entries.at(-1)!.type, at: entries.at(-1)!.at };
     return events;

@@ -5,7 +5,7 @@ import { toSnapshot } from '../journal/snapshot.ts';
 import { RunState, startOf } from '../journal/state.ts';
 import { isEnded, type RunView } from '../journal/view.ts';
 import { TurnloopError } from '../util/errors.ts';
-import { copyOf, mapStrings, own, textLength } from '../util/json.ts';
+import { copyJson, mapStrings, own, textLength } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import type { Item } from '../wire/items.ts';
 import { type Inbox, messagePostId, postsTakenBy } from './inbox.ts';
@@ -83,7 +83,7 @@ export class Journal {
     apply(this.view, entry);
     this.#entries.push(entry);
     this.#usePosts(entry);
-    if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(copyOf(event));
+    if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(copyJson(event));
     if (entry.type === 'decided') this.onDecision?.(entry.decision);
   }
 

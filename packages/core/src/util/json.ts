@@ -20,9 +20,8 @@ export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
 export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (room === 0) return true;
-  for (const part of Array.isArray(value) ? value : Object.values(value)) {
-    if (typeof part === 'object' && isTooDeep(part, room - 1)) return true;
-  }
+  if (Array.isArray(value)) return value.some((part) => isTooDeep(part, room - 1));
+  for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
   return false;
 }
 
@@ -72,7 +71,8 @@ export function copyOf<T>(value: T, copies: Map<unknown, unknown> = new Map(), r
 export function textLength(value: unknown): number {
   if (typeof value !== 'object' || value === null) return typeof value === 'string' ? value.length : 0;
   let length = 0;
-  for (const key in value) length += textLength((value as JsonObject)[key]);
+  if (Array.isArray(value)) for (const part of value) length += textLength(part);
+  else for (const key in value) length += textLength((value as JsonObject)[key]);
   return length;
 }
 
@@ -84,10 +84,23 @@ export const own = <T>(record: Readonly<Record<string, T>>, key: string | undefi
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) {
+    const parts = value.map((part: unknown) => mapStrings(part, change));
+    return (parts.every((part, at) => part === value[at]) ? value : parts) as T;
+  }
   let copy: JsonObject | undefined;
   for (const key in value) {
     const part = mapStrings(value[key], change);
-    if (part !== value[key]) (copy ??= (Array.isArray(value) ? value.slice() : { ...value }) as JsonObject)[key] = part;
+    if (part !== value[key]) (copy ??= { ...value } as JsonObject)[key] = part;
   }
   return (copy ?? value) as T;
+}
+
+/** A faster `copyOf`, for what is known to be JSON. */
+export function copyJson<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyJson) as T;
+  const copy = { ...value } as JsonObject;
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyJson(copy[key]);
+  return copy as T;
 }
