@@ -36,7 +36,14 @@ export { packEntry, unpackEntry } from './store/payloads.ts';
 export { inStore, isServiceStore, needServiceStore } from './store/store.ts';
 export { publicSummary, storedSummaryOf, summaryOf } from './store/summary.ts';
 export { inNamespace } from './tools/namespace.ts';
-export { type CallSite, type Script, type ScriptHost, type StepResult, TOOL_RULES } from './tools/tool.ts';
+export {
+  type CallSite,
+  type SavedStep,
+  type Script,
+  type ScriptHost,
+  type StepResult,
+  TOOL_RULES,
+} from './tools/tool.ts';
 export { onAbort } from './util/abort.ts';
 export { configError, messageOf } from './util/errors.ts';
 export { digest, isObject, type JsonObject, type MaybePromise } from './util/json.ts';

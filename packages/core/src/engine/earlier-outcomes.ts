@@ -32,8 +32,9 @@ async function lookUp(frame: Frame, { runId, interruption, item }: EarlierOutcom
   const isItsAgent = ({ config }: AnyAgent): boolean => config.name === name || config.formerNames.includes(name);
   for (const { toolbox } of [...agentsWithin(frame.first)].filter(isItsAgent)) {
     const catalog = toolbox.fixed ?? (await toolbox.catalogFor(frame));
+    const listed = catalog.find(keyOfCall(item));
     const tool =
-      catalog.find(keyOfCall(item)) ??
+      (listed?.isFallback ? undefined : listed) ??
       catalog.tools.flatMap((it) => (it.kind === 'local' && it.inner?.(nameOfCall(item))) || [])[0];
     if (!tool) continue;
     const ctx = { ...frame.toolContext(callId, tool.name), runId, idempotencyKey };

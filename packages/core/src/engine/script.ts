@@ -1,7 +1,7 @@
 // The step for the `script` phase: code asks for calls, and gets their results in the order in which they first finished.
 import { type Call, callsOf, type CallState, isFinished, stepNameOf, type ThreadState } from '../journal/view.ts';
 import type { RunContext } from '../tools/context.ts';
-import type { LocalTool, Script, ScriptHost, StepRequest, StepResult } from '../tools/tool.ts';
+import type { LocalTool, SavedStep, Script, ScriptHost, StepRequest, StepResult } from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
 import { configError, limitError } from '../util/errors.ts';
 import { own, toJson, toJsonText } from '../util/json.ts';
@@ -100,6 +100,21 @@ class ScriptRun implements ScriptHost {
     this.#isClosed = true;
     this.#changed();
     return never();
+  }
+
+  savedSteps(): SavedStep[] {
+    return Object.values(this.#state.steps).map((id) => {
+      const call = this.#frame.run.view.calls[id]!;
+      const { item, state, attempts } = call;
+      const status = state.phase === 'finished' ? state.status : undefined;
+      return {
+        name: stepNameOf(call)!,
+        tool: nameOfCall(item),
+        args: item.arguments as string,
+        started: attempts > 0,
+        status,
+      };
+    });
   }
 
   request(step: StepRequest): Promise<StepResult> {

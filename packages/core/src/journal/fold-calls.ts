@@ -82,7 +82,9 @@ export function onDecided(view: RunView, { decision }: EntryOf<'decided'>): void
   view.decided[decision.id] = { question, decision };
   // A later run of the session has taken the history over as it was, and is told of the decision by itself.
   if (view.status === 'cancelled') return;
-  if (view.status === 'interrupted' || view.status === 'failed') view.status = 'ready';
+  // Deciding one call is no reason to go on past a guardrail's block of another.
+  const isBlocked = view.ending?.type === 'run_failed' && view.ending.code === 'guardrail_blocked';
+  if (view.status === 'interrupted' || (view.status === 'failed' && !isBlocked)) view.status = 'ready';
   view.attempts = 0;
   if (decision.decision !== 'respond' && decision.always) view.standing[standingKey(view, interruption)] = decision.id;
   if (interruption.callId === undefined) return;
@@ -121,6 +123,7 @@ export function onWaiting(view: RunView, call: Call, { key, until }: EntryOf<'ca
   const wait: Wait =
     key == null ? { kind: 'timer', call: call.id, until: until! } : { kind: 'signal', call: call.id, key, until };
   moveTo(view, call, { phase: 'waiting', wait });
+  if (view.status === 'interrupted') view.status = 'ready';
   view.attempts = 0;
 }
 
@@ -137,6 +140,8 @@ export function onFinished(view: RunView, call: Call, entry: EntryOf<'call_finis
   const child = childOf(view, call);
   if (child) closeWaits(view, child);
   moveTo(view, call, { phase: 'finished', status: entry.status ?? 'completed', output: entry.items, at: entry.at });
+  // The result of a process that had lost its lease answers the question that the run paused with.
+  if (view.status === 'interrupted') view.status = 'ready';
   view.attempts = 0;
 
   const thread = threadOfCall(view, call);

@@ -177,6 +177,7 @@ function applyToRun(view: RunView, entry: Entry): void {
       view.root.contentRefused = false;
       view.ending = undefined;
       view.resumedAt = entry.at;
+      if (!entry.attempt) view.block = undefined;
       view.attempts = entry.attempt ? view.attempts + 1 : 0;
       view.driver = entry.driver ?? view.driver;
       return;
@@ -192,6 +193,7 @@ function applyToRun(view: RunView, entry: Entry): void {
     case 'run_failed':
       view.status = 'failed';
       view.ending = entry;
+      view.block = undefined;
       view.root.contentRefused = entry.contentRefused ?? false;
       if (own(view.decided, view.budgetQuestion)?.decision.decision === 'reject') view.budgetQuestion = undefined;
       return;
@@ -206,6 +208,15 @@ function applyToRun(view: RunView, entry: Entry): void {
       view.status = 'cancelled';
       view.ending = entry;
       for (const id in view.waits) if (!entry.undecided!.includes(id)) delete view.waits[id];
+      return;
+    case 'guardrail_checked':
+      // Input is checked again on a resume, and a call that started early may never enter the journal.
+      if (
+        entry.verdict === 'block' &&
+        entry.stage !== 'input' &&
+        (entry.call === undefined || entry.call in view.calls)
+      )
+        view.block = { name: entry.name, stage: entry.stage };
       return;
     case 'limits_set':
       view.maxTurns = entry.maxTurns ?? view.maxTurns;

@@ -1,4 +1,5 @@
 // Everything that a journal says, as plain JSON. Only the fold changes it.
+import type { GuardrailStage } from '../util/errors.ts';
 import { own } from '../util/json.ts';
 import type { Item } from '../wire/items.ts';
 import type { Usage } from '../wire/usage.ts';
@@ -190,6 +191,8 @@ export interface RunView {
   budget?: Budget | undefined;
   /** Why the run failed or was cancelled. */
   ending?: EntryOf<'run_failed' | 'run_cancelled'> | undefined;
+  /** A guardrail has blocked the run, and the failure that follows is not in the journal yet. */
+  block?: { name: string; stage: GuardrailStage } | undefined;
   driver?: Driver | undefined;
   resumedAt: number;
   /** How often a worker has taken the run up since it last got anywhere. */

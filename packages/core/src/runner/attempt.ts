@@ -2,9 +2,9 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { Execution } from '../engine/execution.ts';
 import { callbackError } from '../engine/scope.ts';
-import { type Driver, FORMAT_VERSION, type Interruption } from '../journal/entries.ts';
+import { type Driver, type EntryBody, FORMAT_VERSION, type Interruption } from '../journal/entries.ts';
 import type { RunState } from '../journal/state.ts';
-import { isEnded, nextDeadline } from '../journal/view.ts';
+import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
 import type { Journal } from '../store/journal.ts';
 import { openExisting } from '../store/open.ts';
 import { closeAndGoOn } from '../store/sessions.ts';
@@ -16,7 +16,7 @@ import { copyOf } from '../util/json.ts';
 import { sleep } from '../util/time.ts';
 import { Announcer } from './announce.ts';
 import { agentNamed, optionsOver, type RunnerCore } from './core.ts';
-import { drive } from './drive.ts';
+import { blockedEntry, drive } from './drive.ts';
 import { INFRASTRUCTURE_FAILURES } from './retries.ts';
 
 export interface AttemptOptions {
@@ -61,6 +61,14 @@ function isDue(journal: Journal, { driver, resumedFrom = 0 }: AttemptOptions): b
   return isNewToDriver || mayResume(journal) || (dueAtOf(view) ?? Infinity) <= Date.now();
 }
 
+/** Why a run that crashed is not to be tried again. */
+function lastingFailureOf(view: RunView, maxAttempts: number): Extract<EntryBody, { type: 'run_failed' }> | undefined {
+  if (view.block) return blockedEntry(view.block);
+  if (view.status !== 'running' || view.attempts < maxAttempts) return undefined;
+  const message = `Run "${view.start.runId}" was taken up ${view.attempts} times and got nowhere, so it may be what stops its workers. Find the cause, then resume it.`;
+  return { type: 'run_failed', code: 'too_many_attempts', message };
+}
+
 /** Throws if the run cannot be opened, as when it is busy. */
 export async function attemptRun(core: RunnerCore, runId: string, options: AttemptOptions): Promise<AttemptResult> {
   const { context, maxAttempts, driver, signal, drain, onInterruption, onError } = options;
@@ -78,10 +86,10 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
       if (view.start.version === FORMAT_VERSION || view.status !== 'running') await journal.correctSummary();
       return outcome(false);
     }
-    if (view.status === 'running' && view.attempts >= maxAttempts) {
-      const message = `Run "${runId}" was taken up ${view.attempts} times and got nowhere, so it may be what stops its workers. Find the cause, then resume it.`;
-      while (!(await journal.finish({ type: 'run_failed', code: 'too_many_attempts', message })));
-      return outcome(true, new TurnloopError('too_many_attempts', message));
+    const failure = lastingFailureOf(view, maxAttempts);
+    if (failure) {
+      while (!(await journal.finish({ ...failure })));
+      return outcome(true, new TurnloopError(failure.code, failure.message));
     }
     const found = agentNamed(options.agents, view.start.agent);
     if (!found)

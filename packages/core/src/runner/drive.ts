@@ -10,13 +10,13 @@ import { callbackError } from '../engine/scope.ts';
 import { mayRunGoOn } from '../engine/wait.ts';
 import { newDecisions } from '../journal/decisions.ts';
 import type { EntryBody } from '../journal/entries.ts';
-import { isEnded, nextDeadline } from '../journal/view.ts';
+import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
 import { isContentRefusal } from '../model/failures.ts';
 import { decideAsHolder } from '../store/decide.ts';
 import { cancelledError } from '../store/open.ts';
 import { cancellationOf, closeAndGoOn } from '../store/sessions.ts';
 import { untilAborted } from '../util/abort.ts';
-import { type ErrorCode, TurnloopError } from '../util/errors.ts';
+import { type ErrorCode, GuardrailError, TurnloopError } from '../util/errors.ts';
 import { toJson } from '../util/json.ts';
 import { type Usage, usageSince } from '../wire/usage.ts';
 import type { Announcer } from './announce.ts';
@@ -105,6 +105,17 @@ async function untilAtRest(frame: Frame, announcer: Announcer | undefined): Prom
 /** The text of the application's own errors, or of a refused answer, may hold what must not be saved. */
 const PRIVATE_FAILURES: readonly ErrorCode[] = ['callback_failed', 'invalid_output', 'tool_error', 'invalid_input'];
 
+/** A block stands even if something else stopped the run first, or a worker would go on past it. */
+export const blockedEntry = ({
+  name,
+  stage,
+}: NonNullable<RunView['block']>): Extract<EntryBody, { type: 'run_failed' }> => ({
+  type: 'run_failed',
+  code: 'guardrail_blocked',
+  message: new GuardrailError(name, stage, 'its reason was not saved.').message,
+  subject: name,
+});
+
 function failureEntry(
   { journal, view }: Execution,
   error: TurnloopError,
@@ -112,6 +123,7 @@ function failureEntry(
 ): EntryBody {
   const { code, subject } = error;
   if (code === 'cancelled') return cancellationOf(journal, {});
+  if (view.block && code !== 'guardrail_blocked') return blockedEntry(view.block);
   if (code === 'aborted' && releasesOnAbort) return { type: 'run_released' };
   const mayRetry = view.attempts < maxAttempts && isTransient(error);
   return {

@@ -79,7 +79,10 @@ export async function resumeReady(
       const live = optionsOver(core, { context: await context?.(publicSummary(run)), signal });
       const journal = await openExisting(core.storage, runId);
       // Another poller may have had the run since it was listed. A guardrail's block, for one, must stand.
-      if (!mayResume(journal)) return (await journal.close(), []);
+      if (!mayResume(journal) || journal.view.block) {
+        await journal.close();
+        return [];
+      }
       const execution = new Execution(journal, core.host, live, undefined);
       return [{ runId, result: await drive(execution, agentNamed(agents, run.agent)!, {}, { releasesOnAbort: true }) }];
     } catch (error) {

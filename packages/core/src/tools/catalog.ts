@@ -18,6 +18,15 @@ interface DeferredGroup {
 const isNamed = (tool: CatalogTool): tool is LocalTool =>
   tool.kind === 'local' && Boolean(kindOf({ type: tool.callType })?.isNamed);
 
+function withoutSpareFallbacks(tools: readonly CatalogTool[]): readonly CatalogTool[] {
+  const isFallback = (tool: CatalogTool): boolean => tool.kind === 'local' && Boolean(tool.isFallback);
+  if (!tools.some(isFallback)) return tools;
+  const names = new Set(tools.filter((tool) => !isFallback(tool)).map(qualifiedName));
+  return tools.filter(
+    (tool) => !isFallback(tool) || (!names.has(qualifiedName(tool)) && names.add(qualifiedName(tool))),
+  );
+}
+
 /** The tools of one agent at one moment: checked, indexed, and ready to declare. It never changes. */
 export class Catalog {
   /** The tools that are enabled, in the order of their declaration. */
@@ -36,10 +45,11 @@ export class Catalog {
 
   constructor(
     agent: string,
-    all: readonly CatalogTool[],
+    listed: readonly CatalogTool[],
     groups: readonly ToolGroup[],
     disabled: ReadonlySet<CatalogTool>,
   ) {
+    const all = withoutSpareFallbacks(listed);
     this.#agent = agent;
     this.#disabled = disabled;
     for (const { name, description } of groups) {
@@ -90,7 +100,8 @@ export class Catalog {
     if (!isNamed(tool)) return;
     this.#checkNames(tool);
     const { namespace } = tool;
-    if (namespace !== undefined && !this.#descriptions.has(namespace)) this.#descriptions.set(namespace, undefined);
+    if (namespace !== undefined && !this.#descriptions.has(namespace))
+      this.#descriptions.set(namespace, tool.namespaceDescription);
     for (const former of tool.options.formerNames ?? []) {
       this.#byFormerKey.set(former, tool);
       if (!former.includes('.')) this.#byFormerKey.set(qualifiedName({ name: former, namespace }), tool);

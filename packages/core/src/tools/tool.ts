@@ -92,6 +92,10 @@ export interface LocalTool<Context = unknown> extends Needs<Context> {
   readonly target?: { readonly name: string };
   /** For a tool that calls others from code: the one with this qualified name. */
   inner?(name: string): LocalTool | undefined;
+  /** It is left out if the agent has another tool of this name. Code mode lists its search and its deferred tools so. */
+  readonly isFallback?: boolean;
+  /** What its namespace is for, where no group of the agent says so. */
+  readonly namespaceDescription?: string | undefined;
   /** Further attempts after a failure, for a workflow's step that is not unsafe. */
   readonly retries?: number | undefined;
   /** How the tool is declared to the model, without its namespace or deferral. */
@@ -144,6 +148,15 @@ export interface StepResult {
   at: number;
 }
 
+/** A step as the journal has it. `args` is the JSON that the code gave, and `status` is set once it has finished. */
+export interface SavedStep {
+  name: string;
+  tool: string;
+  args: string;
+  started: boolean;
+  status: CallStatus | undefined;
+}
+
 export interface ScriptHost {
   readonly ctx: RunContext;
   /** The input of a workflow. */
@@ -152,6 +165,8 @@ export interface ScriptHost {
   readonly startedAt: number;
   /** Results come one at a time, in the order in which they first finished. If the run pauses first, none comes. */
   request(step: StepRequest): Promise<StepResult>;
+  /** The steps that this or an earlier run of the code has requested, in that order. */
+  savedSteps(): SavedStep[];
   /** Fails the run in a way that the code cannot catch. */
   fail(error: Error): Promise<never>;
 }
