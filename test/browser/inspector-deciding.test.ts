@@ -173,7 +173,7 @@ describe.runIf(hasChromium)('deciding in the inspector', () => {
     await sees('.card.question', 'Approve grants 20 more tokens.');
     await page.getByLabel('tokens', { exact: true }).fill('-5');
     await press('Approve with edits');
-    await sees('[role=alert]', 'tokens: -5 is less than 1');
+    await sees('[role=alert]', 'tokens: -5 is less than 0');
     await page.getByLabel('tokens', { exact: true }).fill('100');
     await press('Approve with edits');
     await sees('.question .badge', 'approved');

@@ -105,6 +105,7 @@ describe.runIf(hasChromium)('reading in the inspector', () => {
         `run=${run}`,
         `header:has(code:text-is("${run}"))`,
       ]),
+      ['run=refund-17&view=waterfall', '.waterfall'],
       ['view=overview', '.chart'],
     ]) {
       await page.goto(`${url}#${hash}`);

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { hasBubblewrap } from '../local/support.ts';
 import { findProgram } from '../support/postgres.ts';
 import { scratchDir } from '../support/serve.ts';
 import { available } from '../support/shared.ts';
@@ -56,6 +57,16 @@ describe.runIf(hasScript)('at a terminal', () => {
       [/says: [^]*Refunded 890 cents[^]*> /, '\x04'],
     ]);
     expect(code).toBe(0);
+  });
+
+  test.runIf(hasBubblewrap)('the coding agent shows its commands at work, and takes a message meanwhile', async () => {
+    const { code, screen } = await inTerminal('examples/coding-agent.ts', [
+      ['> ', 'Make the tests pass.\r'],
+      ['load_skill', 'Be quick.\r'],
+      ['Approve?', 'y\r'],
+      [/server now answers 500[^]*your message: "Be quick\."[^]*> /, '\x04'],
+    ]);
+    expect([code, screen]).toEqual([0, expect.stringMatching(/order 97: .* MISMATCH/)]);
   });
 
   test('Ctrl-C stops a reply, /retry goes on with it, and Ctrl-C at the prompt leaves', async () => {

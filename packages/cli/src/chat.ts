@@ -1,10 +1,9 @@
 import { Readable, Writable } from 'node:stream';
-import { type Agent, type AnyAgent, memoryStore, Runner, type RunOptions, TurnloopError } from 'turnloop';
+import { type Agent, memoryStore, Runner, type RunOptions, TurnloopError } from 'turnloop';
 import { checkAgent, checkOptions, isObject, type OptionsFor, rule, RUN_RULES } from 'turnloop/internal';
-import { askDecision } from './terminal/ask.ts';
+import { Conversation } from './terminal/conversation.ts';
 import { Printer } from './terminal/printer.ts';
-import { Prompter } from './terminal/prompter.ts';
-import { printStream } from './terminal/stream.ts';
+import { isCommand, Prompter } from './terminal/prompter.ts';
 import { currentUser } from './user.ts';
 
 /** The other options are those of each run. */
@@ -28,9 +27,16 @@ const RULES = {
   output: rule('a writable stream', (it) => it instanceof Writable),
 };
 
-const HELP = 'Ctrl-C stops a reply, /retry goes on with it, /cancel gives it up, and /exit or Ctrl-D leaves.';
+const HELP =
+  'You can type a message while the agent works. Ctrl-C stops a reply, /retry goes on with it, /cancel gives it up, and /exit or Ctrl-D leaves.';
 
-/** Talks with an agent in the terminal, with streaming and approval prompts, until the input ends. */
+/**
+ * Talks with an agent in the terminal until the input ends. Replies stream, approvals are asked for, and a message that
+ * is typed while the agent works joins its run.
+ *
+ * @example
+ * await chat(Agent.builder('assistant').model('gpt-5.5').build());
+ */
 export async function chat<Context, Output>(
   agent: Agent<Context, Output>,
   ...[options]: OptionsFor<NoInfer<Context>, ChatOptions<NoInfer<Context>>>
@@ -42,56 +48,27 @@ export async function chat<Context, Output>(
     session = `chat_${crypto.randomUUID()}`,
     input = process.stdin,
     output = process.stdout,
-    metadata,
-    signal,
-    ...live
+    ...each
   } = checkOptions('chat', (options ?? {}) as ChatOptions, RULES);
-  const unfinishedRun = async (): Promise<string | undefined> => {
-    const [latest] = await runner.runs.list({ session, limit: 1 });
-    return latest && latest.status !== 'completed' && latest.status !== 'cancelled' ? latest.runId : undefined;
-  };
-  const leftOver = await unfinishedRun();
+  const { signal } = each;
   const out = new Printer(output);
   const prompter = new Prompter(input, output);
-  let speaker: AnyAgent = agent;
-
-  /** Takes a run through its pauses, to its end or to the end of the input. */
-  async function converse(turn: { message: string } | { runId: string }): Promise<void> {
-    const stop = new AbortController();
-    prompter.onInterrupt = () => stop.abort();
-    const each = { ...live, signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal };
-    const names = new Map<string | undefined, string>();
-    const current = speaker as Agent;
-    let stream =
-      'message' in turn
-        ? runner.runStreamed(current, turn.message, { ...each, session, metadata })
-        : runner.resumeStreamed(current, turn.runId, each);
-    for (;;) {
-      const { status, runId, interruptions, lastAgent } = await printStream(stream, out, names);
-      if (status === 'completed') return void (speaker = lastAgent);
-      for (const question of interruptions) {
-        const answer = await askDecision(question, prompter, out);
-        if (!answer) return out.line(['waiting', `Run ${runId} is left waiting for a decision.`]);
-        // Saved one by one, so that none is lost. If an edit does not fit the tool, the run asks again.
-        await runner.runs.decide(runId, [{ ...answer, id: question.id, by: currentUser() }]);
-      }
-      stream = runner.resumeStreamed(current, runId, each);
-    }
-  }
+  const conversation = new Conversation(agent as Agent, runner, { ...each, session }, prompter, out);
 
   async function obey(line: string): Promise<void> {
-    if (!/^\/\w+$/.test(line)) return converse({ message: line });
+    if (!isCommand(line)) return conversation.take({ message: line });
     if (line !== '/retry' && line !== '/cancel') return out.line(['faint', HELP]);
-    const runId = await unfinishedRun();
-    if (runId === undefined) return out.line(['faint', 'No reply is unfinished.']);
-    if (line === '/retry') return converse({ runId });
-    await runner.runs.cancel(runId, { by: currentUser() });
+    const run = await conversation.unfinishedRun();
+    if (!run) return out.line(['faint', 'No reply is unfinished.']);
+    if (line === '/retry') return conversation.take(run);
+    await runner.runs.cancel(run.runId, { by: currentUser() });
     out.line(['faint', 'Cancelled.']);
   }
 
   const close = (): void => prompter.close();
   signal?.addEventListener('abort', close);
   try {
+    const leftOver = (await conversation.unfinishedRun())?.runId;
     if (prompter.isInteractive)
       out.line(['strong', `Chat with ${agent.name}. `], ['faint', 'Type /help for the keys.']);
     if (leftOver) out.line(['waiting', `Run ${leftOver} of this session is unfinished. Type /retry or /cancel.`]);

@@ -21,6 +21,8 @@ export const OPTIONS = {
   always: { help: 'Decide the same for later calls of this tool in this run' },
   reason: { value: '<text>', help: 'Why. After a rejection, the model reads it' },
   by: { value: '<name>', help: 'Who decides, for the journal. Default: $USER' },
+  mode: { value: '<mode>', help: 'steer joins a run at work, queue follows it, interrupt stops it. Default: steer' },
+  id: { value: '<id>', help: 'With the same id, a repeat is delivered only once' },
   port: { value: '<n>', help: 'The port on 127.0.0.1. Default: any free one' },
   open: { help: 'Open the page in your browser' },
 } as const satisfies Record<string, { value?: string; help: string; multiple?: true }>;
@@ -48,6 +50,8 @@ export interface Command {
   /** `<required>` and `[optional]`, in order. */
   operands: string[];
   options: OptionName[];
+  /** For an option that means something else in this command. */
+  help?: Partial<Record<OptionName, { value?: string; help: string }>>;
   summary: string;
   example: string;
   run(invocation: Invocation): Promise<void>;

@@ -10,16 +10,16 @@ import type { Command, Invocation } from './command.ts';
 import { jsonOf, textOf } from './values.ts';
 
 /** The id is never implied: by now, the run may be asking something that the approver has not seen. */
-async function decide({ operands, flags, runs, out }: Invocation, answer: ApprovalAnswer): Promise<void> {
+async function decide({ operands, flags, store, runs, out }: Invocation, answer: ApprovalAnswer): Promise<void> {
   const [runId, id] = operands as [string, string];
   const by = flags.by ?? currentUser();
-  const { run, standing } = await saveDecision(runs, runId, { ...answer, id, by });
+  const { run, standing } = await saveDecision({ store, runs, runId }, { ...answer, id, by });
   if (flags.json) return out.json(run);
   const saved = standing.by === by ? 'The decision is saved' : `It was already ${verdictOf(standing)}`;
   out.line(`${saved}. Run ${runId} is `, [toneOf(run.status), run.status], '.');
   if (run.interruptions.length > 0) out.line(`It still waits for ${count(run.interruptions.length, 'decision')}.`);
   if (run.status !== 'ready') return;
-  out.line('It goes on when your application, which has the tools, resumes it:');
+  out.line('It goes on when a worker takes it up, or when your application, which has the tools, resumes it:');
   out.line(['strong', `  ${RESUME_CALL}`]);
 }
 

@@ -5,11 +5,11 @@ function columns(rows: [string, string][]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
 }
 
-function optionTable(names: OptionName[]): string {
+function optionTable(names: OptionName[], own: Command['help'] = {}): string {
   return columns(
     names.map((name) => {
-      const option = OPTIONS[name];
-      return [`--${name}${'value' in option ? ` ${option.value}` : ''}`, option.help];
+      const option: { value?: string; help: string } = { ...OPTIONS[name], ...own[name] };
+      return [`--${name}${option.value ? ` ${option.value}` : ''}`, option.help];
     }),
   );
 }
@@ -21,7 +21,7 @@ export const commandHelp = (name: string, command: Command): string => `${comman
 Usage: turnloop ${usageOf(name, command)} [options]
 
 Options:
-${optionTable([...command.options, 'db', 'json'])}
+${optionTable([...command.options, 'db', 'json'], command.help)}
 
 Example:
   turnloop ${name} --db runs.db ${command.example}
@@ -37,8 +37,8 @@ ${columns([...commands].map(([name, command]) => [usageOf(name, command), comman
 Options:
 ${optionTable(['db', 'json', 'help', 'version'])}
 
-"turnloop pending" shows the <run> and <id> of each question. A decided run goes on when your
-application calls runner.resumeReady([agent]).
+"turnloop pending" shows the <run> and <id> of each question. A decided run goes on when a
+worker takes it up, or your application calls runner.resumeReady([agent]).
 
 Exit codes: 0 it was done, 1 it failed or was refused, 2 the command line is wrong.
 `;

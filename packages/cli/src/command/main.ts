@@ -8,10 +8,24 @@ import { approve, cancel, reject, respond } from './decide.ts';
 import { commandHelp, generalHelp, usageOf } from './help.ts';
 import { inspect } from './inspect.ts';
 import { exportRun, list, pending, show } from './read.ts';
+import { prune, send, signal } from './service.ts';
 import { isUrl, openStore } from './store.ts';
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ list, show, pending, approve, reject, respond, cancel, export: exportRun, inspect }),
+  Object.entries({
+    list,
+    show,
+    pending,
+    approve,
+    reject,
+    respond,
+    cancel,
+    send,
+    signal,
+    prune,
+    export: exportRun,
+    inspect,
+  }),
 );
 
 function parse(args: string[]): { flags: Flags; words: string[] } {
@@ -49,7 +63,9 @@ function checkUsage(name: string, command: Command, operands: string[], flags: F
 
 async function dispatch(args: string[], out: Printer, err: Printer): Promise<void> {
   const { flags, words } = parse(args);
-  if (words.some((word) => word.includes('://') && isUrl(word))) throw configError('Put --db before the URL.');
+  // A message or a signal may hold any address. The words before it may be printed in an error.
+  const printable = words[0] === 'send' || words[0] === 'signal' ? words.slice(0, 2) : words;
+  if (printable.some((word) => word.includes('://') && isUrl(word))) throw configError('Put --db before the URL.');
   if (flags.version) {
     const { version } = createRequire(import.meta.url)('turnloop/package.json') as { version: string };
     return out.line(version);
@@ -79,7 +95,10 @@ export async function main(args: string[]): Promise<number> {
   } catch (error) {
     const code = error instanceof TurnloopError ? error.code : 'unexpected';
     // The core names its own options, which here are flags.
-    const message = messageOf(error).replace(/^(?:runs\.list|inspect): "(\w+)"/, '--$1');
+    const message = messageOf(error).replace(/^(?:runs\.\w+|inspect): "(\w+)"/, (whole, option: string) => {
+      const flag = option.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`);
+      return Object.hasOwn(OPTIONS, flag) ? `--${flag}` : whole;
+    });
     if (args.includes('--json')) err.json({ error: { code, message } });
     else err.line(['bad', 'turnloop: '], message);
     return code === 'invalid_config' ? 2 : 1;

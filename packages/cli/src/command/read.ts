@@ -2,10 +2,12 @@
 import type { RunSummary } from 'turnloop/core';
 import { hasExpired } from 'turnloop/internal';
 import { queryOf } from '../filters.ts';
+import { decisionsIn, postsFor, unreadIn } from '../posts.ts';
 import { count, localDate, localTime, money } from '../text.ts';
 import { subjectOf, waitText } from '../timeline/question.ts';
-import { brief, outline, stateOf, toneOf } from '../timeline/step.ts';
-import { Timeline } from '../timeline/timeline.ts';
+import { brief, briefField, outline, stateOf, toneOf } from '../timeline/step.ts';
+import { Timeline, withNews } from '../timeline/timeline.ts';
+import { troubleOf } from '../timeline/trouble.ts';
 import type { Command, Invocation, OptionName } from './command.ts';
 import { isUrl } from './store.ts';
 
@@ -103,21 +105,37 @@ export const show: Command = {
   summary: 'Show a run as a timeline',
   example: 'refund-17 --full',
   async run(invocation) {
-    const { operands, flags, runs, out } = invocation;
-    const { overview, steps, images } = new Timeline((await runs.state(operands[0]!)).entries);
-    if (flags.json) return out.json({ ...overview, steps, images });
-    const { runId, agent, status, createdAt, session, metadata, usage, toolCalls } = overview;
+    const { operands, flags, store, runs, out } = invocation;
+    const summary = await runs.get(operands[0]!);
+    const posts = await postsFor(store, summary);
+    const { overview: saved, steps, images } = new Timeline((await runs.state(summary.runId)).entries);
+    const decided = decisionsIn(posts).map(({ id }) => id);
+    const overview = {
+      ...withNews(saved, summary),
+      interruptions: saved.interruptions.filter(({ id }) => !decided.includes(id)),
+    };
+    const unread = unreadIn(posts);
+    if (flags.json) return out.json({ ...overview, steps, images, unread });
+    const { runId, agent, createdAt, session, metadata, usage, toolCalls, cost, waits = [] } = overview;
     const totals = [count(usage.requests, 'request'), count(toolCalls, 'tool call'), count(usage.totalTokens, 'token')];
-    out.line(['strong', runId], `  ${agent}  `, [toneOf(status), status]);
+    if (cost !== undefined) totals.push(`cost ${money(cost)}`);
+    out.line(['strong', runId], `  ${agent}  `, [toneOf(stateOf(overview)), stateOf(overview)]);
     out.line(['faint', [localTime(createdAt), ...totals].join(' · ')]);
     for (const [key, value] of Object.entries({ ...metadata, ...(session && { session }) }))
       out.line(['faint', `${key}: ${value}`]);
+    const trouble = troubleOf(overview, steps);
+    if (trouble) out.line(['bad', `${trouble.title}. `], trouble.detail);
+    for (const wait of waits) out.line(['waiting', `Waiting for ${waitText(wait)}.`]);
     out.line();
     const shown = flags.full ? steps : steps.map(brief);
     let day = localDate(createdAt);
     for (const [step, depth] of outline(shown)) {
       if (localDate(step.at) !== day) out.line(['strong', (day = localDate(step.at))]);
       out.step(step, '    '.repeat(depth), `${localTime(step.at).slice(11)}  `);
+    }
+    for (const { title, fields } of unread) {
+      out.line(['waiting', title]);
+      out.fields(flags.full ? fields : fields.map(briefField), '  ');
     }
     if (shown.some(({ fields }) => fields.some((field) => field.omitted)))
       out.line(['faint', 'Long texts are shortened. Add --full to see them whole.']);

@@ -1,7 +1,7 @@
 // Checking edited arguments when they are typed, without the tool's code.
 import { isDeepStrictEqual } from 'node:util';
 import { type Interruption, TurnloopError } from 'turnloop/core';
-import { isObject, type JsonObject, LIMITS } from 'turnloop/internal';
+import { isObject, type JsonObject } from 'turnloop/internal';
 import { excerpt } from '../text.ts';
 import { isRequired, listedKeys, nodesAt, schemaOf, shapesOf, valueAt } from './schema.ts';
 
@@ -15,16 +15,12 @@ interface Fault {
   message: string;
 }
 
-const invalid = (why: string): TurnloopError =>
-  new TurnloopError('invalid_decision', `Invalid arguments, so nothing was saved. ${why}`);
-
 /**
  * The value as the tool would read it, where null stands for an optional field that is left out. A key that the schema
  * does not list becomes a fault: most schema libraries drop it in silence, and the edit would then change nothing.
  */
 function asRead(root: JsonObject, nodes: unknown[], value: unknown, path: Path, faults: Fault[]): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (path.length > LIMITS.jsonDepth) throw invalid(`They are nested more than ${LIMITS.jsonDepth} levels deep.`);
   const shapes = shapesOf(root, nodes, value);
   const within = (key: string | number, part: unknown): unknown =>
     asRead(root, nodesAt(shapes, key), part, [...path, key], faults);
@@ -73,5 +69,5 @@ export async function checkEdit(question: Interruption, edit: unknown): Promise<
   const lines = faults.map(({ path, message }) =>
     excerpt(path.length > 0 ? `${path.join('.')}: ${message}` : message, 300),
   );
-  throw invalid(lines.join(' '));
+  throw new TurnloopError('invalid_decision', `Invalid arguments, so nothing was saved. ${lines.join(' ')}`);
 }

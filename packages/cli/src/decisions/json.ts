@@ -1,4 +1,4 @@
-import { messageOf } from 'turnloop/internal';
+import { messageOf, parseExactJson } from 'turnloop/internal';
 
 const STRING_OR_KEY = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g;
 
@@ -16,10 +16,10 @@ export function readJson(
   text: string,
 ): { value: unknown; problem?: undefined } | { value?: undefined; problem: string } {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseExactJson(text);
     if (countKeys(text) === countKeys(JSON.stringify(value))) return { value };
     return { problem: 'ambiguous: an object has the same key twice. Remove one' };
   } catch (error) {
-    return { problem: `not JSON: ${messageOf(error)}` };
+    return { problem: error instanceof RangeError ? error.message : `not JSON: ${messageOf(error)}` };
   }
 }

@@ -1,14 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Decision, type Runs, type RunSummary, TurnloopError } from 'turnloop/core';
+import { type Decision, type Runs, type RunStore, type RunSummary, TurnloopError } from 'turnloop/core';
+import { decisionsIn, postsFor } from '../posts.ts';
 import { verdictOf } from '../timeline/question.ts';
 import { checkEdit } from './edit.ts';
 
 export const notSaved = (earlier: Decision): TurnloopError =>
   new TurnloopError('already_decided', `Not saved: it was already ${verdictOf(earlier)}.`);
 
-async function decisionOn(runs: Runs, runId: string, id: string): Promise<Decision | undefined> {
-  const { entries } = await runs.state(runId);
-  return entries.flatMap((entry) => (entry.type === 'decided' ? entry.decision : [])).find((it) => it.id === id);
+/** Where a decision goes. */
+export interface RunAddress {
+  store: RunStore;
+  runs: Runs;
+  runId: string;
+}
+
+async function decisionOn({ store, runs }: RunAddress, run: RunSummary, id: string): Promise<Decision | undefined> {
+  const posted = decisionsIn(await postsFor(store, run));
+  const { entries } = await runs.state(run.runId);
+  const saved = entries.flatMap((entry) => (entry.type === 'decided' ? entry.decision : []));
+  return [...saved, ...posted].find((it) => it.id === id);
 }
 
 /** All that a decision says, whoever made it. */
@@ -20,20 +30,24 @@ const contentOf = (decision: Decision): unknown =>
  * of the first, whatever its reason. A person must be told that theirs was not saved.
  */
 export async function saveDecision(
-  runs: Runs,
-  runId: string,
+  address: RunAddress,
   decision: Decision,
 ): Promise<{ run: RunSummary; standing: Decision }> {
+  const { runs, runId } = address;
   if (decision.decision === 'approve' && decision.arguments !== undefined) {
-    const question = (await runs.get(runId)).interruptions.find(({ id }) => id === decision.id);
+    // The summary of a run at work lists only some of its questions.
+    const asked = (await runs.state(runId)).entries.flatMap((entry) =>
+      entry.type === 'interrupted' ? entry.interruption : [],
+    );
+    const question = asked.find(({ id }) => id === decision.id);
     if (question) await checkEdit(question, decision.arguments);
   }
   const run = await runs.decide(runId, [decision]).catch(async (error: unknown) => {
     const isLate = error instanceof TurnloopError && error.code === 'already_decided';
-    const earlier = isLate && (await decisionOn(runs, runId, decision.id));
+    const earlier = isLate && (await decisionOn(address, await runs.get(runId), decision.id));
     throw earlier ? notSaved(earlier) : error;
   });
-  const standing = (await decisionOn(runs, runId, decision.id)) ?? decision;
+  const standing = (await decisionOn(address, run, decision.id)) ?? decision;
   if (!isDeepStrictEqual(contentOf(standing), contentOf(decision))) throw notSaved(standing);
   return { run, standing };
 }

@@ -6,15 +6,15 @@ const BUDGET: JsonObject = {
   type: 'object',
   minProperties: 1,
   properties: {
-    tokens: { type: 'integer', minimum: 1, description: 'The new limit for the whole run' },
-    toolCalls: { type: 'integer', minimum: 1, description: 'The new limit for the whole run' },
-    cost: { type: 'number', exclusiveMinimum: 0, description: 'The new limit for the whole run' },
+    tokens: { type: 'number', minimum: 0, description: 'The new limit for the whole run' },
+    toolCalls: { type: 'number', minimum: 0, description: 'The new limit for the whole run' },
+    cost: { type: 'number', minimum: 0, description: 'The new limit for the whole run' },
   },
 };
 
-/** What an edit must fit. A question that an older release saved has no schema. */
+/** What an edit must fit. A question has none if version 0.1 saved it, or if the schema is very large. */
 export const schemaOf = (question: Interruption): JsonObject | undefined =>
-  question.kind === 'budget' ? BUDGET : (question as { schema?: JsonObject }).schema;
+  question.kind === 'budget' ? BUDGET : question.schema;
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 

@@ -1,12 +1,12 @@
 // What the page can change. JSON that a person typed comes as text, since a browser would round its large numbers.
-import type { Decision, Runs } from 'turnloop/core';
+import type { Decision, SendOptions } from 'turnloop/core';
 import { checkOptions, configError, is, type JsonObject } from 'turnloop/internal';
 import { readJson } from '../decisions/json.ts';
-import { cancelRun, notSaved, saveDecision } from '../decisions/save.ts';
+import { cancelRun, notSaved, type RunAddress, saveDecision } from '../decisions/save.ts';
 
-export interface Target {
-  runs: Runs;
-  runId: string;
+export interface Target extends RunAddress {
+  /** The page's id for a message or a signal, which makes a repeat harmless. */
+  id: string | undefined;
   /** Whom the journal names. */
   by: string;
 }
@@ -19,11 +19,25 @@ function typedJson(subject: string, text: unknown): unknown {
   return value;
 }
 
-const decide: Action = async ({ edit, ...answer }, { runs, runId, by }) => {
+const decide: Action = async ({ edit, ...answer }, { by, ...address }) => {
   if (edit !== undefined) answer.arguments = typedJson('The arguments are', edit);
-  const { run, standing } = await saveDecision(runs, runId, { ...(answer as Decision), by });
+  const { run, standing } = await saveDecision(address, { ...(answer as Decision), by });
   if (standing.by !== by) throw notSaved(standing);
   return run;
+};
+
+/** The message goes to the run's session. If it starts a run, that one has this run's agent. */
+const message: Action = async (body, { runs, runId, id }) => {
+  const { text, mode } = checkOptions('A message', body, { text: is.string, mode: is.string }, ['text']);
+  const { session, agent } = await runs.get(runId);
+  if (session === undefined) throw configError('This run has no session, so it takes no messages.');
+  return runs.send(session, text as string, { agent, id, mode: mode as SendOptions['mode'] });
+};
+
+const signal: Action = async (body, { runs, runId, id }) => {
+  const { key, value } = checkOptions('A signal', body, { key: is.string, value: is.string }, ['key', 'value']);
+  await runs.signal(runId, key as string, typedJson('The value is', value), { id });
+  return runs.get(runId);
 };
 
 const cancel: Action = (body, { runs, runId, by }) =>
@@ -31,5 +45,7 @@ const cancel: Action = (body, { runs, runId, by }) =>
 
 export const ACTIONS: ReadonlyMap<string, Action> = new Map([
   ['/api/decision', decide],
+  ['/api/message', message],
+  ['/api/signal', signal],
   ['/api/cancel', cancel],
 ]);

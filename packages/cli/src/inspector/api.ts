@@ -1,7 +1,9 @@
 // What the page can ask for. It polls, so an answer holds only a page of runs, or what has changed in one.
+import { hash } from 'node:crypto';
 import type { RunQuery, Runs, RunStore, RunSummary } from 'turnloop/core';
-import { brief, type Step } from '../timeline/step.ts';
-import { type Overview, Timeline } from '../timeline/timeline.ts';
+import { postsFor, type Unread, unreadIn } from '../posts.ts';
+import { brief, briefField, type Step } from '../timeline/step.ts';
+import { type Overview, Timeline, withNews } from '../timeline/timeline.ts';
 import { Notebook, type Notes } from './notes.ts';
 import { type Trends, trendsOf } from './trends.ts';
 
@@ -9,6 +11,7 @@ const RUNS_PER_PAGE = 50;
 const INBOX_RUNS_PER_PAGE = 20;
 /** The count beside the inbox stops here. */
 const COUNTED_RUNS = 100;
+const SHOWN_UNREAD = 100;
 const KEPT_TIMELINES = 8;
 
 export interface Page<Run> {
@@ -31,8 +34,9 @@ export interface RunChanges {
   cursor: string;
   /** The steps are all that the run has, not changes to those that were sent before. */
   isWhole: boolean;
-  /** Absent while nothing has changed. */
+  /** These two are absent while nothing has changed. */
   overview?: Overview;
+  unread?: Unread[];
   steps: Step[];
 }
 
@@ -48,7 +52,7 @@ export class Api {
     this.#store = store;
     this.#storeName = storeName;
     this.#runs = runs;
-    this.#notebook = new Notebook(runs);
+    this.#notebook = new Notebook(store, runs);
   }
 
   async #page(query: RunQuery, size: number, since = 0): Promise<Page<RunSummary>> {
@@ -106,15 +110,19 @@ export class Api {
   }
 
   async changes(runId: string, cursor = ''): Promise<RunChanges> {
+    const summary = await this.#runs.get(runId);
+    const posts = await postsFor(this.#store, summary);
     const timeline = await this.timeline(runId);
-    const { overview, position } = timeline;
+    const { position } = timeline;
+    const overview = withNews(timeline.overview, summary);
+    // A lease expires and a post arrives without any new entry.
+    const news = hash('sha1', JSON.stringify([overview.status, overview.stalled, posts.map(({ id }) => id)]));
+    const next = `${overview.createdAt}-${position}-${news}`;
     const [createdAt, seen = 0] = cursor.split('-').map(Number);
     const from = createdAt === overview.createdAt && seen <= position ? seen : 0;
-    return {
-      cursor: `${overview.createdAt}-${position}`,
-      isWhole: from === 0,
-      ...(from < position && { overview }),
-      steps: timeline.changedSince(from).map(brief),
-    };
+    const changes = { cursor: next, isWhole: from === 0, steps: timeline.changedSince(from).map(brief) };
+    if (next === cursor) return changes;
+    const unread = unreadIn(posts.slice(0, SHOWN_UNREAD)).map((it) => ({ ...it, fields: it.fields.map(briefField) }));
+    return { ...changes, overview, unread };
   }
 }

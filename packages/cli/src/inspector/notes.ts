@@ -1,6 +1,16 @@
 // What lists and cards say about a run beyond its summary. It takes reading the journal, so it is kept.
-import type { Budget, Entry, Interruption, Runs, RunSummary } from 'turnloop/core';
-import { isMessage, textOf } from 'turnloop/internal';
+import {
+  type Budget,
+  type Entry,
+  type Item,
+  type Post,
+  type Runs,
+  type RunStore,
+  type RunSummary,
+  TurnloopError,
+} from 'turnloop/core';
+import { applySaved, fold, isMessage, standingDecision, standingKey, textOf } from 'turnloop/internal';
+import { decisionsIn, messageOfPost, postsFor } from '../posts.ts';
 import { excerpt } from '../text.ts';
 import { verdictOf } from '../timeline/question.ts';
 
@@ -28,41 +38,60 @@ export interface Notes {
   questions: Record<string, QuestionNotes>;
 }
 
-function notesOf(entries: readonly Entry[]): Notes {
-  const notes: Notes = { input: '', allowance: undefined, questions: {} };
-  const asked = new Map<string, Interruption & { at: number }>();
-  const standing = new Map<string, string>();
-  for (const entry of entries) {
-    if (entry.type === 'run_started') {
-      notes.input = excerpt(textOf(entry.input.findLast(isMessage)?.content).trim(), INPUT_LENGTH);
-      notes.allowance = entry.budget;
-    } else if (entry.type === 'interrupted') {
-      const { id, agent, namespace, toolName } = entry.interruption;
-      asked.set(id, { ...entry.interruption, at: entry.at });
-      notes.questions[id] = { scope: JSON.stringify([agent, namespace, toolName, entry.thread]) };
+/** What a run was asked. Until its guardrails have passed it, a queued input is only in the inbox. */
+function inputOf(entries: readonly Entry[], posts: readonly Post[]): string {
+  const itemsOf = (entry: Entry): Item[] =>
+    (entry.type === 'run_started'
+      ? entry.input
+      : entry.type === 'input_accepted'
+        ? entry.replacement
+        : entry.type === 'message_received'
+          ? entry.items
+          : []) ?? [];
+  const saved = entries.find((entry) => entry.thread === undefined && itemsOf(entry).length > 0);
+  const post = posts.find(({ kind }) => kind === 'message');
+  const items = saved ? itemsOf(saved) : post ? messageOfPost(post).items : [];
+  return excerpt(textOf(items.findLast(isMessage)?.content).trim(), INPUT_LENGTH);
+}
+
+function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
+  const view = fold(saved);
+  const posted = decisionsIn(posts).filter(({ id }) => Object.hasOwn(view.waits, id));
+  const early = posted.map((decision): Entry => ({ type: 'decided', decision, at: Date.now() }));
+  for (const entry of early) applySaved(view, entry);
+  const questions: Notes['questions'] = {};
+  const askedAt = new Map<string, number>();
+  for (const entry of [...saved, ...early]) {
+    if (entry.type === 'interrupted') {
+      const { interruption } = entry;
+      const standing = standingDecision(view, interruption)?.decision;
+      questions[interruption.id] = {
+        scope: standingKey(view, interruption),
+        coveredBy: standing && verdictOf(standing),
+      };
+      askedAt.set(interruption.id, entry.at);
     } else if (entry.type === 'decided') {
-      const { decision } = entry;
-      const question = Object.assign(notes.questions[decision.id]!, {
+      const { decision, at } = entry;
+      Object.assign(questions[decision.id]!, {
         verdict: verdictOf(decision),
-        decisionMs: entry.at - asked.get(decision.id)!.at,
+        decisionMs: at - askedAt.get(decision.id)!,
       });
-      if ('always' in decision && decision.always) standing.set(question.scope, question.verdict);
     }
   }
-  for (const [id, question] of Object.entries(notes.questions))
-    if (asked.get(id)!.kind === 'approval' && !question.verdict) question.coveredBy = standing.get(question.scope);
-  return notes;
+  return { input: inputOf(saved, posts), allowance: view.start.budget, questions };
 }
 
 const versionOf = ({ updatedAt, status, interruptions }: RunSummary): string =>
   [updatedAt, status, ...interruptions.map(({ id }) => id)].join();
 
 export class Notebook {
+  readonly #store: RunStore;
   readonly #runs: Runs;
   /** Oldest first. */
   readonly #kept = new Map<string, { createdAt: number; version: string; notes: Notes }>();
 
-  constructor(runs: Runs) {
+  constructor(store: RunStore, runs: Runs) {
+    this.#store = store;
     this.#runs = runs;
   }
 
@@ -72,17 +101,22 @@ export class Notebook {
     return kept?.createdAt === createdAt ? kept.notes : undefined;
   }
 
-  isCurrent(run: RunSummary): boolean {
+  async #load(run: RunSummary): Promise<Notes> {
+    const posts = await postsFor(this.#store, run);
+    return notesOf((await this.#runs.state(run.runId)).entries, posts);
+  }
+
+  #isCurrent(run: RunSummary): boolean {
     return this.known(run) !== undefined && this.#kept.get(run.runId)!.version === versionOf(run);
   }
 
   /** A journal that cannot be read has empty notes, so that it does not hide the other runs. Its own page says why. */
   async read(run: RunSummary): Promise<Notes> {
-    if (this.isCurrent(run)) return this.known(run)!;
-    const state = await this.#runs.state(run.runId).catch((error: { code?: string }) => {
-      if (error.code === 'store_failed') throw error;
+    if (this.#isCurrent(run)) return this.known(run)!;
+    const notes = await this.#load(run).catch((error: unknown): Notes => {
+      if (!(error instanceof TurnloopError) || error.code === 'store_failed') throw error;
+      return { input: '', allowance: undefined, questions: {} };
     });
-    const notes = notesOf(state?.entries ?? []);
     this.#kept.delete(run.runId);
     this.#kept.set(run.runId, { createdAt: run.createdAt, version: versionOf(run), notes });
     if (this.#kept.size > KEPT_RUNS) this.#kept.delete(this.#kept.keys().next().value!);

@@ -37,6 +37,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   cancelled: 409,
   session_moved_on: 409,
   run_busy: 409,
+  run_ended: 409,
+  key_missing: 403,
 };
 
 interface Reply {
@@ -157,7 +159,8 @@ export async function serveInspector(options: InspectorOptions): Promise<{ url: 
       if (known) return known;
       if (request.method === 'GET') return await read(api, url);
       const action = request.method === 'POST' && ACTIONS.get(url.pathname);
-      return action ? await write(action, request, { runs, runId: url.searchParams.get('run') ?? '', by }) : NOT_FOUND;
+      const { run: runId = '', id } = Object.fromEntries(url.searchParams);
+      return action ? await write(action, request, { store, runs, runId, id, by }) : NOT_FOUND;
     } catch (error) {
       const code = error instanceof TurnloopError ? error.code : undefined;
       return refusal((code && STATUSES[code]) ?? 500, messageOf(error), code);

@@ -10,7 +10,7 @@ const STATUSES = ['running', 'interrupted', 'ready', 'completed', 'failed', 'can
 
 const MORE_FILTERS = [
   { name: 'agent', label: 'Agent', placeholder: 'Any' },
-  { name: 'metadata', label: 'Metadata', placeholder: 'tenant=acme, plan=pro' },
+  { name: 'metadata', label: 'Metadata', placeholder: 'key=value, …' },
   { name: 'session', label: 'Session', placeholder: 'Any' },
   { name: 'waiting-for', label: 'Waiting for', placeholder: "A signal's key" },
   { name: 'since', label: 'Started since', placeholder: '2026-01-31, or 24h' },

@@ -2,11 +2,18 @@ import { createInterface, type Interface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { oneLine } from '../text.ts';
 
+export const isCommand = (line: string): boolean => /^\/\w+$/.test(line);
+
+/** Someone who types this ahead means to answer a question, not to write to the model. */
+const EARLY_ANSWER = /^\s*(y|yes|n|a|always)\s*$/i;
+
 /** Reads lines from a person or a pipe. */
 export class Prompter {
   readonly isInteractive: boolean;
   /** What Ctrl-C does while nothing is being asked. At a prompt, it ends the input. */
   onInterrupt: (() => void) | undefined;
+  /** Gets what a person types while nothing is being asked. A command such as `/exit` waits for the next prompt. */
+  onMessage: ((text: string) => void) | undefined;
   readonly #reader: Interface;
   readonly #output: Writable;
   readonly #lines: string[] = [];
@@ -20,13 +27,30 @@ export class Prompter {
     this.#reader = createInterface({ input, output, terminal, crlfDelay: Infinity })
       .on('line', (line) => {
         this.#lines.push(line);
-        this.#wake?.();
+        if (this.#wake) this.#wake();
+        // The lines of a paste all come in the same tick.
+        else if (this.isInteractive) queueMicrotask(() => this.#passOn());
       })
       .on('close', () => {
         this.#isClosed = true;
         this.#wake?.();
       })
       .on('SIGINT', () => (this.#wake ? this.close() : this.onInterrupt?.()));
+  }
+
+  get hasEnded(): boolean {
+    return this.#isClosed;
+  }
+
+  /** Makes a text the answer to the next prompt. */
+  keep(text: string): void {
+    this.#lines.unshift(text);
+  }
+
+  #passOn(): void {
+    if (!this.onMessage || this.#lines.some((line) => isCommand(line.trim()) || EARLY_ANSWER.test(line))) return;
+    const text = this.#lines.splice(0).join('\n').trim();
+    if (text) this.onMessage(text);
   }
 
   /** Forgets what a person typed ahead, which cannot be the answer to a question that was not on the screen yet. */

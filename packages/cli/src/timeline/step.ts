@@ -35,6 +35,8 @@ export interface Step {
   durationMs?: number | undefined;
   /** When its work or its wait began and, once it is over, ended. */
   span?: { from: number; to?: number } | undefined;
+  /** For a decision, the question whose wait it ends. */
+  answers?: number;
   tokens?: { input: number; output: number };
   fields: Field[];
   /** Places in the run's list of images. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Interruption, Item, RunSummary, Usage } from 'turnloop/core';
 import {
-  apply,
+  applySaved,
   argumentsOf,
   type EntryOf,
   fold,
@@ -14,13 +14,18 @@ import {
 } from 'turnloop/internal';
 import { count } from '../text.ts';
 import { argumentFields, contentOf, nameOf } from './content.ts';
-import { circumstancesOf, field, KIND_NAMES, subjectOf, VERBS } from './question.ts';
+import { circumstancesOf, field, KIND_NAMES, subjectOf, VERBS, waitText } from './question.ts';
+import { remarkOn, tokensOf } from './remarks.ts';
 import type { Step } from './step.ts';
 
 export interface Overview extends RunSummary {
   usage: Usage;
   toolCalls: number;
 }
+
+/** A journal does not know that its process has died, or that a post has woken it. The store's summary does. */
+export const withNews = (overview: Overview, { updatedAt, status, stalled }: RunSummary): Overview =>
+  updatedAt < overview.updatedAt ? overview : { ...overview, status, stalled };
 
 /** A journal as steps that people can read. It takes entries as they come, and knows which steps they changed. */
 export class Timeline {
@@ -31,8 +36,10 @@ export class Timeline {
   /** For each entry, the steps that it made or changed. */
   readonly #changes: Step[][] = [];
   readonly #calls = new Map<string | undefined, Step>();
-  /** When each running call started. */
+  /** When each running call last started. */
   readonly #startedAt = new Map<Step, number>();
+  /** The questions and waits that are still open, by the view's key for each. */
+  readonly #waits = new Map<string, Step>();
   /** When each thread was last free to ask its model. */
   readonly #freeAt = new Map<string | undefined, number>();
   #resumedAt = 0;
@@ -65,10 +72,11 @@ export class Timeline {
 
   extend(entries: readonly Entry[]): void {
     for (const entry of entries) {
-      if (this.position > 0) apply(this.#view, entry);
+      if (this.position > 0) applySaved(this.#view, entry);
       this.#changes.push([]);
       this.#entry = entry;
       this.#describe(entry);
+      this.#closeWaits(entry);
     }
   }
 
@@ -91,40 +99,40 @@ export class Timeline {
   }
 
   #describe(entry: Entry): void {
-    if (/^(input_accepted|call_finished|handed_off|compacted)$/.test(entry.type))
+    if (/^(input_accepted|held_joined|call_finished|handed_off|compacted)$/.test(entry.type))
       this.#freeAt.set(entry.thread, entry.at);
     switch (entry.type) {
       case 'run_started':
         return this.#input(entry.input);
       case 'agent_started':
-        this.#add('agent', entry.agent);
+        if (entry.input.length > 0) this.#add('agent', entry.agent);
         return this.#input(entry.input);
+      case 'input_accepted':
+        // The input of a run that was queued or sent is saved only now, after its guardrails.
+        return this.#input(entry.posts ? (entry.replacement ?? []) : []);
+      case 'message_received':
+        for (const item of entry.items)
+          this.#fill(this.#add('input', item.role ?? item.type!, { state: entry.interrupts && 'interrupts' }), item);
+        return;
+      case 'step_requested':
+        return this.#requested(entry);
+      case 'call_waiting':
+        return this.#waiting(entry);
       case 'model_responded':
         return this.#responded(entry);
       case 'interrupted':
         return this.#asked(entry.interruption);
       case 'decided':
         return this.#decided(entry);
-      case 'call_started': {
-        const step = this.#change(this.#calls.get(entry.call)!, { state: 'running' });
-        const { item } = this.#view.calls[entry.call]!;
-        const changed = isDeepStrictEqual(entry.arguments, argumentsOf(item)) ? undefined : entry.arguments;
-        step.fields = [...argumentFields(item), ...field('ran with', changed)];
-        this.#startedAt.set(step, entry.at);
-        return;
-      }
+      case 'call_started':
+        return this.#started(entry);
       case 'call_withdrawn':
-        this.#startedAt.delete(this.#change(this.#calls.get(entry.call)!, { state: 'proposed' }));
+        this.#startedAt.delete(this.#change(this.#calls.get(entry.call)!, { state: 'proposed', span: undefined }));
         return;
-      case 'call_finished': {
-        const step = this.#calls.get(entry.call)!;
-        const began = this.#startedAt.get(step);
-        this.#startedAt.delete(step);
-        const state = (entry.status ?? 'completed').replace('_', ' ');
-        this.#change(step, { state, durationMs: began && entry.at - began });
-        for (const item of entry.items) this.#fill(step, item);
-        return;
-      }
+      case 'call_finished':
+        return this.#finished(entry);
+      case 'compacted':
+        return this.#fill(this.#add('note', 'History compacted'), entry.summary);
       case 'guardrail_checked':
         this.#add(
           'guardrail',
@@ -144,41 +152,87 @@ export class Timeline {
   }
 
   #note(entry: Entry): void {
-    if (entry.type === 'configured' && (entry.instructions || entry.tools?.length)) {
-      const fields = [
-        ...field('instructions', entry.instructions, 'prose'),
-        ...field('tools', entry.tools?.join(', ')),
-      ];
-      this.#add('note', 'Configured', { fields });
-    } else if (entry.type === 'run_resumed') {
-      this.#resumedAt = entry.at;
-      this.#add('note', 'Resumed');
-    } else if (entry.type === 'limits_set') {
-      this.#add('note', 'Limits set', {
-        fields: [...field('turns', entry.maxTurns), ...field('budget', entry.budget)],
-      });
-    } else if (entry.type === 'summary_written') {
-      const tokens = { input: entry.usage.inputTokens, output: entry.usage.outputTokens };
-      this.#add('note', `Summary written by ${entry.model}`, { tokens });
-    } else if (entry.type === 'compacted') {
-      this.#fill(this.#add('note', 'History compacted'), entry.summary);
-    } else if (entry.type === 'run_failed') {
-      this.#stopped('Run stopped', { state: 'failed', fields: field(entry.code, entry.message, 'prose') });
-    } else if (entry.type === 'run_cancelled') {
-      const { by, reason, supersededBy } = entry;
-      const fields = [...field('reason', reason, 'prose'), ...field('superseded by', supersededBy)];
-      this.#stopped(`Run cancelled${by ? ` by ${by}` : ''}`, { fields });
-    }
+    if (entry.type === 'run_resumed') this.#resumedAt = entry.at;
+    if (entry.type === 'run_failed' || entry.type === 'run_cancelled') this.#stopped();
+    const remark = remarkOn(entry);
+    if (remark) this.#add('note', remark.title, remark);
   }
 
   /** A call that started and has no outcome may have acted, so it must not look as if it never ran. */
-  #stopped(title: string, details: Partial<Step>): void {
+  #stopped(): void {
     const isFinal = this.#view.status === 'cancelled';
     for (const [id, call] of Object.entries(this.#view.calls)) {
       if (call.state.phase === 'finished' || (call.state.phase !== 'started' && !isFinal)) continue;
-      this.#change(this.#calls.get(id)!, { state: call.attempts > 0 ? 'unfinished' : 'not run' });
+      this.#stopClock(this.#change(this.#calls.get(id)!, { state: call.attempts > 0 ? 'unfinished' : 'not run' }));
     }
-    this.#add('note', title, details);
+  }
+
+  /** A workflow's step, or a call from code that the model wrote. */
+  #requested({ call, name, kind, item }: EntryOf<'step_requested'>): void {
+    const isWait = kind === 'sleep' || kind === 'wait';
+    const title =
+      kind === 'call' && !name.includes(nameOf(item))
+        ? `${nameOf(item)} (${name})`
+        : kind === 'call'
+          ? nameOf(item)
+          : name;
+    this.#calls.set(
+      call,
+      this.#add(isWait ? 'wait' : 'call', title, { state: 'proposed', fields: isWait ? [] : argumentFields(item) }),
+    );
+  }
+
+  #started({ call, at, arguments: args }: EntryOf<'call_started'>): void {
+    const step = this.#calls.get(call)!;
+    if (step.kind === 'wait') return;
+    const { item } = this.#view.calls[call]!;
+    const changed = isDeepStrictEqual(args, argumentsOf(item)) ? undefined : args;
+    // A call with steps of its own starts again after each pause, and spans them all.
+    const from = Object.hasOwn(this.#view.threads, call) ? (step.span?.from ?? at) : at;
+    this.#change(step, {
+      state: 'running',
+      span: { from },
+      fields: [...argumentFields(item), ...field('ran with', changed)],
+    });
+    this.#startedAt.set(step, at);
+  }
+
+  /** The call is not at work any more. Gives how long it was, if it was. */
+  #stopClock(step: Step): number | undefined {
+    const { at } = this.#entry;
+    const began = this.#startedAt.get(step);
+    if (this.#startedAt.delete(step)) step.span = { from: step.span!.from, to: at };
+    return began && at - began;
+  }
+
+  #finished({ call, status = 'completed', items, reconciled }: EntryOf<'call_finished'>): void {
+    const step = this.#calls.get(call)!;
+    this.#change(step, { state: status.replace('_', ' '), durationMs: this.#stopClock(step) ?? step.durationMs });
+    for (const item of items) this.#fill(step, item);
+    if (reconciled) this.#add('note', 'The tool looked this result up', {}, call);
+  }
+
+  #waiting(entry: EntryOf<'call_waiting'>): void {
+    const call = this.#calls.get(entry.call)!;
+    this.#change(call, { state: 'waiting', durationMs: this.#stopClock(call) });
+    const [title, span] = [`Wait for ${waitText(entry)}`, { from: entry.at }];
+    const isTimer = entry.key === undefined;
+    this.#waits.set(
+      entry.call,
+      call.kind === 'wait'
+        ? this.#change(call, { title: isTimer ? `${call.title}: ${waitText(entry)}` : title, span })
+        : this.#add('wait', title, { span }, entry.call),
+    );
+  }
+
+  #closeWaits({ type, at }: Entry): void {
+    if (!/^(interrupted|call_finished|run_cancelled|limits_set)$/.test(type)) return;
+    for (const [key, step] of this.#waits) {
+      if (Object.hasOwn(this.#view.waits, key)) continue;
+      const { from } = step.span!;
+      this.#change(step, { span: { from, to: at }, durationMs: at - from });
+      this.#waits.delete(key);
+    }
   }
 
   /** An input may be a whole conversation. What is new in it comes after the model's last word. */
@@ -191,10 +245,12 @@ export class Timeline {
   #responded(entry: EntryOf<'model_responded'>): void {
     const { agent, model, turns } = threadOf(this.#view, entry);
     const calls = (entry.calls ?? []).map((id) => this.#view.calls[id]!);
+    const from = Math.max(this.#freeAt.get(entry.thread) ?? entry.at, this.#resumedAt);
     this.#add('turn', `${turns} · ${agent} · ${model}`, {
       state: entry.withheld && 'withheld',
-      durationMs: entry.at - Math.max(this.#freeAt.get(entry.thread) ?? entry.at, this.#resumedAt),
-      tokens: { input: entry.usage.inputTokens, output: entry.usage.outputTokens },
+      durationMs: entry.at - from,
+      span: { from, to: entry.at },
+      tokens: tokensOf(entry.usage),
     });
     this.#freeAt.set(entry.thread, entry.at);
     const local = new Map(calls.map((call) => [call.item, call.id]));
@@ -220,11 +276,16 @@ export class Timeline {
 
   #asked(question: Interruption): void {
     const call = this.#calls.get(question.callId);
-    if (call) this.#startedAt.delete(this.#change(call, { state: 'waiting' }));
+    // Nobody knows when a call that was cut off stopped working.
+    if (call && this.#startedAt.delete(call)) call.span = undefined;
+    if (call) this.#change(call, { state: 'waiting' });
     const title = `${KIND_NAMES[question.kind]}: ${subjectOf(question)}`;
     // Without the editor's own preview, the patch is the one that the call already shows.
     const fields = circumstancesOf(question).filter(({ format }) => format !== 'diff' || question.preview);
-    this.#add('question', title, { fields }, question.callId);
+    this.#waits.set(
+      question.id,
+      this.#add('question', title, { fields, span: { from: this.#entry.at } }, question.callId),
+    );
   }
 
   #decided({ decision }: EntryOf<'decided'>): void {
@@ -234,9 +295,13 @@ export class Timeline {
     if (call) this.#change(call, { state });
     const fields = [
       ...field('edited', 'arguments' in decision ? decision.arguments : undefined),
+      // On a run that has ended, no result follows.
+      ...field('result', 'output' in decision && this.#view.status === 'cancelled' ? decision.output : undefined),
       ...field('reason', 'reason' in decision ? decision.reason : undefined, 'prose'),
     ];
+    const answers = this.#waits.get(decision.id)!.id;
+    this.#waits.delete(decision.id);
     const always = 'always' in decision && decision.always ? ', for the rest of the run' : '';
-    this.#add('decision', `${state}${decision.by ? ` by ${decision.by}` : ''}${always}`, { fields }, callId);
+    this.#add('decision', `${state}${decision.by ? ` by ${decision.by}` : ''}${always}`, { fields, answers }, callId);
   }
 }

@@ -26,7 +26,7 @@ export function troubleOf({ status, stalled, error }: RunSummary, steps: readonl
   if (status !== 'failed') return undefined;
   const [saved] = steps.findLast(({ kind, state }) => kind === 'note' && state === 'failed')?.fields ?? [];
   const code = error?.code ?? (saved?.label as ErrorCode);
-  const subject = (error as { subject?: string } | undefined)?.subject;
+  const subject = error?.subject;
   return {
     title: `Failed with ${code}${subject ? `: ${oneLine(subject)}` : ''}`,
     detail: REMEDIES[code] ?? saved?.text ?? '',

@@ -1,6 +1,7 @@
 // Reads the V4A diff format: no file headers, and anchors and context in place of line numbers.
 import { ToolError } from 'turnloop/core';
 import { LIMITS } from '../limits.ts';
+import { startOf } from '../text.ts';
 
 export interface Hunk {
   /** The text of its `@@` lines, outermost first. */
@@ -15,7 +16,7 @@ export interface Hunk {
   atEnd: boolean;
 }
 
-export const quote = (line: string): string => JSON.stringify(line.length > 200 ? `${line.slice(0, 200)}…` : line);
+export const quote = (line: string): string => JSON.stringify(line.length > 200 ? `${startOf(line, 200)}…` : line);
 
 /** Models sometimes close a diff as they would close a patch of several files. */
 const withoutTrailer = (diff: string): string => diff.replace(/(?<=^|\n)\*\*\* End Patch\s*$/, '');

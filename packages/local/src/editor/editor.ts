@@ -6,6 +6,7 @@ import { applyDiff, describeDiff } from '../diff/apply.ts';
 import { quote } from '../diff/parse.ts';
 import { LIMITS } from '../limits.ts';
 import { folderOption } from '../paths.ts';
+import { startOf } from '../text.ts';
 import { createFile, locate, NOT_TEXT, problemOf, readText, replaceFile, statFile } from './files.ts';
 
 export interface LocalEditorOptions {
@@ -95,8 +96,8 @@ export function localEditor(options: LocalEditorOptions): LocalEditor {
     async preview(operation) {
       try {
         const text = (await prepare(root, operation)).describe();
-        const rest = text.length - LIMITS.previewLength;
-        return rest > 0 ? `${text.slice(0, -rest).toWellFormed()}\n[truncated: ${rest} more characters]` : text;
+        const start = startOf(text, LIMITS.previewLength);
+        return start === text ? text : `${start}\n[truncated: ${text.length - start.length} more characters]`;
       } catch (error) {
         return `As the files are now, this would fail for ${quote(operation.path)}. ${problemOf(error)}`;
       }

@@ -71,7 +71,7 @@ export function controlsOf(schema: JsonObject | undefined, value: unknown): Cont
 
 /** Beside a form, the JSON takes as little room as it can. */
 export const editOf = (value: unknown, hasForm: boolean): Edit => ({
-  json: visibleJson(value, hasForm ? undefined : 2),
+  json: hasForm ? visibleJson(value, 1).replace(/\n */g, ' ') : visibleJson(value, 2),
   value,
   typed: {},
 });

@@ -14,7 +14,7 @@ export const isExpired = ({ question: { expiresAt } }: Card): boolean =>
   expiresAt !== undefined && Date.now() >= expiresAt;
 
 function grantOf({ question, allowance }: Card): string {
-  const reached = question.arguments as Record<'tokens' | 'toolCalls' | 'cost', number>;
+  const reached = (question.arguments ?? {}) as Record<'tokens' | 'toolCalls' | 'cost', number>;
   const grants = (Object.keys(reached) as (keyof typeof reached)[]).map((measure) => {
     const amount = allowance?.[measure] ?? reached[measure];
     return measure === 'cost'
@@ -32,6 +32,8 @@ function hintOf(card: Card, isEdited: boolean): string {
       : `Approve grants ${grantOf(card)}. Edit a limit to set another total. Reject fails the run.`;
   if (kind !== 'unknown_outcome')
     return 'Reject gives the model your message as the reason, and Respond as the result. With either, the tool does not run.';
+  if (card.hasRunEnded)
+    return 'Its run has ended, so it cannot run again. Find out whether it took effect, and close it.';
   if (callId === undefined) return 'The request may have run hosted calls. Check that first. Reject cancels the run.';
   return 'The call may have taken effect. Look it up by its idempotency key, and record what happened.';
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunChanges } from '../../inspector/api.ts';
+import type { Unread } from '../../posts.ts';
 import { count, duration, localTime, money, oneLine, visible } from '../../text.ts';
 import { waitText } from '../../timeline/question.ts';
 import { stateOf, type Step } from '../../timeline/step.ts';
@@ -8,7 +9,7 @@ import { troubleOf } from '../../timeline/trouble.ts';
 import { type Card, questionsOf, updateCards } from '../cards/board.ts';
 import { Cards } from '../cards/cards.tsx';
 import { ask, useLive } from '../client.ts';
-import { Badge, HowToResume, Problem, Tabs, Toast } from '../parts.tsx';
+import { Badge, FieldView, HowToResume, Problem, Tabs, Toast } from '../parts.tsx';
 import { Actions } from './actions.tsx';
 import { Steps } from './steps.tsx';
 import { Waterfall } from './waterfall.tsx';
@@ -20,6 +21,7 @@ interface Run {
   overview: Overview;
   steps: Step[];
   cards: Card[];
+  unread: Unread[];
 }
 
 async function catchUp(runId: string, last: Run | undefined): Promise<Run> {
@@ -28,11 +30,12 @@ async function catchUp(runId: string, last: Run | undefined): Promise<Run> {
     isWhole,
     overview = last!.overview,
     steps: changed,
+    unread = last!.unread,
   } = await ask<RunChanges>('run', { run: runId, cursor: last?.cursor });
   const steps = isWhole ? [] : changed.length > 0 ? [...last!.steps] : last!.steps;
   for (const step of changed) steps[step.id] = step;
   const asking = overview.interruptions.length > 0 ? await questionsOf(runId) : undefined;
-  return { cursor, overview, steps, cards: await updateCards(last?.cards ?? [], asking ? [asking] : []) };
+  return { cursor, overview, steps, unread, cards: await updateCards(last?.cards ?? [], asking ? [asking] : []) };
 }
 
 function Details({ overview }: { overview: Overview }): VNode {
@@ -95,6 +98,17 @@ export function RunView({ runId, view }: { runId: string; view: string }): VNode
         <Cards cards={cards} />
         <div class="about">
           {status === 'ready' && <HowToResume title="Ready to go on" />}
+          {run.unread.map(({ title, at, fields }) => (
+            <section class="card unread">
+              <p class="eyebrow">
+                <span>{oneLine(title)}</span>
+                <time class="facts">{localTime(at).slice(5)}</time>
+              </p>
+              {fields.map((field) => (
+                <FieldView field={field} />
+              ))}
+            </section>
+          ))}
           <Actions run={overview} />
           <Details overview={overview} />
         </div>

@@ -23,9 +23,17 @@ export function Waterfall({ steps, now }: { steps: Step[]; now: number }): VNode
   const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const all = useMemo(() => outline(steps).filter(([step]) => step.span), [steps]);
   const holders = new Set(all.filter(([{ kind }]) => kind !== 'question').map(([step]) => step.parent));
+  const decidedAt = new Map(steps.map(({ answers, at }) => [answers, at]));
   const rows = all.slice(0, limit).map(([step, depth]) => {
-    const { from, to = Math.max(from, now) } = step.span!;
-    return { step, depth, from, to, isWork: toneFor(step) !== 'waiting' && !holders.has(step.id) };
+    const { from, to = decidedAt.get(step.id) } = step.span!;
+    return {
+      step,
+      depth,
+      from,
+      to: to ?? Math.max(from, now),
+      isOpen: to === undefined,
+      isWork: toneFor(step) !== 'waiting' && !holders.has(step.id),
+    };
   });
   const scale = timeScaleOf(rows);
   const placed = ({ from, to }: { from: number; to: number }): Record<string, string> => ({
@@ -55,7 +63,7 @@ export function Waterfall({ steps, now }: { steps: Step[]; now: number }): VNode
               </span>
               <span class="length">
                 {duration(row.to - row.from)}
-                {row.step.span!.to === undefined && '…'}
+                {row.isOpen && '…'}
               </span>
             </li>
           ))}
