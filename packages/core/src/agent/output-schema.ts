@@ -1,26 +1,39 @@
 import { InvalidOutputError } from '../model/errors.ts';
+import { wrapSchema } from '../schema/nodes.ts';
+import { createRestorer, type Restorer } from '../schema/restore.ts';
 import { CompiledSchema } from '../schema/schema.ts';
 import { toWireSchema, type WireSchema } from '../schema/strict.ts';
-import type { JsonSchema, Schema } from '../schema/types.ts';
-import { andThen, isObject, type MaybePromise, toJsonText } from '../util/json.ts';
+import type { Schema } from '../schema/types.ts';
+import { andThen, isObject, type JsonObject, type MaybePromise, toJsonText } from '../util/json.ts';
 import { parseExactJson } from '../util/parse-json.ts';
 
-/** Providers want an object at the root, so any other schema travels as `{value}`. */
-function wrap(inner: JsonSchema): JsonSchema {
-  const moved = JSON.stringify({ ...inner, $schema: undefined }).replaceAll('"$ref":"#', '"$ref":"#/properties/value');
-  return { type: 'object', properties: { value: JSON.parse(moved) as unknown }, required: ['value'] };
-}
+const REASONING_START = /^<(think|thinking|reasoning)>/;
+const REASONING_END = /<\/(think|thinking|reasoning)>/;
+/** A JSON string holds no line break, so a fence that begins a line is never inside one. */
+const FENCE = /^[ \t]*```/m;
 
-const FENCED = /^[ \t]*```[\w-]*[ \t]*\r?\n?([^]*?)```[ \t]*\r?$/gm;
+/** What a model says after its reasoning. A chat template may have written the opening tag for it. */
+export function afterReasoning(given: string): string {
+  const text = given.trim();
+  const end = REASONING_END.exec(text);
+  if (REASONING_START.test(text)) return end ? text.slice(end.index + end[0].length).trim() : '';
+  const before = text.slice(0, end?.index);
+  return end && !FENCE.test(before) && !/^[[{"]/.test(before) ? text.slice(end.index + end[0].length).trim() : text;
+}
 
 /** The JSON in an answer, where that is beyond doubt: after the model's reasoning, or in its only code fence. */
 function jsonPartOf(text: string): string {
-  if (/^\s*[[{"]/.test(text)) return text;
-  const said = text.slice(/^[^]*<\/(think|thinking|reasoning)>/.exec(text)?.[0].length ?? 0);
-  if (/^\s*[[{"]/.test(said)) return said;
+  const said = afterReasoning(text);
+  if (/^[[{"]/.test(said)) return said;
+  const [, fenced, ...after] = said.split(FENCE);
+  if (fenced === undefined) return said.slice(Math.max(0, said.search(/^\{/m)));
   // Two fences would leave it open which one is meant.
-  const fences = said.split('```').length === 3 ? [...said.matchAll(FENCED)] : [];
-  return fences[0]?.[1] ?? said.slice(Math.max(0, said.search(/^\{/m)));
+  return after.length > 1
+    ? said
+    : fenced
+        .replace(/^[a-z][\w-]*/i, '')
+        .trim()
+        .replace(/```$/, '');
 }
 
 /** An agent's structured output: how it is asked for, and how an answer is read. */
@@ -28,6 +41,7 @@ export class OutputSchema {
   readonly repairs: number;
   readonly #schema: CompiledSchema;
   readonly #owner: string;
+  #restorer: Restorer | undefined;
   #wire: (WireSchema & { wrapped: boolean }) | undefined;
 
   constructor(schema: Schema, agent: string, repairs: number) {
@@ -41,7 +55,10 @@ export class OutputSchema {
       this.#wire ??
       andThen(this.#schema.json(), (json) => {
         const wrapped = (json.type !== 'object' && !json.properties) || Boolean(json.anyOf ?? json.oneOf);
-        return (this.#wire = { ...toWireSchema(wrapped ? wrap(json) : json, this.#owner, undefined), wrapped });
+        return (this.#wire = {
+          ...toWireSchema(wrapped ? wrapSchema(json, 'value') : json, this.#owner, undefined),
+          wrapped,
+        });
       })
     );
   }
@@ -67,6 +84,13 @@ export class OutputSchema {
     return parsed.problem === undefined
       ? parsed.value
       : refuse(`does not fit its schema: ${parsed.problem}`, parsed.error);
+  }
+
+  /** A part of an answer as the schema would leave it, though nothing is validated. */
+  async readPartial(json: JsonObject): Promise<unknown> {
+    const value = (await this.wire()).wrapped ? json.value : json;
+    (this.#restorer ??= createRestorer(await this.#schema.json())).dropNulls(value);
+    return value;
   }
 
   async unwrap(json: unknown): Promise<unknown> {

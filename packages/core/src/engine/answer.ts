@@ -2,6 +2,7 @@
 import { type Ending, savedOutputOf } from '../journal/view.ts';
 import { InvalidOutputError } from '../model/errors.ts';
 import { withTypesOf } from '../schema/values.ts';
+import { GuardrailError } from '../util/errors.ts';
 import { copyOf, toJson } from '../util/json.ts';
 import { truncate } from '../wire/output.ts';
 import type { Frame } from './frame.ts';
@@ -39,6 +40,10 @@ export async function endWithResult(frame: Frame, { output = '' }: Ending): Prom
   try {
     await answerWith(frame, schema ? await schema.parse(await schema.toText(output)) : copyOf(output));
   } catch (error) {
+    if (error instanceof GuardrailError) {
+      frame.record({ type: 'correction_added', text: 'That result was withheld from the user. Answer yourself.' });
+      frame.record({ type: 'held_joined' });
+    }
     if (!(error instanceof InvalidOutputError)) throw error;
     frame.record({
       type: 'correction_added',

@@ -2,43 +2,48 @@
 import type { Budget, Spending } from '../journal/entries.ts';
 import { UNKNOWN_REQUEST } from '../journal/outcomes.ts';
 import type { Model } from '../model/model.ts';
-import { configError, TurnloopError } from '../util/errors.ts';
+import { configError, messageOf, TurnloopError } from '../util/errors.ts';
 import { own } from '../util/json.ts';
 import { costAt, noUsage, type Price, type TokenUsage } from '../wire/usage.ts';
-import type { Execution, Progress } from './execution.ts';
+import type { Progress } from './execution.ts';
 import type { Frame } from './frame.ts';
 import type { Scope } from './scope.ts';
 
 const MEASURES = ['tokens', 'cost', 'toolCalls'] as const;
 type Measure = (typeof MEASURES)[number];
 
-function priceOf(run: Execution, model: string, provider: string, usage: TokenUsage): Price | undefined {
-  const { prices } = run.host;
-  const ofBudget = own(run.view.budget?.prices ?? {}, model);
+function priceOf(scope: Scope, model: string, provider: string, usage: TokenUsage): Price | undefined {
+  const { prices } = scope.run.host;
+  const ofBudget = own(scope.run.view.budget?.prices ?? {}, model);
   if (ofBudget) return ofBudget;
   if (typeof prices !== 'function') return own(prices ?? {}, model);
   try {
-    return prices(model, { provider, usage: { ...usage } });
-  } catch {
+    const price = prices(model, { provider, usage: { ...usage } });
+    if (!price || costAt(price, usage) >= 0) return price || undefined;
+    throw new TypeError('a price is {input, output}, as numbers of 0 or more');
+  } catch (error) {
     // The response is paid for, so it must be saved whatever its price.
+    scope.warn(`The prices function failed for "${model}": ${messageOf(error)}`, error);
     return undefined;
   }
 }
 
 /** The fields with which a request's usage is recorded. */
-export function spendingOf(run: Execution, model: Model, usage: TokenUsage): Spending {
+export function spendingOf(scope: Scope, model: Model, usage: TokenUsage): Spending {
+  const { run } = scope;
   const price =
-    run.host.prices || run.view.budget?.prices ? priceOf(run, model.name, model.provider, usage) : undefined;
+    run.host.prices || run.view.budget?.prices ? priceOf(scope, model.name, model.provider, usage) : undefined;
   const cost = price && costAt(price, usage);
   return Number.isFinite(cost) ? { usage, cost } : { usage };
 }
 
 /** What was spent without a known price is priced now, if it can be. */
-export function costOf(run: Execution): number | undefined {
+export function costOf(scope: Scope): number | undefined {
+  const { run } = scope;
   let { cost } = run.view;
   for (const { model, unpriced } of run.view.models) {
     if (unpriced.requests === 0) continue;
-    const price = priceOf(run, model, '', unpriced);
+    const price = priceOf(scope, model, '', unpriced);
     if (!price) return undefined;
     cost += costAt(price, unpriced);
   }
@@ -50,16 +55,16 @@ const noPrice = (model: string): TurnloopError =>
     `The budget limits cost, but has no price for "${model}". Add prices: {"${model}": {input, output}}, per million tokens.`,
   );
 
-function spent(run: Execution, measure: Measure): number {
-  const { usage, toolCalls, models, budget } = run.view;
+function spent(scope: Scope, measure: Measure): number {
+  const { usage, toolCalls, models, budget } = scope.run.view;
   if (measure !== 'cost') return measure === 'tokens' ? usage.totalTokens : toolCalls;
   // A budget's own table prices everything anew, so that correcting it corrects the past too.
   const prices = models.map(({ model }) => own(budget?.prices ?? {}, model));
   if (prices.every(Boolean)) return models.reduce((sum, it, at) => sum + costAt(prices[at]!, it.usage), 0);
-  const cost = costOf(run);
+  const cost = costOf(scope);
   if (cost === undefined)
     throw noPrice(
-      models.find(({ model, unpriced }) => unpriced.requests > 0 && !priceOf(run, model, '', unpriced))!.model,
+      models.find(({ model, unpriced }) => unpriced.requests > 0 && !priceOf(scope, model, '', unpriced))!.model,
     );
   return cost;
 }
@@ -70,14 +75,16 @@ export function passBudgetGate(scope: Scope, models: readonly Model[] = []): Pro
   const { budget, budgetQuestion, decided, start } = run.view;
   if (!budget) return 'done';
   const unpriced =
-    budget.cost !== undefined && models.find(({ name, provider }) => !priceOf(run, name, provider, noUsage()));
+    budget.cost !== undefined && models.find(({ name, provider }) => !priceOf(scope, name, provider, noUsage()));
   if (unpriced) throw noPrice(unpriced.name);
-  const reached = MEASURES.filter((measure) => budget[measure] !== undefined && spent(run, measure) >= budget[measure]);
+  const reached = MEASURES.filter(
+    (measure) => budget[measure] !== undefined && spent(scope, measure) >= budget[measure],
+  );
   if (reached.length === 0) return 'done';
 
   const limits = (limitOf: (measure: Measure) => number): Budget =>
     Object.fromEntries(reached.map((it) => [it, limitOf(it)]));
-  const reason = reached.map((measure) => `${measure}: ${spent(run, measure)} of ${budget[measure]} used`).join(', ');
+  const reason = reached.map((measure) => `${measure}: ${spent(scope, measure)} of ${budget[measure]} used`).join(', ');
   const decision = own(decided, budgetQuestion)?.decision;
   if (!budgetQuestion) scope.interrupt({ kind: 'budget', reason, arguments: limits((measure) => budget[measure]!) });
   if (run.view.budgetQuestion) run.considered.add(run.view.budgetQuestion);
@@ -88,7 +95,7 @@ export function passBudgetGate(scope: Scope, models: readonly Model[] = []): Pro
       `The budget is spent (${reason}) and was not raised. Resume with a larger budget to go on.`,
     );
   // A bare approval grants the first budget once more.
-  const again = limits((measure) => spent(run, measure) + (start.budget?.[measure] ?? budget[measure]!));
+  const again = limits((measure) => spent(scope, measure) + (start.budget?.[measure] ?? budget[measure]!));
   scope.record({ type: 'limits_set', budget: (decision.arguments as Budget | undefined) ?? again });
   run.tellNews();
   return passBudgetGate(scope, models);

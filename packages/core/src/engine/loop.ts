@@ -38,7 +38,8 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
         await acceptInput(frame);
         break;
       case 'model':
-        if (script) frame.record({ type: 'script_started' });
+        if (script)
+          frame.record({ type: 'script_started', inputWithDefaults: await script.withDefaults?.(thread.input) });
         else if ((await prepareTurn(frame)) === 'paused') return 'paused';
         else await takeTurn(frame, host, headStarts);
         break;

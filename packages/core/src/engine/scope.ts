@@ -55,9 +55,9 @@ export class Scope {
     this.run.journal.record(body, this.thread.id);
   }
 
-  interrupt(fields: Omit<Interruption, 'id' | 'agent'>, fingerprint?: Fingerprint): void {
+  interrupt(fields: Omit<Interruption, 'id' | 'agent'>, more?: { fingerprint?: Fingerprint; rewritten?: true }): void {
     const interruption = toJson<Interruption>({ id: this.run.newId('i'), ...fields, agent: this.ctx.agent });
-    this.record({ type: 'interrupted', interruption, fingerprint });
+    this.record({ type: 'interrupted', interruption, ...more });
     this.notify('interruption', { interruption });
   }
 

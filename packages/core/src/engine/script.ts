@@ -3,7 +3,7 @@ import { type Call, callsOf, type CallState, isFinished, stepNameOf, type Thread
 import type { RunContext } from '../tools/context.ts';
 import type { LocalTool, SavedStep, Script, ScriptHost, StepRequest, StepResult } from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
-import { configError, limitError } from '../util/errors.ts';
+import { configError, limitError, ToolError } from '../util/errors.ts';
 import { own, toJson, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { Slots } from '../util/slots.ts';
@@ -85,9 +85,17 @@ class ScriptRun implements ScriptHost {
     this.#host = {
       scope: frame,
       siteFor,
-      resolve: (call) => this.#tools.get(call.id)!,
+      resolve: (call) => this.#resolve(call),
       passGate: ({ asker }) => (isWait(asker.kind) ? 'done' : passBudgetGate(frame)),
     };
+  }
+
+  async #resolve({ id, attempts }: Call): Promise<LocalTool | string> {
+    const tool = this.#tools.get(id)!;
+    const { isEnabled: test = true } = tool.options;
+    if (attempts > 0 || test === true) return tool;
+    const isEnabled = test && (await this.#frame.callUser(`isEnabled of "${tool.name}"`, () => test(this.ctx)));
+    return isEnabled ? tool : `The tool "${qualifiedName(tool)}" is not available now.`;
   }
 
   #changed(): void {
@@ -167,7 +175,8 @@ class ScriptRun implements ScriptHost {
     // An agent that is still in the queue when the code ends has nobody to answer.
     const queued = async (): Promise<void> =>
       this.#ending && call.attempts === 0 ? undefined : runCall(this.#host, call);
-    this.#lanes.add([call], async () => {
+    const isWaiting = call.state.phase === 'waiting' && call.state.wait.kind !== 'question';
+    this.#lanes[isWaiting ? 'park' : 'add']([call], async () => {
       this.#working.add(call.id);
       await (slots ? slots.use(queued) : runCall(this.#host, call));
       this.#working.delete(call.id);
@@ -226,6 +235,9 @@ class ScriptRun implements ScriptHost {
     (async () => this.#script.run(this))().then(
       (value) => this.#onReturn(value),
       (error: unknown) => {
+        // What the step really threw is shown only as the error leaves the code, which must see the same each time.
+        const step = error instanceof ToolError ? own(this.#state.steps, `#${error.subject}`) : undefined;
+        if (step && run.toolErrors.has(step)) (error as ToolError).cause ??= run.toolErrors.get(step);
         this.#ending ??= { error: frame.failureOf(`Workflow "${frame.agent.name}"`, error) };
         this.#changed();
       },
@@ -237,7 +249,7 @@ class ScriptRun implements ScriptHost {
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
-        lanes.restart();
+        if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck = this.#ending || run.isHalted || lanes.hasParked || this.#held.size > 0;
         // If nothing is stuck or busy, the code is waiting for something of its own.
@@ -248,7 +260,8 @@ class ScriptRun implements ScriptHost {
       this.#isClosed = true;
       stopListening();
     }
-    await lanes.settle();
+    while (lanes.isBusy) await lanes.nextChange();
+    signal.throwIfAborted();
 
     const ending = this.#ending;
     if (!ending || hasUnknownOutcome(run.view, callsOf(run.view, frame.thread))) return 'paused';

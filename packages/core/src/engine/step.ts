@@ -119,7 +119,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
     return tool.run(args.value, ctx, host.siteFor(call.id));
   };
   const innermost = async (value: unknown): Promise<unknown> => {
-    // An attempt after a crash has the arguments that middleware gave the first one.
+    // After a crash or an approval, the arguments are already those that middleware gave.
     const { args, ask } =
       value === UNCHANGED || isRewritten || childOf(scope.run.view, call)
         ? { args: first }
@@ -133,15 +133,19 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
     try {
       if (!needsStart || call.state.phase !== 'started') return await underLease(job, effect);
       if (isStartUnused) scope.record({ type: 'call_withdrawn', call: call.id });
-      if (ask) return await ask().then(onAsked);
-      saved = args;
-      isStartUnused = false;
-      return await afterStart(job, args, args === first ? isRewritten : true, async () => effect());
+      if (ask) await ask();
+      else {
+        saved = args;
+        isStartUnused = false;
+        return await afterStart(job, args, args === first ? isRewritten : true, async () => effect());
+      }
     } catch (error) {
       // A store that fails is the run's failure, and not the tool's.
       if (!hasRun && !ctx.signal.aborted) scope.run.stop(error);
       throw error;
     }
+    onAsked();
+    throw new ToolError('The changed arguments need approval.');
   };
   let chain = innermost;
   for (const { tool: wrap } of scope.middleware.toReversed()) {
@@ -167,10 +171,7 @@ export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Pro
   const job = timeout ? { ...outer, ctx: { ...outer.ctx, signal: AbortSignal.any([signal, timeout.signal]) } } : outer;
   let isAsking = false;
   const execute = scope.middleware.some((it) => it.tool)
-    ? withMiddleware(job, args, recheck, () => {
-        isAsking = true;
-        throw new ToolError('The changed arguments need approval.');
-      })
+    ? withMiddleware(job, args, recheck, () => (isAsking = true))
     : async (): Promise<unknown> => tool.run(args.value, job.ctx, host.siteFor(call.id));
 
   const running = execute().then(

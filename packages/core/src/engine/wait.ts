@@ -30,6 +30,14 @@ export function signalFor({ view, journal }: Execution, wait: SignalWait): Post 
   return undefined;
 }
 
+/** When a call's signal or time came, if it has. */
+function endOfWaitAt(run: Execution, { state }: Call): number | undefined {
+  if (state.phase !== 'waiting' || state.wait.kind === 'question') return undefined;
+  const { wait } = state;
+  const at = (wait.kind === 'signal' ? signalFor(run, wait)?.at : undefined) ?? wait.until;
+  return isOver(run, wait) ? at : undefined;
+}
+
 function isOver(run: Execution, wait: Wait): boolean {
   if ((deadlineOf(wait) ?? Infinity) <= Date.now()) return true;
   if (wait.kind === 'question') return Boolean(standingDecision(run.view, wait.interruption));
@@ -69,6 +77,7 @@ export class Lanes {
   readonly #scope: Scope;
   readonly #parked = new Set<Lane>();
   #busy = 0;
+  #isEndingWait = false;
   #checkedAt = Date.now();
 
   constructor(scope: Scope) {
@@ -84,7 +93,7 @@ export class Lanes {
   }
 
   /** The first failure stops the run, which cancels the other lanes. */
-  add(calls: readonly Call[], work: () => Promise<unknown>): void {
+  add(calls: readonly Call[], work: () => Promise<unknown>, onEnd?: () => void): void {
     const { run, signal } = this.#scope;
     const lane = { calls, work, news: run.news };
     this.#busy++;
@@ -92,19 +101,36 @@ export class Lanes {
       .catch((error: unknown) => signal.aborted || run.stop(error))
       .then(() => {
         this.#busy--;
+        onEnd?.();
         if (!calls.every(isFinished)) this.#parked.add(lane);
         run.wake();
       });
   }
 
-  /** Restarts the lanes whose wait has ended. Each is looked at once for each piece of news, so none can spin. */
-  restart(): void {
+  /** Adds a lane whose calls are waiting already. `restart` takes it up if their wait is over. */
+  park(calls: readonly Call[], work: () => Promise<unknown>): void {
+    this.#parked.add({ calls, work, news: -1 });
+  }
+
+  /**
+   * Restarts the lanes whose wait has ended. Each is looked at once for each piece of news, so none can spin. Code
+   * can tell which of two waits ended first, so for code `inOrderOfTime` ends them one at a time, the earliest first.
+   */
+  restart(inOrderOfTime: boolean = false): void {
     const { run, signal } = this.#scope;
+    let earliest: { lane: Lane; at: number } | undefined;
     for (const lane of signal.aborted ? [] : this.#parked) {
       if (lane.news === run.news) continue;
-      lane.news = run.news;
-      if (mayGoOn(run, lane.calls) && this.#parked.delete(lane)) this.add(lane.calls, lane.work);
+      const at = inOrderOfTime && !run.isDraining ? endOfWaitAt(run, lane.calls[0]!) : undefined;
+      if (at === undefined) {
+        lane.news = run.news;
+        if (mayGoOn(run, lane.calls) && this.#parked.delete(lane)) this.add(lane.calls, lane.work);
+      } else if (at < (earliest?.at ?? Infinity)) earliest = { lane, at };
     }
+    if (!earliest || this.#isEndingWait) return;
+    const { lane } = earliest;
+    this.#isEndingWait = this.#parked.delete(lane);
+    this.add(lane.calls, lane.work, () => (this.#isEndingWait = false));
   }
 
   /** Waits until a lane ends, or something happens that may end a wait. */

@@ -207,10 +207,10 @@ export type EntryBody =
       /** The response was unusable. `items` then holds only what the provider had already done. */
       withheld?: ErrorCode;
     } & Spending)
-  /** Code, not a model, makes this thread's calls. */
-  | { type: 'script_started' }
+  /** Code, not a model, makes this thread's calls. A default may differ each time, so the input's are saved. */
+  | { type: 'script_started'; inputWithDefaults?: Item[] }
   | { type: 'step_requested'; call: string; name: string; kind: StepKind; item: Item }
-  | { type: 'interrupted'; interruption: Interruption; fingerprint?: Fingerprint }
+  | { type: 'interrupted'; interruption: Interruption; fingerprint?: Fingerprint; rewritten?: true }
   /** A worker reported these interruptions. With `retryAt`, it failed to report some others. */
   | { type: 'announced'; ids: string[]; retryAt?: number }
   | { type: 'decided'; decision: Decision }

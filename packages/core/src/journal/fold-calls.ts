@@ -55,7 +55,7 @@ export function setOpenRequest(view: RunView, thread: Thread, request: Thread['o
 export function onInterrupted(
   view: RunView,
   thread: Thread,
-  { interruption, fingerprint }: EntryOf<'interrupted'>,
+  { interruption, fingerprint, rewritten }: EntryOf<'interrupted'>,
 ): void {
   const { id, kind, callId } = interruption;
   expect(!(id in view.waits), 'a question has no id of its own');
@@ -72,6 +72,7 @@ export function onInterrupted(
   const key = standingKey(view, interruption);
   if (kind === 'approval' && view.standing[key] === questionOf(call)?.interruption.id) delete view.standing[key];
   moveTo(view, call, { phase: 'waiting', wait: question });
+  if (rewritten) call.rewritten = true;
 }
 
 export function onDecided(view: RunView, { decision }: EntryOf<'decided'>): void {
@@ -115,7 +116,7 @@ export function onWithdrawn(view: RunView, call: Call): void {
   moveTo(view, call, call.state.before);
   if (--call.attempts > 0) return;
   if (isCounted(call)) view.toolCalls--;
-  call.rewritten = undefined;
+  if (!call.approved) call.rewritten = undefined;
 }
 
 export function onWaiting(view: RunView, call: Call, { key, until }: EntryOf<'call_waiting'>): void {
@@ -149,7 +150,10 @@ export function onFinished(view: RunView, call: Call, entry: EntryOf<'call_finis
   if (state.phase === 'script') return void state.finished.push(call.id);
   expect(state.phase === 'tools', 'a call finishes out of turn');
   if (entry.handoff !== undefined) state.next = { phase: 'handoff', to: entry.handoff, call: call.id };
-  else if (entry.ends) state.next ??= { phase: 'ending', output: entry.ends.output };
+  // Of several results that would end the run, the first in the order of the calls does, whichever finishes first.
+  const isFirst =
+    state.next?.phase === 'ending' ? state.calls.indexOf(call.id) < state.calls.indexOf(state.next.call) : !state.next;
+  if (entry.ends && isFirst) state.next = { phase: 'ending', call: call.id, output: entry.ends.output };
   if (--state.open > 0) return;
   const outputs = callsOf(view, thread).map((it) => (it.state.phase === 'finished' ? it.state.output : []));
   for (const [item, author] of inWireOrder(outputs)) {

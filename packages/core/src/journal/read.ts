@@ -51,7 +51,7 @@ const SHAPES: Record<Entry['type'], Shape> = {
   correction_added: { text },
   outcome_settled: { id: text, text },
   held_joined: {},
-  script_started: {},
+  script_started: { inputWithDefaults: maybe(items) },
   step_requested: { call: text, name: text, kind: text, item: (it) => item(it) && isCall(it as Item) },
   announced: { ids: listOf(text) },
   call_waiting: { call: text, key: optionalText, until: maybe(number) },

@@ -100,6 +100,7 @@ export interface Handoff {
 /** A tool with `endsRun` has given the final output, which has yet to pass its guardrails. */
 export interface Ending {
   phase: 'ending';
+  call: string;
   output?: unknown;
 }
 

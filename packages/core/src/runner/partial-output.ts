@@ -1,4 +1,5 @@
 import type { AnyAgent } from '../agent/agent.ts';
+import { afterReasoning } from '../agent/output-schema.ts';
 import type { Selector } from '../engine/channel.ts';
 import type { JsonObject } from '../util/json.ts';
 
@@ -49,10 +50,8 @@ export async function* partialOutputs(first: AnyAgent, answers: AsyncIterable<Gr
   let last: string | undefined;
   for await (const { agent, text } of answers) {
     const schema = first.find(agent).config.output;
-    const json = text
-      .replace(/^\s*<think>[^]*?(<\/think>|$)/, '')
+    const json = afterReasoning(text)
       .replace(/^[^{]*/, '')
-      .trimEnd()
       .replace(/\n`{1,3}$/, '');
     if (!schema || json === '') continue;
     let value: unknown;
@@ -62,7 +61,7 @@ export async function* partialOutputs(first: AnyAgent, answers: AsyncIterable<Gr
     } catch {
       continue;
     }
-    if ((await schema.wire()).wrapped) value = (value as JsonObject).value;
+    value = await schema.readPartial(value as JsonObject);
     const now = JSON.stringify(value);
     if (now !== undefined && now !== last) yield value;
     last = now;

@@ -143,7 +143,7 @@ export function resultOf<Output, Context>(frame: Frame, finalOutput: unknown): R
     waits: waitsOf(view),
     state: journal.state(),
     usage: view.usage,
-    cost: costOf(frame.run),
+    cost: costOf(frame),
     lastAgent: frame.agent,
     lastResponseId: root.lastResponseId,
     toolCalls,

@@ -8,7 +8,11 @@ const DATE = { type: 'string', format: 'date-time', [DATE_MARK]: true };
 const NEVER_JSON = ['bigint', 'map', 'set', 'symbol', 'function', 'file', 'nan'];
 
 interface Zod4Node {
-  zodSchema: { _zod: { def: { type: string; coerce?: boolean }; bag?: { patterns?: Set<RegExp> } } };
+  zodSchema: {
+    _zod: {
+      def: { type: string; coerce?: boolean; pattern?: RegExp; checks?: { _zod: { def: { pattern?: RegExp } } }[] };
+    };
+  };
   jsonSchema: JsonObject;
   path: (string | number)[];
 }
@@ -23,8 +27,8 @@ function refuseNonJson(type: string, coerced: boolean | undefined, path: readonl
 }
 
 /** JSON Schema has no flags, and `/abc/i` without its flag would forbid what the schema allows. Validation keeps it. */
-function dropFlaggedPatterns(node: JsonObject, patterns: Iterable<RegExp> = []): void {
-  const flagged = new Set<unknown>([...patterns].filter(({ flags }) => /[imsv]/.test(flags)).map((it) => it.source));
+function dropFlaggedPatterns(node: JsonObject, patterns: (RegExp | undefined)[]): void {
+  const flagged = new Set<unknown>(patterns.flatMap((it) => (it && /[imsv]/.test(it.flags) ? it.source : [])));
   if (flagged.size === 0) return;
   if (flagged.has(node.pattern)) delete node.pattern;
   if (Array.isArray(node.allOf)) node.allOf = node.allOf.filter((part: JsonObject) => !flagged.has(part.pattern));
@@ -34,10 +38,10 @@ function dropFlaggedPatterns(node: JsonObject, patterns: Iterable<RegExp> = []):
 const zod4Options = {
   unrepresentable: 'any' as const,
   override({ zodSchema, jsonSchema, path }: Zod4Node): void {
-    const { type, coerce } = zodSchema._zod.def;
+    const { type, coerce, pattern, checks = [] } = zodSchema._zod.def;
     refuseNonJson(type, coerce, path);
     if (type === 'date') Object.assign(jsonSchema, DATE);
-    dropFlaggedPatterns(jsonSchema, zodSchema._zod.bag?.patterns);
+    dropFlaggedPatterns(jsonSchema, [pattern, ...checks.map((check) => check._zod.def.pattern)]);
   },
 };
 
@@ -51,7 +55,15 @@ async function fromZod3(schema: StandardSchema): Promise<JsonSchema> {
   const { zodToJsonSchema, ignoreOverride } = await import('zod-to-json-schema');
   return zodToJsonSchema(schema as never, {
     pipeStrategy: 'input',
-    applyRegexFlags: true,
+    postProcess(node, definition) {
+      const { checks = [] } = definition as { checks?: { regex?: RegExp }[] };
+      if (node)
+        dropFlaggedPatterns(
+          node as JsonObject,
+          checks.map((check) => check.regex),
+        );
+      return node;
+    },
     override(definition, { currentPath }) {
       const { typeName, coerce, description } = definition as {
         typeName: string;

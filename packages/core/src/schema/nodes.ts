@@ -74,3 +74,12 @@ export function checkSize(root: JsonSchema, owner: string): void {
   };
   visit(root, 0);
 }
+
+/** Providers want an object at the root, so any other schema travels as one field of an object. */
+export function wrapSchema(inner: JsonSchema, field: string): JsonSchema {
+  const moved = JSON.stringify({ ...inner, $schema: undefined }).replaceAll(
+    '"$ref":"#',
+    `"$ref":"#/properties/${field}`,
+  );
+  return { type: 'object', properties: { [field]: JSON.parse(moved) as unknown }, required: [field] };
+}

@@ -125,6 +125,8 @@ export interface Script {
   idle?(): Promise<void>;
   /** Gives the error for code that returned while these steps were unfinished. By default they are just waited for. */
   leftRunning?(names: string[]): Error;
+  /** The input with its defaults written out, if it has any. */
+  withDefaults?(input: readonly Item[]): Promise<Item[] | undefined>;
   /** How many agents it may run at once. */
   readonly concurrency?: number | undefined;
 }

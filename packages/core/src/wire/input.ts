@@ -1,8 +1,9 @@
 // What callers pass as input, as items.
 import { TurnloopError } from '../util/errors.ts';
-import { isObject, isTooDeep, mapStrings, toJson, toJsonText } from '../util/json.ts';
+import { isObject, isTooDeep, mapStrings, toJson } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { type ContentPart, isMessage, type Item, type RunInput } from './items.ts';
+import { exactJson } from './output.ts';
 import { isItem } from './shapes.ts';
 
 function refuseInput(problem: string): never {
@@ -15,10 +16,14 @@ const isForeignPart = ({ type }: ContentPart): boolean =>
 /** `@openai/agents` keeps these in forms that cannot be turned back into the provider's own. */
 const AGENTS_SDK_ONLY: unknown[] = ['hosted_tool_call', 'computer_call_result', 'unknown'];
 
-function fromAgentsPart(part: ContentPart): ContentPart {
-  const { image, file, providerData: _data, ...rest } = part;
+function fromAgentsPart(part: ContentPart, isFromResponse: boolean): ContentPart {
+  const { image, file, providerData, ...others } = part;
+  const rest = { ...(isObject(providerData) && providerData), ...others };
   const source = part.type === 'input_image' ? image : part.type === 'input_file' ? file : undefined;
-  if (source === undefined) return 'providerData' in part ? { ...rest, ...(image !== undefined && { image }) } : part;
+  // OpenAI refuses a message that has its id but not these.
+  if (part.type === 'output_text' && isFromResponse && !part.annotations)
+    return { annotations: [], logprobs: [], ...rest };
+  if (source === undefined) return 'providerData' in part ? rest : part;
   if (isObject(source) && typeof source.id === 'string') return { ...rest, file_id: source.id };
   const url = isObject(source) ? source.url : source;
   if (part.type === 'input_image') return { detail: 'auto', ...rest, image_url: url };
@@ -29,20 +34,29 @@ function fromAgentsPart(part: ContentPart): ContentPart {
 function fromAgentsSdk(given: Item, index: number): Item {
   const { callId, providerData: _data, ...item } = given;
   const isFunction = item.type === 'function_call' || item.type === 'function_call_result';
-  const isItsReasoning = item.type === 'reasoning' && !item.summary && ('providerData' in given || 'content' in given);
+  const isItsReasoning =
+    item.type === 'reasoning' &&
+    !item.summary &&
+    ('providerData' in given ||
+      'rawContent' in given ||
+      (Array.isArray(item.content) && item.content.every(({ type }) => type === 'input_text')));
+  if ('rawItem' in item)
+    refuseInput(`Input item ${index} is a "${item.type}" from the newItems of @openai/agents. Pass its rawItem.`);
   if (
     AGENTS_SDK_ONLY.includes(item.type) ||
     (isItsReasoning && !item.provider_data) ||
     (callId !== undefined && !isFunction)
   )
     refuseInput(`Input item ${index} is a "${item.type}" in the form of @openai/agents. Leave it out.`);
-  if (Array.isArray(item.content)) item.content = item.content.map(fromAgentsPart);
+  if (Array.isArray(item.content))
+    item.content = item.content.map((part) => fromAgentsPart(part, Boolean(item.id ?? item.status)));
   if (callId !== undefined) item.call_id = callId as string;
   if (item.type !== 'function_call_result') return item;
   const result = isObject(item.output) && item.output.type === 'text' ? item.output.text : item.output;
   if (typeof result !== 'string' && !(Array.isArray(result) && result.every(isObject)))
     refuseInput(`Input item ${index} is a "function_call_result" of @openai/agents whose output is not text or parts.`);
-  const output = typeof result === 'string' ? result : (result as ContentPart[]).map(fromAgentsPart);
+  const output =
+    typeof result === 'string' ? result : (result as ContentPart[]).map((part) => fromAgentsPart(part, false));
   return { type: 'function_call_output', call_id: item.call_id, output };
 }
 
@@ -71,8 +85,12 @@ export function plainText([only, ...others]: readonly Item[]): string | undefine
 
 /** A workflow's input is any JSON value. It is saved as a message with its JSON, so that guardrails can read it. */
 export function valueToItems(value: unknown): Item[] {
-  if (isTooDeep(value)) refuseInput(`The input is circular, or nested more than ${LIMITS.jsonDepth} levels deep.`);
-  return [{ role: 'user', content: value === undefined ? '' : toJsonText(value), workflow_input: true }];
+  const refuse = (problem: string): TurnloopError =>
+    new TurnloopError(
+      'invalid_input',
+      `A workflow's input must be JSON, and this one is not: ${problem}. Pass plain objects, arrays, text and numbers.`,
+    );
+  return [{ role: 'user', content: exactJson(value, refuse), workflow_input: true }];
 }
 
 export const isValueInput = (items: readonly Item[]): boolean => items[0]?.workflow_input === true;

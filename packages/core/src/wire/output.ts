@@ -1,6 +1,6 @@
 import { toBase64 } from '../util/base64.ts';
 import { configError } from '../util/errors.ts';
-import { copyOf, isObject, isPlainObject, type JsonObject, own, textLength } from '../util/json.ts';
+import { copyOf, isObject, isPlainObject, isTooDeep, type JsonObject, own, textLength } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, rule } from '../util/options.ts';
 import { headOf } from '../util/text.ts';
@@ -139,4 +139,27 @@ export function toOutput(outcome: Outcome): string | ContentPart[] {
     return { type: 'input_text', text };
   });
   return outcome.note ? [{ type: 'input_text', text: outcome.note }, ...parts] : parts;
+}
+
+function exactOnly(_key: string, part: unknown): unknown {
+  const isOpaque =
+    typeof part === 'object' &&
+    part !== null &&
+    (Symbol.toStringTag in part || part instanceof Error || part instanceof RegExp);
+  if (isOpaque) throw new UnsendableError(`it holds a ${(part as object).constructor?.name}`);
+  if (['function', 'symbol', 'bigint'].includes(typeof part)) throw new UnsendableError(`it holds a ${typeof part}`);
+  if (typeof part === 'number' && !Number.isFinite(part)) throw new UnsendableError(`it holds ${part}`);
+  return part;
+}
+
+/** Like `resultJson`, for a value that code gets back: whatever JSON would silently change or drop is refused. */
+export function exactJson(value: unknown, refuse: (problem: string) => Error): string {
+  try {
+    if (!(value instanceof Object && 'toJSON' in value) && isTooDeep(value))
+      throw new UnsendableError(`it is circular, or more than ${LIMITS.jsonDepth} levels deep`);
+    JSON.stringify(value, exactOnly);
+    return resultJson(value);
+  } catch (error) {
+    throw refuse(error instanceof UnsendableError ? error.message : 'turning it into JSON failed');
+  }
 }

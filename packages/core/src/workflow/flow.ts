@@ -6,13 +6,13 @@ import type { ToolContext } from '../tools/context.ts';
 import { isDuration, sleepUntil, waitFor, WaitRequest } from '../tools/kinds/wait.ts';
 import { type LocalTool, type ScriptHost, type StepRequest, TOOL_RULES } from '../tools/tool.ts';
 import { configError, messageOf, ToolError } from '../util/errors.ts';
-import { isTooDeep, type JsonObject, type MaybePromise } from '../util/json.ts';
+import type { JsonObject, MaybePromise } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, rule, type Rules } from '../util/options.ts';
 import { toItems, valueToItems } from '../wire/input.ts';
 import type { RunInput, ToolDefinition } from '../wire/items.ts';
 import { functionCalls } from '../wire/kinds/function.ts';
-import { resultJson, UnsendableError } from '../wire/output.ts';
+import { exactJson } from '../wire/output.ts';
 
 export interface StepOptions<Value = unknown, Context = unknown> {
   /** Default `'unsafe'`: after a crash in the middle of it, the step is not run again without a decision. */
@@ -98,29 +98,13 @@ function stepTool(
   };
 }
 
-/** Refuses what JSON would silently change or drop. */
+/** A value as it will be after saving. */
 export function asJson(owner: string, value: unknown): unknown {
-  const refuse = (what: string): never => {
-    throw new ToolError(
-      `${owner} gave a value that is not JSON: ${what}. Return plain objects, arrays, text and numbers.`,
+  const refuse = (problem: string): Error =>
+    new ToolError(
+      `${owner} gave a value that is not JSON: ${problem}. Return plain objects, arrays, text and numbers.`,
     );
-  };
-  const check = (_key: string, part: unknown): unknown => {
-    if (['function', 'symbol', 'bigint'].includes(typeof part)) refuse(`it holds a ${typeof part}`);
-    if (typeof part === 'number' && !Number.isFinite(part)) refuse(`it holds ${part}`);
-    if (typeof part !== 'object' || part === null) return part;
-    const isOpaque = Symbol.toStringTag in part || part instanceof Error || part instanceof RegExp;
-    return isOpaque ? refuse(`it holds a ${(part as object).constructor?.name}`) : part;
-  };
-  if (isTooDeep(value instanceof Object && 'toJSON' in value ? undefined : value))
-    refuse(`it is circular, or more than ${LIMITS.jsonDepth} levels deep`);
-  try {
-    JSON.stringify(value, check);
-    return value === undefined ? undefined : JSON.parse(resultJson(value));
-  } catch (error) {
-    if (error instanceof ToolError) throw error;
-    return refuse(error instanceof UnsendableError ? error.message : 'turning it into JSON failed');
-  }
+  return value === undefined ? undefined : JSON.parse(exactJson(value, refuse));
 }
 
 interface AsyncStore<T> {
@@ -165,7 +149,8 @@ export function flowOf(host: ScriptHost): Flow {
       checkOptions('A step', { name }, { name: isName }, ['name']);
       step = { name, ...describe() };
     } catch (error) {
-      return host.fail(Object.assign(configError(messageOf(error)), { subject: String(name) }));
+      const where = messageOf(error).includes(`"${name}"`) ? '' : `The step "${name}" cannot start. `;
+      return host.fail(Object.assign(configError(where + messageOf(error)), { subject: String(name) }));
     }
     const { status, value, problem } = await host.request(step);
     if (problem === undefined) return step.kind === 'sleep' ? undefined : value;
@@ -179,7 +164,7 @@ export function flowOf(host: ScriptHost): Flow {
     options: StepOptions = {},
   ): Omit<StepRequest, 'name'> {
     const where = `The step "${name}"`;
-    checkOptions(where, { run }, { run: is.function }, ['run']);
+    if (typeof run !== 'function') throw configError(`${where} needs a function: flow.step(name, () => …).`);
     const { sideEffects = 'unsafe', reconcile: lookUp, timeoutMs, retries } = checkOptions(where, options, STEP_RULES);
     if (retries && sideEffects === 'unsafe')
       throw configError(`${where} is unsafe, so it takes no retries. Remove them, or set sideEffects: 'idempotent'.`);
@@ -209,8 +194,11 @@ export function flowOf(host: ScriptHost): Flow {
   function call(name: string, tool: LocalTool, args: unknown): Omit<StepRequest, 'name'> {
     if (tool?.kind !== 'local' || tool.role === 'handoff')
       throw configError(`The step "${name}" needs a tool that runs here, such as one from functionTool.`);
-    if (isTooDeep(args)) throw configError(`The arguments of the step "${name}" are circular, or too deep. Pass JSON.`);
-    return { kind: 'call', tool, args };
+    exactJson(args, (problem) =>
+      configError(`The arguments of the step "${name}" must be JSON, and these are not: ${problem}.`),
+    );
+    const run: LocalTool['run'] = (...given) => stepContext().run({ host, name }, () => tool.run(...given));
+    return { kind: 'call', tool: Object.create(tool, { run: { value: run } }) as LocalTool, args };
   }
 
   const waitStep = (

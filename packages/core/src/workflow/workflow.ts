@@ -1,11 +1,13 @@
 import { Agent } from '../agent/agent.ts';
 import { agentTool, type AgentToolOptions } from '../agent/as-tool.ts';
 import { emptyConfig } from '../agent/config.ts';
+import { wrapSchema } from '../schema/nodes.ts';
 import { CompiledSchema } from '../schema/schema.ts';
 import type { Infer, Parsed, Schema } from '../schema/types.ts';
+import { isSameValue, withFieldsOf } from '../schema/values.ts';
 import type { LocalTool, Script } from '../tools/tool.ts';
 import { configError, TurnloopError } from '../util/errors.ts';
-import { copyOf, isThenable, type JsonObject, type MaybePromise } from '../util/json.ts';
+import { copyOf, isSameJson, isThenable, isTooDeep, type JsonObject, type MaybePromise, toJson } from '../util/json.ts';
 import { checkOptions, is, type Rules } from '../util/options.ts';
 import { isValueInput, itemsToValue, valueToItems } from '../wire/input.ts';
 import type { Item } from '../wire/items.ts';
@@ -55,8 +57,16 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
     const schema = input && new CompiledSchema(input, `Workflow "${name}"`);
     const script: Script = {
       concurrency,
+      async withDefaults(items) {
+        const { json, value } = await readInput(name, schema, items);
+        const whole = isTooDeep(value) || value === undefined ? json : toJson(withFieldsOf(json, value));
+        const again = isSameJson(whole, json) ? undefined : await schema?.parse(copyOf(whole));
+        return again && again.problem === undefined && isSameValue(again.value, value)
+          ? valueToItems(whole)
+          : undefined;
+      },
       async run(host) {
-        const output = await run(flowOf(host), await readInput(name, schema, host.input));
+        const output = await run(flowOf(host), (await readInput(name, schema, host.input)).value);
         return asJson(`Workflow "${name}"`, output);
       },
       leftRunning: (steps) =>
@@ -79,9 +89,7 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
     // Arguments are an object, so any other input travels as `{input}`.
     const isWrapped =
       !options.parameters && json && !isThenable(json) && json.type !== undefined && json.type !== 'object';
-    const parameters = isWrapped
-      ? { type: 'object', properties: { input: json }, required: ['input'] }
-      : (input ?? { type: 'object', properties: {} });
+    const parameters = isWrapped ? wrapSchema(json, 'input') : (input ?? { type: 'object', properties: {} });
     // The workflow's own schema reads the JSON, so a transform must not have been applied to it already.
     const sources = new WeakMap<object, unknown>();
     const toInput = (value: unknown): Item[] =>
@@ -105,7 +113,11 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
 }
 
 /** A message from `runs.send` is text, which may hold the input's JSON. */
-async function readInput(name: string, schema: CompiledSchema | undefined, items: readonly Item[]): Promise<unknown> {
+async function readInput(
+  name: string,
+  schema: CompiledSchema | undefined,
+  items: readonly Item[],
+): Promise<{ json: unknown; value: unknown }> {
   const refuse = (problem: string): never => {
     throw new TurnloopError(
       'invalid_input',
@@ -118,8 +130,8 @@ async function readInput(name: string, schema: CompiledSchema | undefined, items
   } catch {
     refuse('is no longer JSON after its guardrails');
   }
-  const parsed = schema ? await schema.parse(copyOf(value)) : { value: copyOf(value), problem: undefined };
-  if (parsed.problem === undefined) return parsed.value;
+  const parsed = schema ? await schema.parse(copyOf(value)) : { json: value, value: copyOf(value), problem: undefined };
+  if (parsed.problem === undefined) return parsed;
   if (typeof value === 'string' && !isValueInput(items) && /^\s*[[{]/.test(value))
     return readInput(name, schema, [{ ...items[0], workflow_input: true }]);
   return refuse(`does not fit its schema: ${parsed.problem}`);

@@ -58,6 +58,8 @@ const MAX_SCHEMA_LENGTH = 20_000;
 export interface Objection {
   kind: 'approval' | 'safety_check' | 'unknown_outcome';
   reason: string | undefined;
+  /** It is to arguments that middleware gave. */
+  rewritten?: true;
 }
 
 /** The session's undecided outcomes of this tool. */
@@ -110,7 +112,7 @@ export async function objectionTo(job: Job, args: Arguments): Promise<Objection 
   };
 }
 
-export async function askApproval(job: Job, args: Arguments, { kind, reason }: Objection): Promise<void> {
+export async function askApproval(job: Job, args: Arguments, { kind, reason, rewritten }: Objection): Promise<void> {
   const { scope, call, tool, ctx } = job;
   const isRepeat = kind === 'unknown_outcome';
   const ttl = isRepeat ? undefined : finite(tool.options.approvalTtlMs ?? scope.run.options.approvalTtlMs);
@@ -133,7 +135,7 @@ export async function askApproval(job: Job, args: Arguments, { kind, reason }: O
     preview,
     expiresAt: ttl && Date.now() + ttl,
   };
-  scope.interrupt(fields, isRepeat ? undefined : fingerprint);
+  scope.interrupt(fields, { fingerprint: isRepeat ? undefined : fingerprint, rewritten });
 }
 
 /** An earlier `always` for this tool. An approval holds only while the tool is the same. */

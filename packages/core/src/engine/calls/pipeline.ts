@@ -123,7 +123,7 @@ function recheckFor(job: Job): Recheck {
     const args = await guardArguments(scope, tool, call.item, replaced, ctx);
     if (args.problem !== undefined) throw new ToolError(args.problem);
     const objection = await objectionTo(job, args);
-    return { args, ask: objection && (() => askApproval(job, args, objection)) };
+    return { args, ask: objection && (() => askApproval(job, args, { ...objection, rewritten: true })) };
   };
 }
 

@@ -91,7 +91,7 @@ async function summarise(frame: Frame, models: readonly Model[], text: string): 
       frame.record({
         type: 'summary_written',
         model: model.name,
-        ...spendingOf(frame.run, model, response.usage),
+        ...spendingOf(frame, model, response.usage),
         progress,
       });
       frame.notify('model_end', { model: model.name, response });

@@ -117,7 +117,7 @@ async function tryModels(frame: Frame, plan: RequestPlan, signal: AbortSignal): 
     } catch (error) {
       if (!(error instanceof ProviderError) || signal.aborted) throw error;
       if (error.usage)
-        frame.record({ type: 'attempt_discarded', model: model.name, ...spendingOf(frame.run, model, error.usage) });
+        frame.record({ type: 'attempt_discarded', model: model.name, ...spendingOf(frame, model, error.usage) });
       const again = error.retryable && failures < (model.maxRetries ?? DEFAULT_RETRIES);
       // A response that the provider is still working on can be picked up again, but not asked of another model.
       const isPending = frame.thread.pendingResponse?.origin === model.origin;

@@ -197,7 +197,7 @@ async function accept(
     type: 'model_responded' as const,
     model: model.name === thread.model ? undefined : model.name,
     origin: model.origin === thread.origin ? undefined : model.origin,
-    ...spendingOf(run, model, response.usage),
+    ...spendingOf(frame, model, response.usage),
   };
 
   const calls = localCallsIn(received);

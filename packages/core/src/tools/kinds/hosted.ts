@@ -173,10 +173,13 @@ const MAX_HOSTED_SKILLS = 200;
 function wireSkill(skill: HostedSkill): JsonObject {
   const where = 'A skill of hostedShellTool';
   if (isObject(skill) && 'id' in skill) {
-    const { id, version } = checkOptions(where, skill, { id: is.text, version: is.text });
+    const { id, version } = checkOptions(where, skill, { id: is.text, version: is.text }, ['id']);
     return { type: 'skill_reference', skill_id: id, version };
   }
-  const isZip = rule('bytes or base64 text', (it) => it instanceof Uint8Array || typeof it === 'string');
+  const isZip = rule(
+    'the bytes of a zip file, or their base64',
+    (it) => it instanceof Uint8Array || (typeof it === 'string' && it.startsWith('UEs')),
+  );
   const { name, description, zip } = checkOptions(where, skill, { name: is.text, description: is.text, zip: isZip }, [
     'name',
     'description',

@@ -68,6 +68,8 @@ export function toolSearchTool<Context = unknown>(options: ToolSearchOptions<Con
       `toolSearchTool: "${search ? 'search' : 'embed'}" runs in your process. Remove it, or remove execution: "server".`,
     );
   }
+  if (embeddingCache && !embed)
+    throw configError('toolSearchTool: "embeddingCache" keeps what "embed" gives. Add "embed".');
   if (search && embed)
     throw configError('toolSearchTool: your own "search" does all the ranking. Remove it, or remove "embed".');
   const tool: SearchTool = {
