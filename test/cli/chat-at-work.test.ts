@@ -51,6 +51,22 @@ test('a message that the run did not read is answered by the next one', async ()
   await sees(/Heard: One\. \+ Two\.\n> $/);
 });
 
+test('a message that a guardrail drops is reported', async () => {
+  const { tool, finish } = slowTool();
+  const polite = {
+    name: 'polite',
+    checkText: (text) => (text.includes('Fool') ? { block: 'It is rude.' } : undefined),
+  };
+  const runner = new Runner({ store: memoryStore(), inputGuardrails: [polite] });
+  const { type, sees } = attended([toolCall('slow'), said], tool, { runner });
+  type('One.');
+  await sees(/call +slow/);
+  type('Fool.');
+  await sees(/Sent/);
+  finish();
+  await sees(/dropped your message: It is rude\.[^]*Heard: One\.\n/);
+});
+
 test('with a store that has no inbox, the message waits for the next prompt', async () => {
   const { tool, finish } = slowTool();
   const store = new Proxy(memoryStore(), { get: (it, key) => (key === 'post' ? undefined : it[key]?.bind(it)) });

@@ -64,6 +64,7 @@ try {
     async () => (await page.goto(url), await drawn('.runs a', 50), drawn('.card.question', 20)),
     launch,
   );
+  await time('page: the overview', async () => (await page.goto(`${url}#view=overview`), drawn('.chart', 4)), launch);
   await time('page: the run of 1,000 turns', openLong, launch);
   await time(
     'page: 1,000 earlier steps',

@@ -1,4 +1,4 @@
-import { Runner, waitFor } from 'turnloop';
+import { encrypted, Runner, waitFor } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { agentOf, daysAgo, STORES, useStores } from '../browser/inspector-support.ts';
@@ -69,6 +69,17 @@ test('show has the messages and signals that no run has read', async () => {
   expect((await cli('show', 'a')).stdout).toMatch(
     /Unread message \(queue\)\n +│ Hurry\.\nUnread signal "parcel:8"\n +│ 1\n/,
   );
+});
+
+test('an encrypted store is listed, and nothing is written to it without its key', async () => {
+  const { cli, store } = newStore();
+  const runner = new Runner({ store: encrypted(store, { keyFor: () => new Uint8Array(32) }) });
+  const agent = tracker();
+  await runner.run(agent, 'Sent.', { runId: 'a', session: 's' });
+  expect((await cli('list')).stdout).toContain('interrupted');
+  for (const args of ['send s Hi', 'send new Hi --agent returns', 'signal a parcel:88', 'cancel a'])
+    expect(await cli(...args.split(' '))).toMatchObject({ code: 1, stderr: expect.stringContaining('is encrypted') });
+  expect([await runner.runs.inbox('s'), (await runner.resume(agent, 'a')).status]).toEqual([[], 'interrupted']);
 });
 
 test.each([

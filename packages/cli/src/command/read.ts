@@ -28,14 +28,15 @@ async function page({ flags, runs }: Invocation, pending?: true): Promise<{ foun
 }
 
 /** Each question, with a command that can be pasted. A URL is left out of it, since it may hold a password. */
-function printQuestions({ flags: { db }, out }: Invocation, { runId, interruptions }: RunSummary): void {
+function printQuestions({ flags: { db }, out }: Invocation, { runId, status, interruptions }: RunSummary): void {
   const where = db === undefined ? '' : isUrl(db) ? ' --db …' : ` ${quote(['--db', db])}`;
   for (const question of interruptions) {
     out.question(question);
     const operands = `${quote([runId, question.id])}${where}`;
     // Approving an unknown outcome runs the call a second time, so that is not the command to offer.
     const mayHaveRun = question.kind === 'unknown_outcome' && question.callId !== undefined;
-    const command = `turnloop ${mayHaveRun ? `respond ${operands} --output` : `approve ${operands}`}`;
+    const verb = status === 'cancelled' ? 'reject' : 'approve';
+    const command = `turnloop ${mayHaveRun ? `respond ${operands} --output` : `${verb} ${operands}`}`;
     out.line([
       'faint',
       `  ${hasExpired(question, Date.now()) ? 'It has expired. The next resume rejects it.' : command}`,

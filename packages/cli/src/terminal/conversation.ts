@@ -19,6 +19,8 @@ export class Conversation {
   readonly #options: RunOptions & { session: string };
   readonly #prompter: Prompter;
   readonly #out: Printer;
+  /** The ids of the messages that were sent from here. The runner may serve other sessions too. */
+  readonly #unread = new Set<string>();
   #speaker: Agent;
   /** Messages are saved one after another, which keeps their order. */
   #sending = Promise.resolve();
@@ -76,18 +78,25 @@ export class Conversation {
   /** Passes on what is typed during the work. It is all saved before anything else is asked. */
   async #listening<Result>(agent: Agent, work: Promise<Result>): Promise<Result> {
     this.#prompter.onMessage = (text) => void (this.#sending = this.#sending.then(() => this.#send(agent, text)));
+    const stopObserving = this.#runner.on('message', ({ id, status, reason }) => {
+      if (this.#unread.delete(id) && status === 'dropped')
+        this.#out.line(['bad', `A guardrail dropped your message: ${reason}`]);
+    });
     try {
       return await work;
     } finally {
+      stopObserving();
       this.#prompter.onMessage = undefined;
       await this.#sending;
     }
   }
 
   async #send(agent: Agent, text: string): Promise<void> {
-    const { session, metadata } = this.#options;
+    const { session, metadata, keepAgent } = this.#options;
+    const id = `msg_${crypto.randomUUID()}`;
+    this.#unread.add(id);
     try {
-      await this.#runner.runs.send(session, text, { agent: agent.name, metadata });
+      await this.#runner.runs.send(session, text, { agent, id, metadata, keepAgent });
       this.#out.line(['faint', `Sent, to be read at the next step: ${excerpt(text, 60)}`]);
     } catch (error) {
       if (!(error instanceof TurnloopError && error.code === 'unsupported_feature'))
