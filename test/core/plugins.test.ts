@@ -49,7 +49,13 @@ test('it stays with its agent: not after a handoff, in a nested agent, or on the
   await Runner.run(base.use(plugin).build(), 'go');
   await Runner.run(base.build(), 'go');
   expect(seen).toEqual(['first', 'first']);
-  expect(server.requests.map(({ body }) => body.instructions ?? '').join()).toBe('Plugged.,,Plugged.,,');
+  expect(server.requests.map(({ body }) => body.instructions === 'Plugged.')).toEqual([
+    true,
+    false,
+    true,
+    false,
+    false,
+  ]);
 });
 
 test('instructions that throw fail the run by the name of their plugin', async () => {

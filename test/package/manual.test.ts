@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { hasBubblewrap } from '../local/support.ts';
 import { hasChromium } from '../support/chromium.ts';
 import { scratchDir } from '../support/serve.ts';
-import { codeBlocks, root, sh } from './support/project.ts';
+import { codeBlocks, fileNameOf, root, sh } from './support/project.ts';
 
 const pages = ['README.md', 'CONTRIBUTING.md', ...globSync('docs/*.md', { cwd: root })];
 
@@ -18,6 +18,7 @@ test('every code block in the manual type-checks', async ({ onTestFinished }) =>
     codeBlocks(page).map(({ language, code }, index) => {
       const file = `${page.replace(/\W/g, '-')}-${index}.${language}`;
       writeFileSync(join(dir, file), `${code}\nexport {};`);
+      if (fileNameOf(code)) writeFileSync(join(dir, fileNameOf(code)), code);
       return file;
     }),
   );

@@ -56,3 +56,6 @@ export const codeBlocks = (file) =>
     language,
     code,
   }));
+
+/** A block that begins with a comment such as `// bank.ts` is a file that other blocks may import. */
+export const fileNameOf = (code) => /^\/\/ ([\w-]+\.ts)\n/.exec(code)?.[1];
