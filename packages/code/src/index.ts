@@ -1,1 +1,1 @@
-export {};
+export { codeTool, type CodeToolOptions } from './tool.ts';

@@ -1,0 +1,88 @@
+// What the model is told when its code has ended.
+import type { CallStatus } from 'turnloop/core';
+import { headOf, isObject, type SavedStep } from 'turnloop/internal';
+import type { Ending } from './sandbox/protocol.ts';
+
+export interface Limits {
+  timeoutMs: number;
+  memoryBytes: number;
+  maxCalls: number;
+}
+
+const MESSAGE_LENGTH = 4_000;
+const QUOTE_LENGTH = 200;
+/** Of calls without side effects. Any other is always listed, since the model must not make it twice. */
+const LISTED_READS = 20;
+
+const OUTCOMES: Record<CallStatus, string> = {
+  completed: 'completed',
+  responded: 'completed',
+  failed: 'failed',
+  timed_out: 'timed out, and may have taken effect',
+  rejected: 'was started, and may have taken effect',
+};
+
+const shortened = (text: string, length: number): string => (text.length > length ? `${headOf(text, length)}…` : text);
+const section = (heading: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [[heading, ...lines].join('\n')] : [];
+
+export const describeCall = ({ tool, args }: Pick<SavedStep, 'tool' | 'args'>): string =>
+  `${tool}(${shortened(args, QUOTE_LENGTH)})`;
+
+export function describeEnding(ending: Exclude<Ending, { kind: 'returned' }>, code: string, limits: Limits): string {
+  if (ending.kind === 'limit') {
+    return {
+      time: `The code timed out: it computed for more than ${limits.timeoutMs} ms. Look for an endless loop, or do less at once.`,
+      memory: `The code ran out of memory: it may use ${limits.memoryBytes} bytes. Keep less data at once.`,
+      calls: `The code was stopped: it may make at most ${limits.maxCalls} tool calls (maxCalls). Do less at once.`,
+    }[ending.limit];
+  }
+  const lines = code.split('\n');
+  // An unclosed bracket is noticed only after the last line.
+  const line = ending.line && Math.min(ending.line, lines.length);
+  return [
+    `The code failed${line ? ` at line ${line}` : ''}: ${shortened(ending.message, MESSAGE_LENGTH)}`,
+    ...(line ? [`${line} | ${shortened(lines[line - 1]!.trim(), QUOTE_LENGTH)}`] : []),
+    ...(ending.missing ? [`There is no tool "${shortened(ending.missing, QUOTE_LENGTH)}".`] : []),
+  ].join('\n');
+}
+
+export function failureReport(
+  problem: string,
+  steps: readonly SavedStep[],
+  logs: readonly string[],
+  isRead: (tool: string) => boolean,
+): string {
+  const ran = steps.filter(({ started, status }) => started || status === 'responded');
+  let reads = 0;
+  const lines = ran
+    .filter(({ tool }) => !isRead(tool) || ++reads <= LISTED_READS)
+    .map((step) => `- ${describeCall(step)}: ${OUTCOMES[step.status ?? 'rejected']}`);
+  if (reads > LISTED_READS) lines.push(`- ${reads - LISTED_READS} more without side effects`);
+  const calls = ran.length > 0 ? section('These calls already ran, and are not undone:', lines) : ['No tool had run.'];
+  return [problem, ...calls, ...section('Logs:', logs)].join('\n\n');
+}
+
+export const isMedia = (value: unknown): boolean =>
+  isObject(value) && (value.type === 'input_image' || value.type === 'input_file');
+
+/**
+ * Text, with any images and files that the code passed on from its tools. One that the code made up stays text, or
+ * the provider would fetch its URL on the code's behalf.
+ */
+export function successReport(
+  json: string | undefined,
+  logs: readonly string[],
+  unhandled: readonly { call: Pick<SavedStep, 'tool' | 'args'>; problem: string }[],
+  media: ReadonlySet<string>,
+): unknown {
+  const value: unknown = json === undefined ? undefined : JSON.parse(json);
+  const isFromTool = (part: unknown): boolean => isMedia(part) && media.has(JSON.stringify(part));
+  const parts = [value].flat().filter(isFromTool);
+  const rest = parts.length > 0 ? JSON.stringify([value].flat().filter((part) => !isFromTool(part))) : json;
+  const result = typeof value === 'string' ? value : (rest ?? 'The code returned nothing.');
+  const failures = unhandled.map(({ call, problem }) => `- ${describeCall(call)}: ${shortened(problem, QUOTE_LENGTH)}`);
+  const notes = [...section('These calls were not awaited, and failed:', failures), ...section('Logs:', logs)];
+  const text = [...(rest === '[]' && parts.length > 0 ? [] : [result]), ...notes].join('\n\n');
+  return parts.length > 0 ? [...(text ? [text] : []), ...parts] : text;
+}
