@@ -1,47 +1,18 @@
 import { context, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import * as conventions from '@opentelemetry/semantic-conventions/incubating';
-import { Agent, functionTool, memoryStore, Runner } from 'turnloop';
+import { Agent, functionTool, Runner } from 'turnloop';
 import { instrument } from 'turnloop/otel';
 import { scriptedModel, toolCall } from 'turnloop/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { approve, failureOf, serve } from '../support/serve.ts';
+import { traced } from './support.ts';
 
 context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
 
 const tool = (name, options = {}) => functionTool({ name, execute: () => 'ok', ...options });
 const agentOn = (script, name = 'support') => Agent.builder(name).model(scriptedModel(script));
 const allow = (name) => ({ name, check: () => {} });
-
-/** An instrumented runner. The test fails if it leaves a span open. */
-async function traced(options = {}) {
-  const exporter = new InMemorySpanExporter();
-  const open = new Set();
-  const watcher = { onStart: (span) => open.add(span), onEnd: (span) => open.delete(span) };
-  const tracerProvider = new BasicTracerProvider({ spanProcessors: [watcher, new SimpleSpanProcessor(exporter)] });
-  const runner = new Runner({ store: memoryStore() });
-  const stop = await instrument(runner, { tracerProvider, ...options });
-  onTestFinished(() => expect([...open].map((span) => span.name)).toEqual([]));
-  const spans = () => exporter.getFinishedSpans();
-  const pathOf = (span) => {
-    const parent = spans().find((it) => it.spanContext().spanId === span.parentSpanContext?.spanId);
-    return parent ? `${pathOf(parent)} > ${span.name}` : span.name;
-  };
-  return {
-    runner,
-    stop,
-    spans,
-    tracer: tracerProvider.getTracer('app'),
-    paths: () =>
-      spans()
-        .map((span) => String(pathOf(span)))
-        .sort(),
-    named: (name) => spans().filter((span) => span.name === name),
-    everything: () =>
-      JSON.stringify(spans().map(({ name, attributes, events, status }) => [name, attributes, events, status])),
-  };
-}
 
 test.each(['run', 'runStreamed'])(
   '%s nests its spans under the caller, and a tool’s own under the tool',

@@ -29,6 +29,7 @@ export const usageAttributes = (usage: TokenUsage): Attributes => ({
   'gen_ai.usage.input_tokens': usage.inputTokens,
   'gen_ai.usage.output_tokens': usage.outputTokens,
   'gen_ai.usage.cache_read.input_tokens': usage.cachedInputTokens,
+  'gen_ai.usage.cache_creation.input_tokens': usage.cacheWriteTokens,
   'gen_ai.usage.reasoning.output_tokens': usage.reasoningTokens,
 });
 

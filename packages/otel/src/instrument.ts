@@ -34,10 +34,13 @@ export async function instrument(runner: Runner, options: InstrumentOptions = {}
       runs.delete(event.runId);
     }),
     runner.on('model_end', (event) => runs.get(event.runId)?.modelEnded(event)),
+    runner.on('tool_start', (event) => runs.get(event.runId)?.toolStarted(event)),
     runner.on('tool_end', (event) => runs.get(event.runId)?.toolEnded(event)),
     runner.on('guardrail', (event) => runs.get(event.runId)?.guardrail(event)),
     runner.on('handoff', (event) => runs.get(event.runId)?.handoff(event)),
     runner.on('interruption', (event) => runs.get(event.runId)?.interruption(event)),
+    runner.on('wait', (event) => runs.get(event.runId)?.wait(event)),
+    runner.on('message', (event) => runs.get(event.runId)?.message(event)),
     runner.use({
       model: (call, next) => runs.get(call.ctx.runId)?.model(call, next) ?? next(),
       tool: (call, next) => runs.get(call.ctx.runId)?.tool(call, next) ?? next(),

@@ -30,11 +30,12 @@ function errorType(error: unknown): string {
 export class RunTrace {
   readonly #tracing: Tracing;
   readonly #common: otel.Attributes;
-  readonly #usage = { inputTokens: 0, outputTokens: 0 };
   /** Agents and requests by the call that runs their agent, and tools by their own call. */
   readonly #agents = new Map<string | undefined, Open>();
   readonly #requests = new Map<string | undefined, Open>();
   readonly #tools = new Map<string | undefined, Open>();
+  /** The step's name for each call that is one. Middleware is not told it. */
+  readonly #steps = new Map<string, string>();
 
   constructor(tracing: Tracing, { runId, agent, session, resumed }: LifecycleEvent<'run_start'>) {
     this.#tracing = tracing;
@@ -55,8 +56,9 @@ export class RunTrace {
     return open;
   }
 
+  /** Model-written code has no agent of its own, so what it does belongs to its tool's span. */
   #agent(parentCallId: string | undefined): Open {
-    return this.#agents.get(parentCallId) ?? this.#agents.get(undefined)!;
+    return this.#agents.get(parentCallId) ?? this.#tools.get(parentCallId) ?? this.#agents.get(undefined)!;
   }
 
   #close(spans: Map<string | undefined, Open>, key: string | undefined): void {
@@ -93,8 +95,6 @@ export class RunTrace {
       const response = await api.context.with(open.context, next);
       open.doneAt = performance.now();
       open.finishReason = finishReason(response);
-      this.#usage.inputTokens += response.usage.inputTokens;
-      this.#usage.outputTokens += response.usage.outputTokens;
       if (!span.isRecording()) return response;
       span.setAttributes({
         'gen_ai.response.id': response.id,
@@ -104,6 +104,7 @@ export class RunTrace {
       return response;
     } catch (error) {
       if (this.#requests.get(parentCallId) === open) {
+        if (error instanceof ProviderError && error.usage) span.setAttributes(usageAttributes(error.usage));
         this.#fail(span, errorType(error), error);
         this.#close(this.#requests, parentCallId);
       }
@@ -125,10 +126,19 @@ export class RunTrace {
       'gen_ai.tool.name': name,
       'gen_ai.tool.type': 'function',
       'turnloop.call.id': callId,
+      'turnloop.step.name': this.#steps.get(callId),
     };
+    // A retry, or a nested agent that goes on after a wait, gets a span of its own.
+    const earlier = this.#tools.get(callId);
+    if (earlier && earlier.doneAt === undefined) this.#fail(earlier.span, 'timeout', 'The attempt timed out.');
+    this.#close(this.#tools, callId);
     const open = this.#start(`execute_tool ${name}`, this.#agent(parentCallId).context, agent, { attributes });
     this.#tools.set(callId, open);
     return open;
+  }
+
+  toolStarted({ callId, step }: LifecycleEvent<'tool_start'>): void {
+    if (step !== undefined) this.#steps.set(callId, step);
   }
 
   async tool({ tool, item, args, ctx, parentCallId }: CallTo<'tool'>, next: () => Promise<unknown>): Promise<unknown> {
@@ -149,21 +159,42 @@ export class RunTrace {
     }
   }
 
-  /** A call that was rejected or malformed never ran, and gets a span of no length. */
-  toolEnded({
-    callId,
-    toolName,
-    namespace,
-    agent,
-    parentCallId,
-    status,
-    output,
-    error,
-  }: LifecycleEvent<'tool_end'>): void {
+  /** A call that did not run in this execution, such as a rejected one, gets a span of no length. */
+  #spanOfCall({ callId, toolName, namespace, agent, parentCallId, step }: LifecycleEvent<'tool_end' | 'wait'>): otel.Span {
     const name = qualifiedName({ name: toolName, namespace });
     const { span } = this.#tools.get(callId) ?? this.#startTool(name, callId, agent, parentCallId);
+    return span.setAttributes({ 'turnloop.step.name': step });
+  }
+
+  /** A wait may outlast any process, so the span ends where the wait begins. Its end is a second span. */
+  wait(event: LifecycleEvent<'wait'>): void {
+    const { key, until, callId } = event;
+    this.#spanOfCall(event).setAttributes({
+      'turnloop.call.status': 'waiting',
+      'turnloop.wait.key': key,
+      'turnloop.wait.until': until === undefined ? undefined : new Date(until).toISOString(),
+    });
+    this.#close(this.#tools, callId);
+  }
+
+  message({ id, mode, status, reason }: LifecycleEvent<'message'>): void {
+    const { span } = this.#agent(undefined);
+    span.addEvent('turnloop.message', {
+      'turnloop.message.id': id,
+      'turnloop.message.mode': mode,
+      'turnloop.message.status': status,
+      ...(reason !== undefined && this.#records(span) && { 'turnloop.message.reason': contentText(reason) }),
+    });
+  }
+
+  toolEnded(event: LifecycleEvent<'tool_end'>): void {
+    const { callId, status, output, error } = event;
+    // A call that times out without running here was waiting for a signal, and for that a timeout is no fault.
+    const hasRun = this.#tools.has(callId);
+    const span = this.#spanOfCall(event);
+    this.#steps.delete(callId);
     span.setAttribute('turnloop.call.status', status);
-    if (status === 'timed_out') this.#fail(span, 'timeout', output);
+    if (status === 'timed_out' && hasRun) this.#fail(span, 'timeout', output);
     if (status === 'failed') this.#fail(span, error === undefined ? 'invalid_call' : errorType(error), error ?? output);
     if (this.#records(span)) span.setAttribute('gen_ai.tool.call.result', contentText(output));
     this.#close(this.#tools, callId);
@@ -194,7 +225,7 @@ export class RunTrace {
   /** Also ends whatever a pause, a failure or an abort left open. */
   end(event?: LifecycleEvent<'run_end'>): void {
     const root = this.#agent(undefined).span;
-    root.setAttributes({ 'turnloop.run.status': event?.status, ...usageAttributes(this.#usage) });
+    if (event) root.setAttributes({ 'turnloop.run.status': event.status, ...usageAttributes(event.executionUsage) });
     if (event?.error) this.#fail(root, event.error.code, event.error);
     for (const spans of [this.#requests, this.#tools, this.#agents]) {
       for (const [key, { span, doneAt }] of [...spans].reverse()) {

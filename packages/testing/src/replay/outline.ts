@@ -3,7 +3,7 @@
 import type { ApprovalAnswer, Entry, Item, ModelResponse } from 'turnloop/core';
 import { apply, argumentsOf, type Call, type EntryOf, fold, isMessage, kindOf } from 'turnloop/internal';
 import { qualifiedName, type RunView, SUMMARY_HEADING, textOf, type Thread, threadOf } from 'turnloop/internal';
-import { callsOf, pendingOf, type SessionBase } from 'turnloop/internal';
+import { callsOf, pendingOf, type SessionBase, stepNameOf } from 'turnloop/internal';
 import { describeResult, resultOf } from './results.ts';
 
 export interface Step {
@@ -15,12 +15,20 @@ export interface Step {
   detail?: string;
 }
 
+/** A message from `runs.send`, as its guardrails left it. */
+export interface Message {
+  id: string;
+  items: Item[];
+}
+
 interface Progress {
   prefix: string;
   turn: number;
   history: Item[] | undefined;
   instructions: string[];
   tools: string[];
+  /** The last response, if it made no call and nothing has come after it. */
+  lastWords?: ModelResponse | undefined;
 }
 
 const nameOf = (call: Item): string => qualifiedName(kindOf(call).target(call));
@@ -38,6 +46,16 @@ export class Outline {
   /** By the name of their call. */
   readonly calls: Map<string, Call> = new Map();
   readonly answers: Map<string, ApprovalAnswer> = new Map();
+  /** By the name of the turn that they joined before. */
+  readonly messages: Map<string, Message[]> = new Map();
+  /** Calls that a new message, or an earlier run's unknown outcome, kept from running. The agent had no part in that. */
+  readonly preempted: Set<string> = new Set();
+  /** For each finished step, the one of the same function that finished just before it. */
+  readonly finishedAfter: Map<string, string | undefined> = new Map();
+  readonly #lastFinished = new Map<string | undefined, string>();
+  readonly #held: Message[] = [];
+  /** What the runtime told the model of a response that was not kept, or of another run. A replay has neither. */
+  readonly #notes = new Set<string>();
   readonly #names = new Map<string, string>();
   readonly #progress = new Map<string | undefined, Progress>();
   readonly #asked = new Set<string>();
@@ -55,10 +73,15 @@ export class Outline {
     return this.#names.get(callId)!;
   }
 
-  /** The name of the turn that a thread takes next. */
-  turnName(thread: string | undefined): string {
+  /** The name of the turn that a thread takes next, or of one so many turns after that. */
+  turnName(thread: string | undefined, later: number = 0): string {
     const { prefix, turn } = this.#progressOf(thread);
-    return `${prefix}turn ${turn}`;
+    return `${prefix}turn ${turn + later}`;
+  }
+
+  /** The name of the call that runs a step's function, which the outermost workflow lacks. */
+  ownerOf({ thread }: Call): string | undefined {
+    return thread && this.callName(thread);
   }
 
   #progressOf(thread: string | undefined): Progress {
@@ -90,6 +113,20 @@ export class Outline {
         progress.history = thread.history;
         if (!entry.unchecked) this.#set(`${progress.prefix}input guardrails`, ['pass']);
         return this.#set(`${progress.prefix}input`, (entry.replacement ?? thread.input).map(describeItem));
+      case 'message_received':
+        return void this.#held.push({ id: entry.id, items: entry.items });
+      case 'correction_added':
+      case 'outcome_settled':
+        return void this.#notes.add(describeItem(thread.held.at(-1)!.item));
+      case 'held_joined':
+        return this.#joined(entry.thread, progress);
+      case 'history_edited':
+        // The provider refused something, which says nothing about the agent.
+        this.#replaced.add(`${this.turnName(entry.thread)}, history`);
+        progress.history = thread.history;
+        return;
+      case 'step_requested':
+        return this.#requested(view.calls[entry.call]!, entry, progress);
       case 'configured':
         if (entry.instructions !== undefined) progress.instructions = entry.instructions.split(/\r?\n/);
         if (entry.tools) progress.tools = entry.tools.toSorted();
@@ -98,6 +135,8 @@ export class Outline {
         return this.#responded(entry, thread, progress, historyBefore);
       case 'interrupted': {
         const { kind, callId } = entry.interruption;
+        if (kind === 'unknown_outcome' && callId && view.calls[callId]!.attempts === 0)
+          this.preempted.add(this.callName(callId));
         if (kind !== 'approval' && kind !== 'safety_check') return;
         this.#asked.add(callId!);
         this.answers.delete(this.callName(callId!));
@@ -119,8 +158,9 @@ export class Outline {
         return this.#setCall(callId, [], { compare: 'start' });
       }
       case 'call_started': {
-        const { attempts, item } = view.calls[entry.call]!;
-        if (attempts > 1) return;
+        const { attempts, item, asker } = view.calls[entry.call]!;
+        // A sleep's length is often worked out from the clock.
+        if (attempts > 1 || asker.kind === 'sleep') return;
         return this.#setCall(entry.call, [`runs with ${JSON.stringify(entry.arguments ?? argumentsOf(item))}`]);
       }
       case 'call_finished':
@@ -143,12 +183,16 @@ export class Outline {
   #guardrail({ stage, name, verdict, call }: EntryOf<'guardrail_checked'>, { prefix }: Progress): void {
     // A call that starts while its response is still streaming is checked before the journal knows it.
     if (call !== undefined && !this.#names.has(call)) return;
+    const isMessageCheck = stage === 'input' && !prefix && this.#checksMessage();
+    // A message that was dropped is not in the journal, so it cannot be sent again.
+    if (isMessageCheck && verdict === 'block') return;
     if (verdict === 'block' && stage === 'input') this.#set(`${prefix}input guardrails`, [`"${name}" blocks the run`]);
     if (stage === 'tool_input') {
       if (verdict === 'block') this.#setCall(call!, [`guardrail "${name}" blocks the run`]);
       return;
     }
     const subject = call ? `${this.callName(call)}, result` : `${prefix}${stage === 'input' ? 'input' : 'answer'}`;
+    if (isMessageCheck && this.steps.get(`${subject}, guardrail "${name}"`)?.compare === 'all') return;
     // The replacement gives the guardrail nothing to find, so all that can be checked is that it still runs.
     this.#set(`${subject}, guardrail "${name}"`, ['runs'], { compare: verdict === 'replace' ? 'all' : 'nothing' });
     if (verdict !== 'replace') return;
@@ -156,10 +200,33 @@ export class Outline {
     if (stage === 'output' && prefix) this.#replaced.add(prefix.replace(/ > $/, ', result'));
   }
 
+  #checksMessage(): boolean {
+    const { start, root } = this.view;
+    return Boolean(start.messages) || (root.state.phase !== 'input' && root.uncheckedFrom === undefined);
+  }
+
+  #joined(thread: string | undefined, progress: Progress): void {
+    if (thread !== undefined || this.#held.length === 0) return;
+    const turn = this.turnName(thread);
+    const messages = [...(this.messages.get(turn) ?? []), ...this.#held.splice(0)];
+    this.messages.set(turn, messages);
+    progress.lastWords = undefined;
+    this.#set(`${turn}, messages`, messages.flatMap(({ items }) => items.map(describeItem)));
+  }
+
+  #requested(call: Call, { name: step, kind }: EntryOf<'step_requested'>, { prefix }: Progress): void {
+    const name = `${prefix}step ${JSON.stringify(step)}`;
+    this.#names.set(call.id, name);
+    this.calls.set(name, call);
+    const lines = { step: 'runs a function', sleep: 'sleeps', wait: 'waits for a signal', call: 'calls', run: 'runs' };
+    this.#set(`${name}, kind`, [kind === 'call' || kind === 'run' ? `${lines[kind]} ${nameOf(call.item)}` : lines[kind]]);
+  }
+
   /** A history that only grew follows from the other steps. */
   #history(thread: Thread): string[] {
     const isRewritten = thread.history !== this.#progressOf(thread.id).history;
-    return isRewritten ? thread.history.map(describeItem) : ['(all of it: no summary and no filter)'];
+    if (!isRewritten) return ['(all of it: no summary and no filter)'];
+    return thread.history.map(describeItem).filter((line) => !this.#notes.has(line));
   }
 
   #responded(entry: EntryOf<'model_responded'>, thread: Thread, progress: Progress, history: string[]): void {
@@ -169,7 +236,11 @@ export class Outline {
     this.#set(`${turn}, tools`, progress.tools, { topic: 'tools' });
     this.#set(`${turn}, history`, history);
     if (entry.withheld) return;
-    this.responses.set(turn, { id: entry.responseId, items: entry.items, usage: entry.usage });
+    const response = { id: entry.responseId, items: entry.items, usage: entry.usage };
+    this.responses.set(turn, response);
+    // The journal does not say that a response asked to be continued, but only such a one is followed by another.
+    if (progress.lastWords) progress.lastWords.continues = true;
+    progress.lastWords = entry.calls ? undefined : response;
     for (const [index, call] of callsOf(this.view, thread).entries()) {
       const name = `${turn}, call ${index + 1} (${nameOf(call.item)})`;
       this.#names.set(call.id, name);
@@ -180,12 +251,19 @@ export class Outline {
   }
 
   #finished(call: Call): void {
+    const name = this.callName(call.id);
     const lines = describeResult(call);
+    if (stepNameOf(call) !== undefined) {
+      this.finishedAfter.set(name, this.#lastFinished.get(call.thread));
+      this.#lastFinished.set(call.thread, name);
+    }
+    if (this.view.isPreempted && resultOf(call)!.status === 'rejected') this.preempted.add(name);
+    if (call.attempts === 0 && this.preempted.has(name)) return void this.steps.delete(name);
     if (call.attempts === 0)
       return this.#setCall(call.id, [`does not run (${resultOf(call)!.status})`], { detail: lines.join(' ') });
     // What a tool threw is never saved, so today's `formatError` cannot be held to the recorded text.
     this.#set(
-      `${this.callName(call.id)}, result`,
+      `${name}, result`,
       lines,
       resultOf(call)!.status === 'completed' ? {} : { compare: 'nothing' },
     );

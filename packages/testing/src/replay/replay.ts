@@ -1,10 +1,11 @@
-import { type Agent, memoryStore, Runner, type RunState, type RunStore, TurnloopError } from 'turnloop/core';
-import { checkOptions, configError, fold, is, rule, type Rules, baseAfter, type SessionBase } from 'turnloop/internal';
+import { type Agent, type Entry, memoryStore, Runner, type RunState, type RunStore, TurnloopError } from 'turnloop/core';
+import { checkOptions, configError, fold, is, rule, type Rules, stepNameOf } from 'turnloop/internal';
 import { clip, diff, printable } from './diff.ts';
 import { inheritedBy } from './fork.ts';
 import { Outline, type Step } from './outline.ts';
 import { absentModel, isEndOfRecording, playerOptions } from './player.ts';
-import { earlierRuns, type Entries, isStore, load, type SavedRun, saveNew, startOf } from './saved.ts';
+import { baseOf, type Entries, isStore, load, type SavedRun, saveNew, startOfCopy } from './saved.ts';
+import { StepOrder } from './step-order.ts';
 
 export interface ReplayOptions<Context = unknown> {
   /** For instructions, guardrails and predicates. A journal never holds it. */
@@ -36,6 +37,8 @@ const RULES: Rules<ReplayOptions> = {
   signal: is.object,
 };
 
+const NEVER = '(this does not happen)';
+
 function matches({ lines, compare }: Step, now: Step | undefined): boolean {
   if (!now || (compare === 'all' && now.lines.length !== lines.length)) return false;
   return lines.every((line, index) => line === now.lines[index]);
@@ -47,7 +50,7 @@ function explain(name: string, step: Step, now: Step | undefined, failure: Turnl
     '',
     '--- recorded',
     '+++ now',
-    ...diff(step.lines, now?.lines ?? ['(this does not happen)']),
+    ...diff(step.lines, now?.lines ?? [NEVER]),
     ...(step.detail ? ['', `Recorded: ${clip(step.detail)}`] : []),
     ...(now?.detail ? ['', `Now: ${clip(now.detail)}`] : []),
     ...(failure ? ['', `The replay ended with: ${clip(failure.message)}`] : []),
@@ -58,18 +61,30 @@ function explain(name: string, step: Step, now: Step | undefined, failure: Turnl
   ].join('\n');
 }
 
-/** A store for the replay alone, which shows `played` each entry as it is saved. */
-async function scratchStore(journals: readonly Entries[], played: Outline): Promise<RunStore> {
+/** A store for the replay alone, which shows each entry as it is saved. */
+async function scratchStore(opening: Entries, onEntry: (entry: Entry) => void): Promise<RunStore> {
   const store = memoryStore();
-  for (const entries of journals) await saveNew(store, entries);
+  await saveNew(store, opening);
   return {
     ...store,
     async append(lease, batch) {
       const status = await store.append(lease, batch);
-      if (status !== 'lost') for (const entry of structuredClone(batch.entries)) played.add(entry);
+      if (status !== 'lost') for (const entry of structuredClone(batch.entries)) onEntry(entry);
       return status;
     },
   };
+}
+
+/** A step that today's code asks for, though the recording went as far as it could without it. */
+function addedStep(recorded: Outline, played: Outline): string | undefined {
+  const { status } = recorded.view;
+  if (status !== 'completed' && status !== 'interrupted') return undefined;
+  for (const [name, call] of played.calls) {
+    const owner = recorded.calls.get(played.ownerOf(call)!);
+    const wasCutShort = owner?.state.phase === 'finished' ? owner.state.status !== 'completed' : owner?.attempts === 0;
+    if (stepNameOf(call) !== undefined && !recorded.calls.has(name) && !wasCutShort) return name;
+  }
+  return undefined;
 }
 
 /**
@@ -84,35 +99,55 @@ export async function replay<Context, Output>(
   const { context, store, earlier = [], ignore = [], signal } = checkOptions('replay', options, RULES);
   if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
   const entries = await load(run, store);
-  const before = await earlierRuns(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
-  const previous = (): SessionBase | undefined =>
-    before.reduce<SessionBase | undefined>((base, journal) => baseAfter(fold(journal, base)), undefined);
+  const base = await baseOf(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
   // Folding it whole first reports a corrupt journal as such.
   fold(entries);
   const inherited = inheritedBy(entries);
-  const recorded = new Outline([entries[0]!, ...inherited], previous());
-  for (const entry of entries.slice(1 + inherited.length)) recorded.add(entry);
+  const recorded = new Outline([entries[0]!, ...inherited], base);
+  const rest = entries.filter((entry) => entry.type !== 'base_saved').slice(1 + inherited.length);
+  for (const entry of rest) recorded.add(entry);
 
   // Limits belong to the caller and not to the agent, and the recording ends by itself.
-  const start = { ...startOf(entries), agent: agent.name, budget: undefined, maxTurns: Number.MAX_SAFE_INTEGER };
-  const opening = [start, ...inherited];
-  const played = new Outline(opening, previous());
-  const runner = new Runner({ store: await scratchStore([...before, opening], played), provider: () => absentModel });
+  const start = { ...startOfCopy(entries), agent: agent.name, budget: undefined, maxTurns: Number.MAX_SAFE_INTEGER };
+  // Without the session's unknown outcomes, no tool's `reconcile` is asked about them.
+  const ownBase: Entry[] = base ? [{ type: 'base_saved', base: { ...base, undecided: [] }, at: start.at }] : [];
+  const played = new Outline([start, ...inherited], base);
+  const order = new StepOrder(recorded, played);
+  const scratch = await scratchStore([start, ...ownBase, ...inherited], (entry) => {
+    played.add(entry);
+    order.onEntry(entry);
+  });
+  const runner = new Runner({ store: scratch, provider: () => absentModel });
+  const sendMessages = async (turn: string): Promise<void> => {
+    for (const { id, items } of recorded.messages.get(turn) ?? [])
+      if (!inherited.some((entry) => entry.type === 'message_received' && entry.id === id))
+        await runner.runs.send(start.session!, items, { agent, id });
+  };
+  await sendMessages(played.turnName(undefined));
   let finalOutput: Output | undefined;
   let failure: TurnloopError | undefined;
   try {
-    const live = { ...playerOptions(recorded, played), context, signal };
+    const live = { ...playerOptions(recorded, played, order, sendMessages), context, signal };
     ({ finalOutput } = await runner.resume(agent as Agent<unknown, Output>, start.runId, live));
   } catch (error) {
     if (!(error instanceof TurnloopError) || !error.state || signal?.aborted) throw error;
     if (!isEndOfRecording(error)) failure = error;
+  } finally {
+    order.close();
   }
 
   const state = await runner.runs.state(start.runId);
+  const added = addedStep(recorded, played);
   for (const [name, step] of recorded.steps) {
     const now = played.steps.get(name);
     if (step.compare === 'nothing' || ignore.includes(step.topic!) || matches(step, now)) continue;
+    // The code is held at a step that has no recording, so what is missing after it follows from that.
+    if (added && !now) break;
     throw new TurnloopError('replay_diverged', explain(name, step, now, failure), { cause: failure });
+  }
+  if (added) {
+    const message = explain(added, { lines: [NEVER], compare: 'all' }, played.steps.get(`${added}, kind`), failure);
+    throw new TurnloopError('replay_diverged', message, { cause: failure });
   }
   // An answer that a guardrail replaced is not compared, but there must still be one.
   if (recorded.view.status === 'completed' && played.view.status !== 'completed') {

@@ -1,6 +1,6 @@
 // Reads a tool's result back from the wire form in which the journal holds it.
 import type { ContentPart, LocalTool, ShellResult, ToolContext, ToolDefinition } from 'turnloop/core';
-import { type Call, digest, isObject, qualifiedName, textOf } from 'turnloop/internal';
+import { type Call, digest, isObject, qualifiedName, stepNameOf, textOf } from 'turnloop/internal';
 
 export const resultOf = ({ state }: Call): Extract<Call['state'], { phase: 'finished' }> | undefined =>
   state.phase === 'finished' ? state : undefined;
@@ -41,6 +41,7 @@ function parsedExactly(text: string): unknown {
  */
 export async function returnedBy(call: Call, { options }: LocalTool, ctx: ToolContext): Promise<unknown> {
   const output = bareOutput(call);
+  if (stepNameOf(call) !== undefined) return output === '' ? undefined : JSON.parse(output as string);
   const value = typeof output === 'string' && options.outputGuardrails ? parsedExactly(output) : output;
   if (value === output) return structuredClone(output);
   try {

@@ -1,6 +1,7 @@
 // Where a replay or a fork finds its journals, and how it puts one in a store.
 import { type Entry, Runner, RunState, type RunStore, TurnloopError } from 'turnloop/core';
-import { configError, type EntryOf, fold, isObject, rule, type Rule, summaryOf } from 'turnloop/internal';
+import { baseAfter, configError, type EntryOf, fold, isObject, rule, type Rule } from 'turnloop/internal';
+import { type SessionBase, storedSummaryOf } from 'turnloop/internal';
 
 /** A string is a run's id when there is a store, and otherwise the text of a state. It is never guessed at. */
 export type SavedRun = RunState | string;
@@ -17,29 +18,44 @@ export async function load(run: SavedRun, store: RunStore | undefined): Promise<
   return (store ? await new Runner({ store }).runs.state(run) : RunState.fromString(run)).entries;
 }
 
-/** The runs that this one continues, oldest first. */
-export async function earlierRuns(
+/** Pruning leaves this in a journal, in place of the runs before it. */
+export const savedBaseIn = (entries: Entries): EntryOf<'base_saved'> | undefined =>
+  entries.findLast((entry) => entry.type === 'base_saved');
+
+const previousRunOf = (entries: Entries): string | undefined =>
+  savedBaseIn(entries) ? undefined : startOf(entries).after;
+
+/** What a run took over from the earlier runs of its session. */
+export async function baseOf(
   entries: Entries,
   given: readonly Entries[],
   store: RunStore | undefined,
-): Promise<Entries[]> {
+): Promise<SessionBase | undefined> {
   const byId = new Map(given.map((run) => [startOf(run).runId, run]));
   const chain = new Map<string, Entries>();
-  for (let { after } = startOf(entries); after !== undefined && !chain.has(after);) {
+  for (let after = previousRunOf(entries); after !== undefined && !chain.has(after);) {
     const run = byId.get(after) ?? (store && (await load(after, store)));
     if (!run) {
       const message = `This run continues run "${after}" of its session. Pass the "store" that has it, or, to replay, the session's saved runs as "earlier".`;
       throw new TurnloopError('run_not_found', message);
     }
     chain.set(after, run);
-    ({ after } = startOf(run));
+    after = previousRunOf(run);
   }
-  return [...chain.values()].reverse();
+  return [...chain.values()].reduceRight((base, run) => baseAfter(fold(run, base)), savedBaseIn(entries)?.base);
+}
+
+/** The first entry for a copy of a run. An input that came through the inbox is in a later entry, and is put back. */
+export function startOfCopy(entries: Entries): EntryOf<'run_started'> {
+  const start = { ...startOf(entries), driver: undefined };
+  const accepted = entries.find((entry): entry is EntryOf<'input_accepted'> => entry.type === 'input_accepted');
+  return start.messages && accepted?.replacement ? { ...start, input: accepted.replacement, messages: undefined } : start;
 }
 
 export async function saveNew(store: RunStore, entries: Entries): Promise<void> {
-  const summary = summaryOf(fold(entries));
-  const lease = { key: `run:${summary.runId}`, owner: crypto.randomUUID(), ms: 60_000 };
+  const summary = storedSummaryOf(fold(entries));
+  const key = summary.session === undefined ? `run:${summary.runId}` : `session:${summary.session}`;
+  const lease = { key, owner: crypto.randomUUID(), ms: 60_000 };
   try {
     if ((await store.acquire(lease)) && (await store.append(lease, { position: 0, entries, summary })) !== 'lost')
       return;
