@@ -42,11 +42,17 @@ describe.each(['gpt-5.5', 'some-open-model'])('on %s', (model) => {
 });
 
 describe('an empty turn after a result', () => {
-  test.each([[empty], [''], [reasoning()]])('is followed by one reminder: %j', async (turn) => {
+  test.each([[empty], [reasoning()]])('is followed by one reminder: %j', async (turn) => {
     const { agent, sent } = await serve([toolCall('read'), turn, 'done']);
     const read = spyTool('read');
     expect([(await Runner.run(agent().tool(read).build(), 'go')).finalOutput, read.runs.length]).toEqual(['done', 1]);
     expect(sent().input.at(-1).content).toMatch(/empty/);
+  });
+
+  test('is the answer when it is a message with empty text, as in the first release', async () => {
+    const { agent } = await serve([toolCall('read'), '']);
+    const result = await Runner.run(agent().tool(spyTool('read')).build(), 'go');
+    expect([result.status, result.finalOutput]).toEqual(['completed', '']);
   });
 
   test('fails the run when it comes again, and a resume goes on', async () => {

@@ -73,7 +73,7 @@ const COMMON_RULES: Rules<CommonOptions<unknown>> = {
   name: isName,
   namespace: isName,
   description: is.text,
-  filter: rule('an array of names or a function', (it) => typeof it === 'function' || !is.strings(it)),
+  filter: rule('an array of names or a function', (it) => typeof it === 'function' || is.strings(it)),
   toolOptions: is.function,
   resources: is.boolean,
   onElicitation: is.function,
@@ -84,7 +84,7 @@ const COMMON_RULES: Rules<CommonOptions<unknown>> = {
 const STDIO_RULES: Rules<McpStdioOptions> = {
   command: is.text,
   args: is.strings,
-  env: rule('an object of strings', (it) => isObject(it) && !is.strings(Object.values(it).map((value) => value ?? ''))),
+  env: rule('an object of strings', (it) => isObject(it) && is.strings(Object.values(it).map((value) => value ?? ''))),
   cwd: is.text,
   onStderr: is.function,
   ...COMMON_RULES,

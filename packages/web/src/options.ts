@@ -39,7 +39,7 @@ const RULES: Rules<HandlerOptions> = {
   runner: rule('a Runner with a store', (it) => isObject(it) && typeof it.runStreamed === 'function'),
   agent: rule('a built agent', (it) => isObject(it) && typeof it.asTool === 'function'),
   authorize: is.function,
-  showTools: rule('true, false or a list of tool names', (it) => typeof it === 'boolean' || !is.strings(it)),
+  showTools: rule('true, false or a list of tool names', (it) => typeof it === 'boolean' || is.strings(it)),
   origins: rule('a list of origins such as "https://example.com"', (it) => Array.isArray(it) && it.every(isOrigin)),
   maxBodyBytes: is.integer(1),
   onError: is.function,

@@ -2,7 +2,6 @@
 import type { SendOptions } from 'turnloop/core';
 import { configError } from 'turnloop/internal';
 import { instantOf, labelsOf } from '../filters.ts';
-import { checkNotEncrypted } from '../keys.ts';
 import { count, localTime } from '../text.ts';
 import type { Command } from './command.ts';
 import { jsonOf, textOf } from './values.ts';
@@ -22,7 +21,9 @@ export const send: Command = {
     const agent = flags.agent ?? latest?.agent;
     if (agent === undefined)
       throw configError(`Session "${session}" has no run yet. Check its name, or start it with --agent <name>.`);
-    await checkNotEncrypted(runs, (latest ?? (await runs.list({ limit: 1 }))[0])?.runId);
+    // A new session cannot tell that its store is encrypted, but reading any other run fails if it is.
+    const [other] = latest ? [] : await runs.list({ limit: 1 });
+    if (other) await runs.state(other.runId);
     const { id } = await runs.send(session, textOf('The message', text), {
       agent,
       id: flags.id,
@@ -42,7 +43,6 @@ export const signal: Command = {
   async run({ operands, flags, runs, out }) {
     const [runId, key, value = 'null'] = operands as [string, string, string?];
     const before = await runs.get(runId);
-    await checkNotEncrypted(runs, runId);
     await runs.signal(runId, key, jsonOf('The value', value), { id: flags.id });
     if (flags.json) return out.json(await runs.get(runId));
     const isAwaited = before.waits?.some((wait) => wait.key === key);

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Decision, type Runs, type RunStore, type RunSummary, TurnloopError } from 'turnloop/core';
-import { checkNotEncrypted } from '../keys.ts';
 import { decisionsIn, postsFor } from '../posts.ts';
 import { verdictOf } from '../timeline/question.ts';
 import { checkEdit } from './edit.ts';
@@ -59,7 +58,6 @@ export async function cancelRun(
   runId: string,
   signed: { by: string; reason?: string },
 ): Promise<RunSummary> {
-  await checkNotEncrypted(runs, runId);
   const run = await runs.cancel(runId, signed);
   if (run.status !== 'completed') return run;
   throw new TurnloopError('invalid_decision', `Run "${runId}" has completed, so there is nothing to cancel.`);

@@ -3,7 +3,6 @@ import type { Decision, SendOptions } from 'turnloop/core';
 import { checkOptions, configError, is, type JsonObject } from 'turnloop/internal';
 import { readJson } from '../decisions/json.ts';
 import { cancelRun, notSaved, type RunAddress, saveDecision } from '../decisions/save.ts';
-import { checkNotEncrypted } from '../keys.ts';
 
 export interface Target extends RunAddress {
   /** The page's id for a message or a signal, which makes a repeat harmless. */
@@ -32,13 +31,11 @@ const message: Action = async (body, { runs, runId, id }) => {
   const { text, mode } = checkOptions('A message', body, { text: is.string, mode: is.string }, ['text']);
   const { session, agent } = await runs.get(runId);
   if (session === undefined) throw configError('This run has no session, so it takes no messages.');
-  await checkNotEncrypted(runs, runId);
   return runs.send(session, text as string, { agent, id, mode: mode as SendOptions['mode'] });
 };
 
 const signal: Action = async (body, { runs, runId, id }) => {
   const { key, value } = checkOptions('A signal', body, { key: is.string, value: is.string }, ['key', 'value']);
-  await checkNotEncrypted(runs, runId);
   await runs.signal(runId, key as string, typedJson('The value is', value), { id });
   return runs.get(runId);
 };

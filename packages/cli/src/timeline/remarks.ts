@@ -32,7 +32,7 @@ export function remarkOn(entry: Entry): (Pick<Step, 'title'> & Partial<Step>) | 
       return { title: `The session stays with ${entry.agent}` };
     case 'message_dropped':
       return {
-        title: `Message ${entry.id} was dropped by ${entry.guardrail}`,
+        title: `Message ${entry.id} was dropped${entry.guardrail ? ` by ${entry.guardrail}` : ''}`,
         state: 'block',
         fields: field('reason', entry.reason, 'prose'),
       };

@@ -56,12 +56,13 @@ export interface Plugin<Context = unknown> {
   middleware?: Middleware | readonly Middleware[];
 }
 
-export const isModel: Rule = (it) => {
-  if ((typeof it === 'string' && it !== '') || (isObject(it) && typeof it.respond === 'function')) return undefined;
-  return isObject(it) && 'doGenerate' in it
-    ? 'wrapped: use fromAiSdk(model), from "turnloop/ai-sdk"'
-    : 'a model name, or a model such as openaiResponses(…)';
-};
+export const isModel: Rule = rule(
+  (it) =>
+    isObject(it) && 'doGenerate' in it
+      ? 'wrapped: use fromAiSdk(model), from "turnloop/ai-sdk"'
+      : 'a model name, or a model such as openaiResponses(…)',
+  (it) => is.text(it) || (isObject(it) && typeof it.respond === 'function'),
+);
 
 function howToMakeTool(given: unknown): string {
   if (Array.isArray(given)) return 'Spread an array: .tool(...tools)';

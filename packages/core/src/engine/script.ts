@@ -1,7 +1,15 @@
 // The step for the `script` phase: code asks for calls, and gets their results in the order in which they first finished.
 import { type Call, callsOf, type CallState, isFinished, stepNameOf, type ThreadState } from '../journal/view.ts';
 import type { RunContext } from '../tools/context.ts';
-import type { LocalTool, SavedStep, Script, ScriptHost, StepRequest, StepResult } from '../tools/tool.ts';
+import {
+  type LocalTool,
+  namesOf,
+  type SavedStep,
+  type Script,
+  type ScriptHost,
+  type StepRequest,
+  type StepResult,
+} from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
 import { configError, limitError, ToolError } from '../util/errors.ts';
 import { own, toJson, toJsonText } from '../util/json.ts';
@@ -136,7 +144,7 @@ class ScriptRun implements ScriptHost {
     this.#names.add(name);
     const known = own(view.calls, own(this.#state.steps, `#${name}`));
     const was = known && nameOfCall(known.item);
-    const isSameTool = kind !== 'call' || was === qualifiedName(tool) || tool.options.formerNames?.includes(was!);
+    const isSameTool = kind !== 'call' || namesOf(tool).includes(was!);
     if (known && (known.asker.kind !== kind || !isSameTool))
       return misuse(
         `was saved as a "${known.asker.kind}" of "${was}", and is now a "${kind}" of "${qualifiedName(tool)}". Give the new step another name.`,

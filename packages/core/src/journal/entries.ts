@@ -181,7 +181,8 @@ export type EntryBody =
   | { type: 'input_accepted'; replacement?: Item[]; unchecked?: true; posts?: string[] }
   /** A message has passed its guardrails. It is held until `held_joined`. */
   | { type: 'message_received'; id: string; items: Item[]; interrupts?: true }
-  | { type: 'message_dropped'; id: string; guardrail: string; reason: string }
+  /** A guardrail blocked a message, or the run that was made for it was cancelled. */
+  | { type: 'message_dropped'; id: string; guardrail?: string; reason: string }
   /** The model is to be told this about its last response, if it is asked again in this run. */
   | { type: 'correction_added'; text: string }
   /** An unknown outcome of an earlier run was decided, and the model is to be told. */

@@ -88,6 +88,9 @@ const SHAPES: Record<Entry['type'], Shape> = {
 const newerFormat = (what: string): TurnloopError =>
   new TurnloopError('newer_format', `This run ${what}, which is newer than this turnloop reads. Upgrade turnloop.`);
 
+export const sealedError = (): TurnloopError =>
+  new TurnloopError('key_missing', 'This run is encrypted. Open its store with encrypted(store, { keyFor }).');
+
 export function checkVersion(version: unknown): void {
   if (typeof version === 'number' && version > FORMAT_VERSION)
     throw newerFormat(`was saved in format version ${version}`);
@@ -102,8 +105,7 @@ export function readEntry(entry: unknown): Entry {
   if (!isObject(entry) || typeof entry.type !== 'string' || !number(entry.at))
     throw new Error('it has no type or no time');
   if (entry.type === 'run_started') checkVersion(entry.version);
-  if ('sealed' in entry)
-    throw new TurnloopError('key_missing', 'This run is encrypted. Open its store with encrypted(store, { keyFor }).');
+  if ('sealed' in entry) throw sealedError();
   const shape = own<Shape>(SHAPES, entry.type);
   if (!shape) throw newerFormat(`has an entry of the type ${JSON.stringify(headOf(entry.type, 50))}`);
   const field = wrongField(entry, shape);

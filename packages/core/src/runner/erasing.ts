@@ -24,9 +24,9 @@ import {
   type RunStore,
   type StoredSummary,
 } from '../store/store.ts';
-import { storedSummaryOf, summaryOf } from '../store/summary.ts';
+import { checkUnsealed, storedSummaryOf, summaryOf } from '../store/summary.ts';
 import { hasCode, TurnloopError } from '../util/errors.ts';
-import { checkOptions, is, isId, rule } from '../util/options.ts';
+import { checkOptions, is, isId } from '../util/options.ts';
 import { listAll } from './core.ts';
 import { PATIENCE_MS, whenFree } from './posting.ts';
 
@@ -78,6 +78,7 @@ export async function cancel(storage: Storage, runId: string, signature: Signatu
   const store = needStore(storage, 'runner.runs');
   const before = await storedSummary(store, runId);
   if (isEnded(before.status)) return before;
+  checkUnsealed(before);
   await inStore(() => store.requestCancel(runId));
   // A process that had the run has ended it by then, but did not know who asked or why.
   const isSigned = (signature.by ?? signature.reason) !== undefined;
@@ -162,11 +163,7 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
 }
 
 export async function prune(storage: Storage, options: { before: Date | number }): Promise<{ deleted: number }> {
-  const isTime = rule(
-    'a Date, or milliseconds since the epoch',
-    (it) => (it instanceof Date || typeof it === 'number') && Number.isFinite(Number(it)),
-  );
-  const before = Number(checkOptions('runs.prune', options, { before: isTime }, ['before']).before);
+  const before = Number(checkOptions('runs.prune', options, { before: is.time }, ['before']).before);
   const store = needServiceStore(needStore(storage, 'runs.prune'), 'runs.prune');
   const old = [
     ...(await listAll(store, { status: 'completed', updatedBefore: before })),

@@ -49,22 +49,19 @@ export type OptionsFor<Context, Options> = undefined extends Context
   : [options: Options & { context: Context }];
 
 const isAmount = rule('a finite number of 0 or more', (it) => Number.isFinite(it) && (it as number) >= 0);
-function isPriceTable(prices: unknown): string | undefined {
-  if (!isObject(prices)) return 'an object of prices by model name';
-  const rules: Rules<Price> = { input: isAmount, output: isAmount, cachedInput: isAmount, cacheWrite: isAmount };
-  for (const [model, price] of Object.entries(prices))
-    checkOptions(`The price of "${model}"`, price as Price, rules, ['input', 'output']);
-  return undefined;
-}
+const PRICE_RULES: Rules<Price> = { input: isAmount, output: isAmount, cachedInput: isAmount, cacheWrite: isAmount };
 
-function isBudget(budget: unknown): undefined {
-  checkOptions('The budget', budget as Budget, {
-    tokens: isAmount,
-    toolCalls: isAmount,
-    cost: isAmount,
-    prices: isPriceTable,
-  });
-}
+// These two throw for a fault inside the object, so that the error names the field.
+const isPriceTable = rule(
+  'an object of prices by model name',
+  (prices) =>
+    isObject(prices) &&
+    Object.entries(prices).every(([model, price]) =>
+      checkOptions(`The price of "${model}"`, price as Price, PRICE_RULES, ['input', 'output']),
+    ),
+);
+const BUDGET_RULES: Rules<Budget> = { tokens: isAmount, toolCalls: isAmount, cost: isAmount, prices: isPriceTable };
+const isBudget = rule('an object', (budget) => Boolean(checkOptions('The budget', budget as Budget, BUDGET_RULES)));
 
 const SHARED_RULES: Rules<SharedOptions> = {
   maxTurns: is.integer(1),
@@ -89,7 +86,7 @@ export const START_RULES: Rules<StartOptions> = {
   keepAgent: is.boolean,
   previousResponseId: is.text,
   conversationId: is.text,
-  metadata: rule('an object of strings', (it) => isObject(it) && !is.strings(Object.values(it))),
+  metadata: is.labels,
 };
 export const RUN_RULES: Rules<RunOptions> = { ...LIVE_RULES, ...START_RULES };
 export const RESUME_RULES: Rules<ResumeOptions> = { ...LIVE_RULES, decisions: is.list };
@@ -98,7 +95,7 @@ export const RUNNER_RULES: Rules<RunnerOptions> = {
   store: isRunStore,
   leaseMs: is.integer(1, 2 ** 31 - 1),
   provider: is.function,
-  prices: (prices) => (typeof prices === 'function' ? undefined : isPriceTable(prices)),
+  prices: rule('an object of prices by model name, or a function', (it) => is.function(it) || isPriceTable(it)),
   inputGuardrails: is.list,
   outputGuardrails: is.list,
 };

@@ -30,7 +30,7 @@ import {
   type ServiceStore,
   type StoredSummary,
 } from '../store/store.ts';
-import { summaryOf } from '../store/summary.ts';
+import { checkUnsealed, summaryOf } from '../store/summary.ts';
 import { limitError, messageOf, TurnloopError } from '../util/errors.ts';
 import { isTooDeep, own, textLength } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
@@ -103,7 +103,9 @@ export async function sendMessage(
     throw new TurnloopError('invalid_input', 'The message is empty. Pass text, or at least one item.');
   const body = JSON.stringify({ id, items, mode, keepAgent: keepAgent || undefined, driver } satisfies MessageBody);
 
-  const metadata = options.metadata ?? (await latestRun(store, session))?.metadata;
+  const latest = await latestRun(store, session);
+  checkUnsealed(latest);
+  const metadata = options.metadata ?? latest?.metadata;
   const subject = typeof agent === 'string' ? agent : agent.name;
   const post: Post = {
     id: messagePostId(id),
@@ -151,6 +153,7 @@ export async function sendSignal(
 
   const run = await inStore(() => store.get(runId));
   if (!run) throw runNotFound(runId);
+  checkUnsealed(run);
   const post: Post = {
     id: signalPostId(runId, id),
     kind: 'signal',

@@ -14,6 +14,7 @@ import { isSameJson } from '../util/json.ts';
 import { checkOptions, is, isId } from '../util/options.ts';
 import { withGrace } from '../util/time.ts';
 import type { RunInput } from '../wire/items.ts';
+import type { NotWorkflow } from '../workflow/flow.ts';
 import { Workflow } from '../workflow/workflow.ts';
 import { checkAgents, optionsOver, type RunnerCore, withTeams } from './core.ts';
 import { drive } from './drive.ts';
@@ -42,7 +43,7 @@ import { StreamedRun } from './streamed-run.ts';
 import { type RunWorker, startWorker, type WorkOptions } from './worker.ts';
 
 export type RunArguments<C, O> = [
-  agent: Agent<C, O>,
+  agent: Agent<C, O> & NotWorkflow,
   input: RunInput,
   ...OptionsFor<NoInfer<C>, RunOptions<NoInfer<C>>>,
 ];
@@ -56,6 +57,8 @@ export type ResumeArguments<C, O> = [
   run: RunState | string,
   ...OptionsFor<NoInfer<C>, ResumeOptions<NoInfer<C>>>,
 ];
+
+type StartArguments = [agent: AnyAgent, input: unknown, options?: unknown];
 
 const sharedRunners = new WeakMap<typeof Runner, Runner>();
 const cores = new WeakMap<Runner, RunnerCore>();
@@ -106,14 +109,14 @@ export class Runner {
 
   static run<C, O, I>(...args: WorkflowArguments<C, O, I>): Promise<RunResult<O, C>>;
   static run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O, C>>;
-  static run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O, C>> {
-    return shared(this).run<C, O>(...args);
+  static run<C, O>(...args: StartArguments): Promise<RunResult<O, C>> {
+    return shared(this).run(...(args as unknown as RunArguments<C, O>));
   }
 
   static runStreamed<C, O, I>(...args: WorkflowArguments<C, O, I>): StreamedRun<O, C>;
   static runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O, C>;
-  static runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O, C> {
-    return shared(this).runStreamed<C, O>(...args);
+  static runStreamed<C, O>(...args: StartArguments): StreamedRun<O, C> {
+    return shared(this).runStreamed(...(args as unknown as RunArguments<C, O>));
   }
 
   static resume<C, O>(...args: ResumeArguments<C, O>): Promise<RunResult<O, C>> {
@@ -127,13 +130,13 @@ export class Runner {
   /** Runs until the agent answers, or must wait for a decision, a signal or a time. */
   run<C, O, I>(...args: WorkflowArguments<C, O, I>): Promise<RunResult<O, C>>;
   run<C, O>(...args: RunArguments<C, O>): Promise<RunResult<O, C>>;
-  run<C, O>(...[agent, input, options]: RunArguments<C, O>): Promise<RunResult<O, C>> {
+  run<C, O>(...[agent, input, options]: StartArguments): Promise<RunResult<O, C>> {
     return this.#start(agent, input, options as RunOptions);
   }
 
   runStreamed<C, O, I>(...args: WorkflowArguments<C, O, I>): StreamedRun<O, C>;
   runStreamed<C, O>(...args: RunArguments<C, O>): StreamedRun<O, C>;
-  runStreamed<C, O>(...[agent, input, options]: RunArguments<C, O>): StreamedRun<O, C> {
+  runStreamed<C, O>(...[agent, input, options]: StartArguments): StreamedRun<O, C> {
     return new StreamedRun(agent, (channel) => this.#start(agent, input, options as RunOptions, channel));
   }
 
@@ -228,7 +231,7 @@ export class Runner {
   ): Promise<RunResult<O, C>> {
     checkAgent(agent, 'resume');
     // Text is only ever an id. Ids often come from a request, which must not be able to smuggle in a forged state.
-    if (!(run instanceof RunState) && isId(run))
+    if (!(run instanceof RunState) && !isId(run))
       throw configError('resume needs a run id or a RunState. Load saved text with RunState.fromString(text).');
     const options = optionsOver(this.#core, checkOptions('resume', given, RESUME_RULES));
     return this.#execute(

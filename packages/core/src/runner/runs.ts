@@ -18,10 +18,11 @@ import {
 } from '../store/store.ts';
 import { publicSummary, summaryOf } from '../store/summary.ts';
 import { LIMITS } from '../util/limits.ts';
-import { checkOptions, is, isId, rule, type Rules } from '../util/options.ts';
+import { checkOptions, is, isId, type Rules } from '../util/options.ts';
 import type { Item, RunInput } from '../wire/items.ts';
+import type { NotWorkflow, TakesInput } from '../workflow/flow.ts';
 import { cancel, deleteRun, deleteSession, prune, storedSummary } from './erasing.ts';
-import { START_RULES, type StartOptions } from './options.ts';
+import { type StartOptions } from './options.ts';
 import { decide, sendMessage, type SendOptions, sendSignal } from './posting.ts';
 import { createRun } from './start.ts';
 
@@ -32,11 +33,8 @@ const QUERY_RULES: Rules<RunQuery> = {
   session: isId,
   pending: is.boolean,
   agent: is.text,
-  metadata: START_RULES.metadata,
-  updatedBefore: rule(
-    'a Date, or milliseconds since the epoch',
-    (it) => (it instanceof Date || typeof it === 'number') && Number.isFinite(Number(it)),
-  ),
+  metadata: is.labels,
+  updatedBefore: is.time,
   waitingFor: isId,
   before: isId,
   limit: is.integer(1, LIMITS.pageSize),
@@ -128,11 +126,17 @@ export class Runs {
   }
 
   /** Saves a run as `ready` without starting it. A worker or `resume` then starts it, in any process. */
-  async create(
-    agent: AnyAgent | string,
+  create<Input>(
+    workflow: AnyAgent & TakesInput<Input>,
+    input: NoInfer<Input>,
+    options?: StartOptions,
+  ): Promise<RunSummary>;
+  create(
+    agent: (AnyAgent & NotWorkflow) | string,
     input: RunInput | object | number | boolean,
-    options: StartOptions = {},
-  ): Promise<RunSummary> {
+    options?: StartOptions,
+  ): Promise<RunSummary>;
+  async create(agent: AnyAgent | string, input: unknown, options: StartOptions = {}): Promise<RunSummary> {
     return publicSummary(await createRun(this.#storage, agent, input, options));
   }
 

@@ -1,12 +1,12 @@
 import { Agent, type AnyAgent } from '../agent/agent.ts';
-import { isBusy } from '../store/lease.ts';
 import { isTimeZone } from '../tools/kinds/hosted.ts';
-import { configError } from '../util/errors.ts';
+import { configError, hasCode } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, rule, type Rules } from '../util/options.ts';
 import { sleep } from '../util/time.ts';
 import { agentNamed } from './core.ts';
 import { START_RULES } from './options.ts';
+import { INFRASTRUCTURE_FAILURES } from './retries.ts';
 import { inputItems } from './start.ts';
 
 /** A run that a worker starts at set times. Firings that come while no worker is running are skipped. */
@@ -31,6 +31,9 @@ const FIELDS = [
   { min: 0, max: 7, names: 'sun mon tue wed thu fri sat'.split(' ') },
 ];
 
+/** An expression that never fires, such as one for 30 February. */
+const NO_SUCH_DAY = /^\S+ \S+ (?:3[01](?:[,-]3[01])* (?:0?2|feb)|31 (?:(?:0?[2469]|11|feb|apr|jun|sep|nov),?)+) \*$/i;
+
 /** The syntax that every scheduler reads alike: lists of values, ranges and steps. It is checked before any is loaded. */
 function isCron(cron: unknown): boolean {
   const fields =
@@ -49,10 +52,8 @@ function isCron(cron: unknown): boolean {
       return false;
     return Boolean(star) || (valueOf(from) >= min && valueOf(from) <= valueOf(to, true) && valueOf(to, true) <= max);
   };
-  return (
-    fields.length === FIELDS.length &&
-    fields.every((field, at) => field.split(',').every((part) => isPart(part, FIELDS[at]!)))
-  );
+  const isWellFormed = (field: string, at: number): boolean => field.split(',').every((it) => isPart(it, FIELDS[at]!));
+  return fields.length === FIELDS.length && fields.every(isWellFormed);
 }
 
 const RULES: Rules<Schedule> = {
@@ -70,15 +71,18 @@ const RULES: Rules<Schedule> = {
   metadata: START_RULES.metadata,
 };
 
+const neverFires = (name: string): Error => configError(`Schedule "${name}" never fires. Correct its cron expression.`);
+
 export function checkSchedules(schedules: readonly Schedule[], agents?: readonly AnyAgent[]): void {
   for (const [index, schedule] of schedules.entries()) {
-    const { name, agent, input } = checkOptions(`Schedule "${schedule?.name}"`, schedule, RULES, [
+    const { name, cron, agent, input } = checkOptions(`Schedule "${schedule?.name}"`, schedule, RULES, [
       'name',
       'cron',
       'agent',
     ]);
     if (schedules.findIndex((other) => other.name === name) < index)
       throw configError(`Two schedules are named "${name}". Rename one.`);
+    if (NO_SUCH_DAY.test(cron.trim().replace(/\s+/g, ' '))) throw neverFires(name);
     const found = agents ? agentNamed(agents, typeof agent === 'string' ? agent : agent.name) : agent;
     if (!found)
       throw configError(
@@ -104,7 +108,7 @@ export async function followSchedule(
   const began = new Date();
   const { Cron } = await import('croner');
   const cron = new Cron(schedule.cron.trim(), { timezone: schedule.timeZone ?? 'UTC' });
-  if (!cron.nextRun(began)) throw configError(`Schedule "${schedule.name}" never fires. Correct its cron expression.`);
+  if (!cron.nextRun(began)) throw neverFires(schedule.name);
   for (let next = cron.nextRun(began); next && !signal.aborted;) {
     const late = Date.now() - next.getTime();
     if (late < 0) await sleep(Math.min(-late, MAX_SLEEP_MS), signal);
@@ -113,9 +117,10 @@ export async function followSchedule(
         if (late < MAX_LATE_MS) await fire(scheduledRunId(schedule.name, next));
         next = cron.nextRun(late < MAX_LATE_MS ? next : new Date());
       } catch (error) {
-        // Another worker is saving this same firing, but may yet fail to.
-        if (!isBusy(error)) onError(error);
-        await sleep(1_000, signal);
+        if (!hasCode(error, 'run_busy', 'run_exists')) onError(error);
+        // The store may recover, and another worker that is saving this same firing may yet fail to.
+        if (!hasCode(error, ...INFRASTRUCTURE_FAILURES)) next = cron.nextRun(next);
+        else await sleep(1_000, signal);
       }
     }
   }

@@ -12,14 +12,12 @@ import {
   type LeaseStatus,
   type Post,
   type RunStore,
+  SEALED,
   sessionOfKey,
   type StoredSummary,
 } from './store.ts';
 
 type Sealed<T> = T & { sealed?: string };
-
-/** Marks a sealed post or snapshot. JSON and digests begin otherwise. */
-const SEALED = '!';
 
 const withoutContent = ({
   id,
@@ -80,7 +78,7 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
 
   /** Without its key, a run's interruptions are listed without their content. */
   async function openSummary({ sealed, ...summary }: Sealed<StoredSummary>): Promise<StoredSummary> {
-    if (sealed === undefined) return summary;
+    if (!sealed) return summary;
     const text = await (await keysOf(summary)).open(sealed, ['summary', summary.runId]).catch(ifKeyless('[]'));
     const whole = new Map((JSON.parse(text) as Interruption[]).map((it) => [it.id, it]));
     return { ...summary, interruptions: summary.interruptions.map((it) => whole.get(it.id) ?? it) };
@@ -89,7 +87,11 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
   async function append(lease: Lease, batch: Batch): Promise<LeaseStatus> {
     const { position, start, inbox, snapshot } = batch;
     const { runId, session, metadata, interruptions } = batch.summary;
-    const summary: Sealed<StoredSummary> = { ...batch.summary, interruptions: interruptions.map(withoutContent) };
+    const summary: Sealed<StoredSummary> = {
+      ...batch.summary,
+      interruptions: interruptions.map(withoutContent),
+      sealed: '',
+    };
     const keys = await keysOf(summary);
     if (interruptions.length > 0) summary.sealed = await keys.seal(JSON.stringify(interruptions), ['summary', runId]);
     const entries = await Promise.all(batch.entries.map((entry, at) => sealEntry(keys, runId, entry, position + at)));
@@ -98,7 +100,8 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
     if (inbox?.added) sealed.inbox = { ...inbox, added: await sealPosts(lease.key, inbox.added) };
     if (snapshot)
       sealed.snapshot =
-        SEALED + JSON.stringify({ runId, metadata, sealed: await keys.seal(snapshot, ['snapshot', session]) });
+        SEALED +
+        JSON.stringify({ runId, metadata, sealed: await keys.seal(JSON.stringify(snapshot), ['snapshot', session]) });
     return store.append(lease, sealed);
   }
 
@@ -131,7 +134,8 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
         const text = await store.readSnapshot(session);
         if (!text?.startsWith(SEALED)) return text;
         const { sealed, ...owner } = JSON.parse(text.slice(1)) as KeyOwner & { sealed: string };
-        return (await keysOf({ ...owner, session })).open(sealed, ['snapshot', session]).catch(ifKeyless(undefined));
+        const keys = await keysOf({ ...owner, session });
+        return keys.open(sealed, ['snapshot', session]).then((it) => JSON.parse(it) as string, ifKeyless(undefined));
       },
     });
   }

@@ -1,8 +1,9 @@
 // The posts under one lease key, as the holder of that lease knows them.
 import type { Driver, Entry } from '../journal/entries.ts';
+import { sealedError } from '../journal/read.ts';
 import { LIMITS } from '../util/limits.ts';
 import type { Item } from '../wire/items.ts';
-import { inStore, type Post, type PostStatus, type RunStore, type ServiceStore } from './store.ts';
+import { inStore, type Post, type PostStatus, type RunStore, SEALED, type ServiceStore } from './store.ts';
 
 /** How often a run that is waiting on something slow looks for posts from other processes. */
 const POLL_MS = 250;
@@ -94,6 +95,7 @@ export class Inbox {
   }
 
   bodyOf<Body>(post: Post): Body {
+    if (post.body.startsWith(SEALED)) throw sealedError();
     if (!this.#bodies.has(post)) this.#bodies.set(post, JSON.parse(post.body));
     return this.#bodies.get(post) as Body;
   }

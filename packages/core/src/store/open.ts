@@ -9,6 +9,7 @@ import { Journal } from './journal.ts';
 import { HeldLease, isBusy } from './lease.ts';
 import { baseOf, latestRun, loadBase, readSnapshot, supersede } from './sessions.ts';
 import { inStore, readRun, runNotFound, type RunStore } from './store.ts';
+import { checkUnsealed } from './summary.ts';
 
 export interface Storage {
   store: RunStore | undefined;
@@ -103,6 +104,7 @@ export async function openNew(storage: Storage, start: Start): Promise<Journal> 
     ]);
     if (entries && hasEnded(entries)) await lease.release();
     if (entries) return journalOf(store, entries, entries.length, lease.isReleased ? undefined : lease, true);
+    checkUnsealed(latest);
     if (latest?.status === 'interrupted' || latest?.status === 'ready') {
       const message = `Session "${session}" is waiting on run "${latest.runId}". Resume or cancel that run first, or use runs.send.`;
       throw new TurnloopError('session_paused', message);

@@ -6,7 +6,7 @@ import { baseAfter, fromSnapshot } from '../journal/snapshot.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded } from '../journal/view.ts';
 import { isSameJson } from '../util/json.ts';
-import { ANY_KEY, type MessageBody, tellOfPost } from './inbox.ts';
+import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from './inbox.ts';
 import { Journal, needsNextRun } from './journal.ts';
 import type { HeldLease } from './lease.ts';
 import { inStore, isUnfinished, readRun, type RunStore, type StoredSummary } from './store.ts';
@@ -58,6 +58,13 @@ export function cancellationOf(
   fields: { by?: string; reason?: string; supersededBy?: string },
 ): EntryBody {
   if (journal.view.status === 'cancelled') return { type: 'run_cancelled', ...fields };
+  const { start, root } = journal.view;
+  // Otherwise the messages that the run was made for would make it again.
+  if (root.state.phase === 'input' && fields.supersededBy === undefined) {
+    const unread = new Set(journal.inbox?.unread('message', undefined).map(({ id }) => id));
+    for (const id of start.messages?.filter((it) => unread.has(messagePostId(it))) ?? [])
+      journal.record({ type: 'message_dropped', id, reason: 'The run was cancelled before it read this message.' });
+  }
   for (const { thread, ...question } of questionsLeftBy(journal.view)) journal.record(question, thread);
   return { type: 'run_cancelled', ...fields, undecided: undecidedOutcomes(journal.view) };
 }

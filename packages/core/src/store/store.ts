@@ -93,6 +93,9 @@ export interface Post {
   body: string;
 }
 
+/** Begins a post's body or a snapshot that `encrypted` has sealed. JSON and digests begin otherwise. */
+export const SEALED = '!';
+
 /** `refused`: a post's run does not exist, or a signal's run is completed or cancelled. */
 export type PostStatus = 'posted' | 'duplicate' | 'refused' | 'full';
 

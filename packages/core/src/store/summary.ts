@@ -1,6 +1,7 @@
 // A run's summary, from its view.
 import type { EntryOf } from '../journal/entries.ts';
 import { publicWait, type RunWait } from '../journal/events.ts';
+import { sealedError } from '../journal/read.ts';
 import { nextDeadline, pendingOf, type RunView } from '../journal/view.ts';
 import type { RunSummary, StoredSummary } from './store.ts';
 
@@ -53,6 +54,15 @@ export function storedSummaryOf(view: RunView): StoredSummary {
 }
 
 /** A stored summary as users get it. */
-export function publicSummary({ work: _work, ...summary }: StoredSummary): RunSummary {
+export function publicSummary({
+  work: _work,
+  sealed: _sealed,
+  ...summary
+}: StoredSummary & { sealed?: string }): RunSummary {
   return { waits: [], stalled: false, ...summary };
+}
+
+/** Refuses a run that `encrypted` wrote and that is now seen without it, since what we added would be plain text. */
+export function checkUnsealed(run: StoredSummary | undefined): void {
+  if (run && 'sealed' in run) throw sealedError();
 }

@@ -4,7 +4,7 @@ import { configError } from '../util/errors.ts';
 import type { JsonObject, MaybePromise } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, rule, type Rule, type Rules } from '../util/options.ts';
-import type { Item, ToolDefinition } from '../wire/items.ts';
+import { type Item, qualifiedName, type ToolDefinition } from '../wire/items.ts';
 import type { ModelSettings } from '../wire/settings.ts';
 import type { RunContext, ToolContext } from './context.ts';
 import { checkGuardrail, type GuardrailVerdict } from './guardrail.ts';
@@ -266,4 +266,11 @@ export function checkName(name: string, what: string, maxLength: number): void {
   throw configError(
     `${JSON.stringify(name)} is not a valid ${what} name. Use 1 to ${maxLength} letters, digits, _ or -.`,
   );
+}
+
+/** Every name that a saved call may know a tool by. A former name counts with and without the tool's namespace. */
+export function namesOf(tool: Pick<LocalTool, 'name' | 'namespace' | 'options'>): string[] {
+  const { name, namespace, options } = tool;
+  const former = options.formerNames ?? [];
+  return [...[name, ...former].map((it) => qualifiedName({ name: it, namespace })), ...former];
 }

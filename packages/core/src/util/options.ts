@@ -2,15 +2,16 @@ import { configError } from './errors.ts';
 import { isObject } from './json.ts';
 import { LIMITS } from './limits.ts';
 
-/** Checks one option's value, and says what was expected when it is wrong. */
-export type Rule = (value: unknown) => string | undefined;
+/** Tells whether an option's value is valid. `expected` describes a valid one, to someone who gave this value. */
+export type Rule = ((value: unknown) => boolean) & { expected: (value: unknown) => string };
+
 /** One rule for each option of `T`, so that an option cannot be added without its check. */
 export type Rules<T> = { [K in keyof T]-?: Rule };
 
-export const rule =
-  (expected: string, test: (value: unknown) => boolean): Rule =>
-  (value) =>
-    test(value) ? undefined : expected;
+export const rule = (expected: string | Rule['expected'], test: (value: unknown) => boolean): Rule =>
+  Object.assign((value: unknown) => test(value), {
+    expected: typeof expected === 'string' ? () => expected : expected,
+  });
 
 export const is = {
   anything: rule('', () => true),
@@ -24,6 +25,14 @@ export const is = {
   object: rule('an object', isObject),
   list: rule('an array', Array.isArray),
   strings: rule('an array of strings', (value) => Array.isArray(value) && value.every((v) => typeof v === 'string')),
+  labels: rule(
+    'an object of strings',
+    (value) => isObject(value) && Object.values(value).every((v) => typeof v === 'string'),
+  ),
+  time: rule(
+    'a Date, or milliseconds since the epoch',
+    (value) => (value instanceof Date || typeof value === 'number') && Number.isFinite(Number(value)),
+  ),
   integer: (min: number, max: number = Infinity): Rule =>
     rule(
       max === Infinity ? `a whole number of ${min} or more` : `a whole number from ${min} to ${max}`,
@@ -77,8 +86,8 @@ export function checkOptions<T extends object>(
     if (!Object.hasOwn(rules, key)) {
       throw configError(`${where} has an unknown option "${key}". ${remedyFor(key, rules)}`);
     }
-    const expected = options[key] === undefined ? undefined : rules[key]!(options[key]);
-    if (expected) throw configError(`${where}: "${key}" must be ${expected}.`);
+    if (options[key] !== undefined && !rules[key]!(options[key]))
+      throw configError(`${where}: "${key}" must be ${rules[key]!.expected(options[key])}.`);
   }
   for (const key of required) {
     if (options[key] === undefined) throw configError(`${where} needs the option "${key}".`);

@@ -53,7 +53,7 @@ export interface Flow<Context = unknown> {
     workflow: Agent<Context, Output> & TakesInput<Input>,
     input: NoInfer<Input>,
   ): Promise<Jsonified<Output>>;
-  run<Output>(name: string, agent: Agent<Context, Output>, input: RunInput): Promise<Jsonified<Output>>;
+  run<Output>(name: string, agent: Agent<Context, Output> & NotWorkflow, input: RunInput): Promise<Jsonified<Output>>;
   /** Calls a tool as a model would, with its schema, guardrails and approval. A rejection throws a `ToolError`. */
   call<Result = unknown>(name: string, tool: LocalTool<Context>, args?: unknown): Promise<Result>;
   sleep(name: string, ms: number): Promise<void>;
@@ -64,6 +64,11 @@ export interface Flow<Context = unknown> {
 /** Carries the input that a workflow takes, for the type checker only. */
 export interface TakesInput<Input> {
   readonly '~input': (input: Input) => void;
+}
+
+/** Keeps a workflow out of an agent's overload, where any text would pass as its input. */
+export interface NotWorkflow {
+  readonly '~input'?: undefined;
 }
 
 const STEP_RULES: Rules<StepOptions> = {

@@ -1,6 +1,16 @@
 import { type Entry, RunState, type RunStore, TurnloopError } from 'turnloop/core';
 import { checkOptions, configError, type EntryOf, fold, is, isObject, rule, type Rules } from 'turnloop/internal';
-import { baseOf, type Entries, isStore, load, savedBaseIn, type SavedRun, saveNew, startOf, startOfCopy } from './saved.ts';
+import {
+  baseOf,
+  type Entries,
+  isStore,
+  load,
+  savedBaseIn,
+  type SavedRun,
+  saveNew,
+  startOf,
+  startOfCopy,
+} from './saved.ts';
 
 export interface ForkOptions {
   /** The outermost agent's turn that is to be taken again, counted from 1. */
@@ -17,7 +27,7 @@ const RULES: Rules<ForkOptions> = {
   turn: is.integer(1),
   step: is.text,
   store: isStore,
-  metadata: rule('an object of strings', (it) => isObject(it) && !is.strings(Object.values(it))),
+  metadata: is.labels,
 };
 
 /** The entries that make up the history. Questions, decisions and starts are left behind. */

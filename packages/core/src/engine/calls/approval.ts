@@ -7,11 +7,10 @@ import { eachNode } from '../../schema/nodes.ts';
 import { isSameValue } from '../../schema/values.ts';
 import { decideAsHolder } from '../../store/decide.ts';
 import type { Journal } from '../../store/journal.ts';
-import type { LocalTool } from '../../tools/tool.ts';
+import { type LocalTool, namesOf } from '../../tools/tool.ts';
 import { hasCode, TurnloopError } from '../../util/errors.ts';
 import { digest, isObject, isSameJson, own } from '../../util/json.ts';
 import { argumentsOf, nameOfCall } from '../../wire/calls.ts';
-import { qualifiedName } from '../../wire/items.ts';
 import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import type { Arguments, Job } from '../job.ts';
 import { finite } from '../options.ts';
@@ -66,11 +65,7 @@ export interface Objection {
 function earlierOutcomesOf({ scope, call, tool }: Job): EarlierOutcome[] {
   const { earlier } = scope.run.view;
   if (earlier.length === 0) return earlier;
-  const formerNames = (tool.options.formerNames ?? []).flatMap((name) => [
-    name,
-    qualifiedName({ name, namespace: tool.namespace }),
-  ]);
-  const names = [nameOfCall(call.item), qualifiedName(tool), ...formerNames];
+  const names = [nameOfCall(call.item), ...namesOf(tool)];
   return earlier.filter(({ item }) => item && names.includes(nameOfCall(item)));
 }
 

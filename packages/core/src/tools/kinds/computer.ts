@@ -56,7 +56,7 @@ const MAX_ACTIONS = 1000;
 const isPoint = (it: unknown): boolean => isObject(it) && Number.isFinite(it.x) && Number.isFinite(it.y);
 
 function isAction(action: unknown): boolean {
-  if (!isObject(action) || (action.keys != null && is.strings(action.keys))) return false;
+  if (!isObject(action) || (action.keys != null && !is.strings(action.keys))) return false;
   switch (action.type) {
     case 'click':
       return isPoint(action) && BUTTONS.includes(action.button);

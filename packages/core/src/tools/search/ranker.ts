@@ -191,7 +191,7 @@ export function searchTools<T extends Searchable>(
   options: { limit?: number } = {},
 ): MemberOf<T>[] {
   const { limit = DEFAULT_SEARCH_LIMIT } = checkOptions('searchTools', options, { limit: is.integer(0) });
-  if (is.list(tools) || is.string(query))
+  if (!is.list(tools) || !is.string(query))
     throw configError('searchTools takes an array of tools, then a query as text.');
   if (query.length > QUERY_LENGTH) {
     throw new TurnloopError('limit_exceeded', `The query has more than ${QUERY_LENGTH} characters. Shorten it.`);
