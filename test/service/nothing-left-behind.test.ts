@@ -1,0 +1,160 @@
+// Where two features meet, a message, a signal, a decision or a question must not fall between them.
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { encrypted, functionTool, waitFor, workflow } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { approve } from '../support/serve.ts';
+import { afterPolls, blockSpam, gate, onEveryStore, scripted, serviceOn, until } from './support.ts';
+
+const tool = (name, execute, options) => functionTool({ name, parameters: z.object({}), execute, ...options });
+const track = tool('track', () => waitFor('parcel'));
+const TO = { agent: 'support' };
+
+onEveryStore((database) => {
+  test('no call starts while an interrupt that came before it is with its guardrails', async () => {
+    const db = await database();
+    const [request, pay] = [gate(), vi.fn()];
+    const here = serviceOn(db.open(), { inputGuardrails: [{ name: 'slow', checkText: () => sleep(100) }] });
+    const there = serviceOn(db.open());
+    here.work(scripted([() => request.pass(toolCall('pay')), 'Stopped.'], { tools: [tool('pay', pay)] }).agent);
+    await there.runs.send('chat', 'Pay.', TO);
+    await request.reached;
+    await there.runs.send('chat', 'Stop!', { ...TO, mode: 'interrupt' });
+    request.open();
+    await here.settles('chat', 'completed');
+    expect(pay).not.toHaveBeenCalled();
+  });
+
+  test('messages that waited behind a run are answered after that run is deleted', async () => {
+    const { runner, runs, work, settles } = serviceOn((await database()).open());
+    const { agent, asked } = scripted([toolCall('track'), 'Hello.'], { tools: [track] });
+    const { runId } = await runner.run(agent, 'Track it.', { session: 'chat' });
+    await runs.send('chat', 'Next.', { ...TO, mode: 'queue' });
+    await runs.delete(runId);
+    work(agent);
+    await settles('chat', 'completed');
+    expect(asked()).toEqual(['user: Next.']);
+  });
+
+  test("a message's id is remembered after its run is pruned", async () => {
+    const { store, runs, work, settles } = serviceOn((await database()).open());
+    const { agent, model } = scripted(() => 'Hello.');
+    work(agent);
+    await runs.send('chat', 'Hi.', { ...TO, id: 'first' });
+    await settles('chat', 'completed');
+    await until(async () => expect(await runs.prune({ before: Date.now() + 1 })).toEqual({ deleted: 1 }));
+    await runs.send('chat', 'Hi.', { ...TO, id: 'first' });
+    await afterPolls(store);
+    expect([await runs.list(), model.requests.length]).toEqual([[], 1]);
+  });
+});
+
+describe('on any store', () => {
+  test('a signal that came before an interrupt is the result of its wait', async () => {
+    const { runner, runs, work, settles } = serviceOn();
+    const { agent, asked } = scripted([toolCall('track'), 'It came.'], { tools: [track] });
+    const { runId } = await runner.run(agent, 'Track it.', { session: 'chat' });
+    await runs.signal(runId, 'parcel', 'delivered');
+    await runs.send('chat', 'Well?', { ...TO, mode: 'interrupt' });
+    work(agent);
+    await settles('chat', 'completed');
+    expect(asked().slice(-2)).toEqual(['result: delivered', 'user: Well?']);
+  });
+
+  test('a keyFor that throws for one tenant holds up no other', async () => {
+    const keys = new Map(['acme', 'globex'].map((tenant) => [tenant, randomBytes(32)]));
+    function keyFor({ metadata }) {
+      if (!keys.has(metadata.tenant)) throw new Error('The key service has no such key.');
+      return keys.get(metadata.tenant);
+    }
+    const { runner, runs, work, reaches } = serviceOn(encrypted(serviceOn().store, { keyFor }));
+    const tools = [tool('pay', () => 'paid', { needsApproval: true })];
+    const { agent } = scripted([[toolCall('pay'), toolCall('pay')], 'Hello.'], { tools });
+    const paused = await runner.run(agent, 'Pay twice.', { metadata: { tenant: 'acme' } });
+    await runs.decide(paused.runId, [approve(paused.interruptions[0])]);
+    keys.delete('acme');
+    const { runId } = await runs.create(agent, 'Hi.', { metadata: { tenant: 'globex' } });
+    work(agent);
+    await reaches(runId, 'completed');
+  });
+
+  test('a message whose guardrail always throws does not keep later messages from being answered', async () => {
+    function checkText(text) {
+      if (text === 'Too long to check.') throw new Error('The moderation service refused it.');
+    }
+    const { runs, work, settles, history } = serviceOn(undefined, { inputGuardrails: [{ name: 'check', checkText }] });
+    work(scripted(() => 'Hello.').agent, { maxAttempts: 1 });
+    await runs.send('chat', 'Too long to check.', TO);
+    await settles('chat', 'failed');
+    await runs.send('chat', 'Hi.', TO);
+    await until(async () => expect(await history('chat')).toEqual(['user: Hi.', 'assistant: Hello.']));
+  });
+
+  test('a message for a workflow runs that workflow, though an agent is at work in its session', async () => {
+    const { runs, work, settles } = serviceOn();
+    const [request, claimed] = [gate(), vi.fn()];
+    const claim = workflow({ name: 'claim', input: z.object({ order: z.string() }), run: (_, it) => claimed(it) });
+    work([claim, scripted(() => request.pass('Hello.')).agent]);
+    await runs.send('chat', 'Hi.', TO);
+    await request.reached;
+    await runs.send('chat', { order: '17' }, { agent: claim });
+    request.open();
+    await settles('chat', 'completed', 'completed');
+    expect(claimed.mock.calls).toEqual([[{ order: '17' }]]);
+  });
+
+  test("a message does not slip past its own agent's guardrails by joining the run of another", async () => {
+    const { store, runs, work, history } = serviceOn();
+    const strict = scripted([], { name: 'strict', build: (builder) => builder.inputGuardrail(blockSpam) });
+    await runs.send('chat', 'Hi.', TO);
+    await runs.send('chat', 'Buy spam.', { agent: 'strict' });
+    work([scripted(() => 'Hello.').agent, strict.agent]);
+    await until(async () => expect(await runs.inbox('chat')).toEqual([]));
+    await afterPolls(store);
+    expect(await history('chat')).not.toContain('user: Buy spam.');
+  });
+
+  test('interrupts that a guardrail drops use up no attempts', async () => {
+    const { runs, work, settles } = serviceOn(undefined, { inputGuardrails: [blockSpam] });
+    const context = vi.fn();
+    const tools = [tool('pay', () => 'paid', { needsApproval: true })];
+    work(scripted([toolCall('pay'), 'Paid.'], { tools }).agent, { maxAttempts: 3, context });
+    await runs.send('chat', 'Pay.', TO);
+    const { runId, interruptions } = await settles('chat', 'interrupted');
+    for (let sent = 0; sent < 4; sent++) {
+      await runs.send('chat', 'spam', { ...TO, mode: 'interrupt' });
+      await until(async () => expect(await runs.inbox('chat')).toEqual([]));
+      await settles('chat', 'interrupted');
+    }
+    context.mockRejectedValueOnce(new Error('The database is away.'));
+    await runs.decide(runId, [approve(interruptions[0])]);
+    await settles('chat', 'completed');
+  });
+
+  test('a payment that a cancellation cuts off is announced', async () => {
+    const { runs, work } = serviceOn(undefined, { leaseMs: 300 });
+    const [bank, told] = [gate(), []];
+    const { agent } = scripted([toolCall('pay')], { tools: [tool('pay', () => bank.pass())] });
+    work(agent, { onInterruption: ({ kind }) => told.push(kind) });
+    const { runId } = await runs.create(agent, 'Pay.');
+    await bank.reached;
+    await runs.cancel(runId);
+    expect(await runs.pending()).toMatchObject([{ kind: 'unknown_outcome' }]);
+    await until(() => expect(told).toEqual(['unknown_outcome']));
+  });
+
+  test('a payment that a lasting failure cuts off is pending, and is announced', async () => {
+    const { runs, work, reaches } = serviceOn();
+    const [bank, told] = [gate(), []];
+    const outputGuardrails = [{ name: 'secrets', check: () => ({ block: 'A secret.' }) }];
+    const tools = [tool('pay', () => bank.pass()), tool('read', () => bank.reached, { outputGuardrails })];
+    const { agent } = scripted([[toolCall('pay'), toolCall('read')]], { tools });
+    work(agent, { onInterruption: ({ kind, toolName }) => told.push(`${kind} of ${toolName}`) });
+    const { runId } = await runs.create(agent, 'Pay.');
+    await reaches(runId, 'failed');
+    await until(() => expect(told).toEqual(['unknown_outcome of pay']));
+    expect(await runs.pending()).toMatchObject([{ kind: 'unknown_outcome', toolName: 'pay' }]);
+  });
+});
