@@ -1,5 +1,5 @@
 import { type Entry, RunState, type RunStore, TurnloopError } from 'turnloop/core';
-import { checkOptions, configError, type EntryOf, fold, is, isObject, rule, type Rules } from 'turnloop/internal';
+import { checkOptions, configError, type EntryOf, fold, is, type Rules } from 'turnloop/internal';
 import {
   baseOf,
   type Entries,
