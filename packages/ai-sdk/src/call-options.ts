@@ -6,8 +6,8 @@ import type {
   LanguageModelV4ToolChoice,
   SharedV4ProviderOptions,
 } from '@ai-sdk/provider';
-import type { ModelRequest, ToolChoice, ToolDefinition } from 'turnloop/core';
-import { configError, isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject, ModelRequest, ToolChoice, ToolDefinition } from 'turnloop/core';
+import { configError, isObject } from 'turnloop/internal';
 import type { Profile } from './providers.ts';
 
 /** The interface has no setting for this, so each provider that has one is told in its own words. */

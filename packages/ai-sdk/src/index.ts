@@ -1,1 +1,2 @@
 export { type AiSdkOptions, fromAiSdk } from './model.ts';
+export type { AiSdkModel } from './spec.ts';

@@ -11,9 +11,9 @@ import type {
   LanguageModelV4ToolResult,
   SharedV4ProviderMetadata,
 } from '@ai-sdk/provider';
-import type { ContentPart, Item } from 'turnloop/core';
-import { assistantMessage, isMessage, isObject, type JsonObject } from 'turnloop/internal';
-import { readableArguments } from 'turnloop/model-kit';
+import type { ContentPart, Item, JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
+import { assistantMessage, isMessage, readableArguments } from 'turnloop/model-kit';
 import { STREAM_MARKER } from './providers.ts';
 import { type AiSdkData, type AiSdkModel, type AssistantPart, dataOf, originOf } from './spec.ts';
 

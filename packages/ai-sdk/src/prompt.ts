@@ -6,13 +6,14 @@ import type {
   LanguageModelV4ToolResultOutput,
 } from '@ai-sdk/provider';
 import type { ContentPart, Item } from 'turnloop/core';
-import { digest, textOf } from 'turnloop/internal';
+import { digest } from 'turnloop/internal';
 import {
   type ChatTurn,
   isMedia,
   moveMedia,
   readableArguments,
   splitDataUrl,
+  textOf,
   type ToolResult,
   toTurns,
   urlMediaType,

@@ -7,7 +7,8 @@ import type {
   LanguageModelV4Text,
 } from '@ai-sdk/provider';
 import { type Item, type ModelResponse, type ModelStream, ProviderError, type TokenUsage } from 'turnloop/core';
-import { assistantMessage, isMessage, LIMITS } from 'turnloop/internal';
+import { LIMITS } from 'turnloop/internal';
+import { assistantMessage, isMessage } from 'turnloop/model-kit';
 import { isSummary, ItemReader } from './items.ts';
 import { type Profile, STOP_REASONS } from './providers.ts';
 import { type AiSdkModel, readUsage, reasonOf, warningText } from './spec.ts';

@@ -4,7 +4,13 @@ export { type LocalEditor, localEditor, type LocalEditorOptions } from './editor
 export { filesAsInput, type FilesAsInputOptions } from './editor/input.ts';
 export { destructiveCommands } from './policy/destructive.ts';
 export type { CommandPolicy } from './policy/policy.ts';
-export { processTools, type ProcessToolsOptions } from './shell/process-tools.ts';
+export {
+  type ProcessApproval,
+  type ProcessStart,
+  processTools,
+  type ProcessToolsOptions,
+  type ProcessWrite,
+} from './shell/process-tools.ts';
 export type { SandboxOptions } from './shell/sandbox.ts';
 export {
   type LocalShell,

@@ -1,7 +1,6 @@
 import type { CallToolResult, Client, ElicitRequestFormParams, Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
-import type { ToolContext } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import type { JsonObject, ToolContext } from 'turnloop/core';
 import { Failure, readFailure } from './failure.ts';
 import { LONGEST_WAIT_MS, MCP_LIMITS } from './limits.ts';
 import { listTools } from './listing.ts';

@@ -1,3 +1,12 @@
-export type { McpHttpOptions, McpServerOptions, McpStdioOptions, McpToolOptions } from './options.ts';
-export type { McpToolInfo } from './protocol.ts';
+export type { McpHttpOptions, McpOptions, McpServerOptions, McpStdioOptions, McpToolOptions } from './options.ts';
+export type {
+  AuthProvider,
+  McpForm,
+  McpFormAnswer,
+  McpToolInfo,
+  OAuthProvider,
+  ResourceContents,
+  ResourceDescription,
+  ResourceList,
+} from './protocol.ts';
 export { type McpServer, mcpServer } from './server.ts';

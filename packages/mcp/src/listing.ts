@@ -1,6 +1,7 @@
 // Reads a server's lists entry by entry. The client's own listing refuses a whole list for one odd entry.
 import type { Client, RequestOptions, StandardSchemaV1 } from '@modelcontextprotocol/client';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { Failure } from './failure.ts';
 import { MCP_LIMITS } from './limits.ts';
 import type { McpToolInfo } from './protocol.ts';

@@ -1,6 +1,6 @@
 // Turns what a server lists into function tools.
-import { functionTool, type JsonSchema, type LocalTool, type ToolContext } from 'turnloop/core';
-import { checkOptions, digest, type JsonObject } from 'turnloop/internal';
+import { functionTool, type JsonObject, type JsonSchema, type LocalTool, type ToolContext } from 'turnloop/core';
+import { checkOptions, digest } from 'turnloop/internal';
 import { MCP_TOOL_RULES, type McpServerOptions, type McpToolOptions } from './options.ts';
 import type { McpToolInfo } from './protocol.ts';
 import { toolSchema } from './schema.ts';

@@ -1,16 +1,6 @@
-import type { ToolContext, ToolOptions } from 'turnloop/core';
-import {
-  checkOptions,
-  configError,
-  is,
-  isObject,
-  type JsonObject,
-  type MaybePromise,
-  rule,
-  type Rules,
-  TOOL_RULES,
-} from 'turnloop/internal';
-import type { AuthProvider, Form, FormAnswer, McpToolInfo } from './protocol.ts';
+import type { JsonObject, MaybePromise, ToolContext, ToolOptions } from 'turnloop/core';
+import { checkOptions, configError, is, isObject, rule, type Rules, TOOL_RULES } from 'turnloop/internal';
+import type { AuthProvider, McpForm, McpFormAnswer, McpToolInfo } from './protocol.ts';
 
 /** The usual tool options, for all of a server's tools or for one. */
 export interface McpToolOptions<Context = unknown> extends Omit<ToolOptions<JsonObject, Context>, 'needsApproval'> {
@@ -19,7 +9,7 @@ export interface McpToolOptions<Context = unknown> extends Omit<ToolOptions<Json
   needsApproval?: boolean | ((args: JsonObject, ctx: ToolContext<Context>, tool: McpToolInfo) => MaybePromise<boolean>);
 }
 
-interface CommonOptions<Context> extends McpToolOptions<Context> {
+export interface McpOptions<Context> extends McpToolOptions<Context> {
   /** Names the server in errors, and is the namespace of its tools. */
   name: string;
   /** A namespace other than `name`. */
@@ -33,7 +23,7 @@ interface CommonOptions<Context> extends McpToolOptions<Context> {
   /** Adds `list_resources` and `read_resource`, if the server has resources. */
   resources?: boolean;
   /** Answers a form that the server shows during a call. Without it, the server is told that there are no forms. */
-  onElicitation?: (form: Form, ctx: { signal: AbortSignal }) => MaybePromise<FormAnswer>;
+  onElicitation?: (form: McpForm, ctx: { signal: AbortSignal }) => MaybePromise<McpFormAnswer>;
   /** How long to wait for the connection, and for each page of a list. Default 60,000. */
   connectTimeoutMs?: number;
   /** How long a tool list is used when the server announces no change. Default 60,000. */
@@ -41,7 +31,7 @@ interface CommonOptions<Context> extends McpToolOptions<Context> {
 }
 
 /** A server that runs as a child process. */
-export interface McpStdioOptions<Context = unknown> extends CommonOptions<Context> {
+export interface McpStdioOptions<Context = unknown> extends McpOptions<Context> {
   command: string;
   args?: readonly string[];
   /** Added to `PATH`, `HOME` and a few more. The rest of this process's environment is not passed on. */
@@ -52,7 +42,7 @@ export interface McpStdioOptions<Context = unknown> extends CommonOptions<Contex
 }
 
 /** A server on streamable HTTP. */
-export interface McpHttpOptions<Context = unknown> extends CommonOptions<Context> {
+export interface McpHttpOptions<Context = unknown> extends McpOptions<Context> {
   url: string | URL;
   headers?: Record<string, string>;
   /** An OAuth provider or a source of bearer tokens, as `@modelcontextprotocol/client` defines them. */
@@ -69,7 +59,7 @@ const isWebUrl = (url: unknown): boolean =>
 const isHeader = ([name, value]: [string, unknown]): boolean =>
   /^[\w!#$%&'*+.^`|~-]+$/.test(name) && typeof value === 'string' && /^[\t\x20-\x7e\x80-\xff]*$/.test(value.trim());
 
-const COMMON_RULES: Rules<CommonOptions<unknown>> = {
+const COMMON_RULES: Rules<McpOptions<unknown>> = {
   name: isName,
   namespace: isName,
   description: is.text,

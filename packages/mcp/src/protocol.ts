@@ -17,16 +17,16 @@ export interface McpToolInfo {
   };
 }
 
-interface Described {
+export interface ResourceDescription {
   name: string;
   description?: string;
   mimeType?: string;
 }
 
 export interface ResourceList {
-  resources: (Described & { uri: string })[];
+  resources: (ResourceDescription & { uri: string })[];
   /** Patterns for the URIs of resources that are not listed. */
-  templates: (Described & { uriTemplate: string })[];
+  templates: (ResourceDescription & { uriTemplate: string })[];
 }
 
 export interface ResourceContents {
@@ -34,18 +34,18 @@ export interface ResourceContents {
   contents: ({ uri: string; mimeType?: string } & ({ text: string } | { blob: string }))[];
 }
 
-export interface Form {
+export interface McpForm {
   message: string;
   requestedSchema: JsonSchema;
 }
 
-export interface FormAnswer {
+export interface McpFormAnswer {
   action: 'accept' | 'decline' | 'cancel';
   /** Fields that are left out get the form's defaults. */
   content?: Record<string, string | number | boolean | string[]>;
 }
 
-interface OAuthProvider {
+export interface OAuthProvider {
   tokens(): unknown;
   redirectToAuthorization(url: URL): unknown;
 }

@@ -1,6 +1,6 @@
 import type { CallToolResult, Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { type ToolContext, ToolError, TurnloopError } from 'turnloop/core';
-import { configError, type JsonObject } from 'turnloop/internal';
+import { type JsonObject, type ToolContext, ToolError, TurnloopError } from 'turnloop/core';
+import { configError } from 'turnloop/internal';
 import { Connection, type Opening } from './connection.ts';
 import { Failure, readFailure } from './failure.ts';
 import { httpTransport, httpWire } from './http.ts';

@@ -1,6 +1,6 @@
 // Servers publish schemas that no validator has seen. What cannot be checked here is left out; the server checks it.
-import type { JsonSchema } from 'turnloop/core';
-import { isObject, isPattern, type JsonObject, refTarget } from 'turnloop/internal';
+import type { JsonObject, JsonSchema } from 'turnloop/core';
+import { isObject, isPattern, refTarget } from 'turnloop/internal';
 
 type Test = (value: unknown) => boolean;
 

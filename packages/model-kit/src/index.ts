@@ -1,7 +1,18 @@
-export { classifyError, type FailedReply, retryAfterMs } from 'turnloop/internal';
+export {
+  assistantMessage,
+  classifyError,
+  type FailedReply,
+  isCall,
+  isCallOutput,
+  isFromModel,
+  isMessage,
+  retryAfterMs,
+  textOf,
+} from 'turnloop/internal';
+export type { HistoryRules } from './history.ts';
 export { type MediaRules, urlMediaType } from './media.ts';
 export type { OutputRules } from './output.ts';
-export { type ProviderRules, withRules } from './rules.ts';
+export { type ProviderRules, type Respond, withRules } from './rules.ts';
 export type { SchemaRules } from './schema.ts';
 export type { ToolRules } from './tools.ts';
 export {

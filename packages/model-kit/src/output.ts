@@ -1,6 +1,6 @@
 // The schema of a structured output as one provider takes it, and the answer back in the form that was asked for.
-import type { JsonSchema, ModelRequest } from 'turnloop/core';
-import { isObject, type JsonObject, refTarget } from 'turnloop/internal';
+import type { JsonObject, JsonSchema, ModelRequest } from 'turnloop/core';
+import { isObject, refTarget } from 'turnloop/internal';
 import { adaptSchema, inverse, nodesOf, renameKeys, type SchemaRules } from './schema.ts';
 
 /** A schema that still breaks one of these limits is described in the instructions instead, and is not enforced there. */

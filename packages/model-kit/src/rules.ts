@@ -13,7 +13,7 @@ export interface ProviderRules extends HistoryRules {
   output?: OutputRules;
 }
 
-type Respond = Model['respond'];
+export type Respond = Model['respond'];
 
 /** How servers say that they cannot read an image or a file, when no rule foresaw it. */
 const MEDIA_REFUSALS = [

@@ -1,6 +1,6 @@
 // A schema as one provider takes it. The runner still validates against the whole schema, so leaving out is safe.
-import type { JsonSchema } from 'turnloop/core';
-import { digest, isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject, JsonSchema } from 'turnloop/core';
+import { digest, isObject } from 'turnloop/internal';
 
 /** What a provider refuses in a JSON Schema. What is left off the wire is told to the model in a description. */
 export interface SchemaRules {

@@ -1,6 +1,6 @@
 // History as chat APIs take it: one assistant turn holds all that the model said, and its results follow it directly.
-import type { ContentPart, Item } from 'turnloop/core';
-import { detach, isFromModel, isMessage, isObject, jsonArguments, type JsonObject } from 'turnloop/internal';
+import type { ContentPart, Item, JsonObject } from 'turnloop/core';
+import { detach, isFromModel, isMessage, isObject, jsonArguments } from 'turnloop/internal';
 
 /** A call, and what its tool gave. */
 export interface ToolResult {

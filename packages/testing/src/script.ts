@@ -37,7 +37,7 @@ export interface Reply {
 }
 
 export type Turn = Step | readonly Step[] | Reply;
-type TurnMaker = (request: ScriptRequest, index: number) => MaybePromise<Turn>;
+export type TurnMaker = (request: ScriptRequest, index: number) => MaybePromise<Turn>;
 /** One turn for each request, in order, or a function that makes them. */
 export type Script = readonly (Turn | TurnMaker)[] | TurnMaker;
 
@@ -54,6 +54,7 @@ export function toolCall(name: string, args: unknown = {}, fields: Item = {}): I
   };
 }
 
+/** A scripted call to a custom tool, whose input is free text. */
 export function customToolCall(name: string, input: string, fields: Item = {}): Item {
   return { type: 'custom_tool_call', ...nameFields(name), input, ...fields };
 }

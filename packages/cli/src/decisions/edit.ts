@@ -1,7 +1,7 @@
 // Checking edited arguments when they are typed, without the tool's code.
 import { isDeepStrictEqual } from 'node:util';
-import { type Interruption, TurnloopError } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import { type Interruption, type JsonObject, TurnloopError } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { excerpt } from '../text.ts';
 import { isRequired, listedKeys, nodesAt, schemaOf, shapesOf, valueAt } from './schema.ts';
 

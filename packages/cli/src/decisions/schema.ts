@@ -1,6 +1,6 @@
 // Reading a tool's JSON Schema: which part of it describes which part of a value. The page's form and the check share it.
-import type { Interruption } from 'turnloop/core';
-import { isObject, type JsonObject, refTarget } from 'turnloop/internal';
+import type { Interruption, JsonObject } from 'turnloop/core';
+import { isObject, refTarget } from 'turnloop/internal';
 
 const BUDGET: JsonObject = {
   type: 'object',

@@ -1,6 +1,6 @@
 // What the page can change. JSON that a person typed comes as text, since a browser would round its large numbers.
-import type { Decision, SendOptions } from 'turnloop/core';
-import { checkOptions, configError, is, type JsonObject } from 'turnloop/internal';
+import type { Decision, JsonObject, SendOptions } from 'turnloop/core';
+import { checkOptions, configError, is } from 'turnloop/internal';
 import { readJson } from '../decisions/json.ts';
 import { cancelRun, notSaved, type RunAddress, saveDecision } from '../decisions/save.ts';
 

@@ -5,7 +5,7 @@ import { checkOptions, is } from '../util/options.ts';
 import type { Item } from '../wire/items.ts';
 
 /** Goes on to the next middleware, and in the end to the model or the tool. */
-export interface Next<Value, Result> {
+export interface MiddlewareNext<Value, Result> {
   (): Promise<Result>;
   /** Goes on with a changed request, or with changed arguments. */
   with(value: Value): Promise<Result>;
@@ -31,9 +31,9 @@ export interface ToolInvocation {
 /** The two places where work can be wrapped or replaced. Everything else is observed through `runner.on`. */
 export interface Middleware {
   /** Wraps each attempt at a request. */
-  model?: (call: ModelCall, next: Next<ModelRequest, ModelResponse>) => Promise<ModelResponse>;
+  model?: (call: ModelCall, next: MiddlewareNext<ModelRequest, ModelResponse>) => Promise<ModelResponse>;
   /** Wraps each execution, after approval. What it throws counts as the tool's error. Each `next()` runs the tool. */
-  tool?: (call: ToolInvocation, next: Next<unknown, unknown>) => Promise<unknown>;
+  tool?: (call: ToolInvocation, next: MiddlewareNext<unknown, unknown>) => Promise<unknown>;
 }
 
 export const checkMiddleware = (where: string, middleware: Middleware): Middleware =>

@@ -85,14 +85,14 @@ export interface RunStarted {
   metadata?: Record<string, string>;
   /** Saved for a worker to pick up, not begun. */
   queued?: true;
-  driver?: Driver;
+  driver?: RunDriver;
 }
 
 /** What advances a run in place of `runner.work`. */
-export type Driver = 'temporal';
+export type RunDriver = 'temporal';
 
 /** Who wrote an item of a history. A string is the `origin` of a model, whose private data only that origin can read. */
-export type Author = string | typeof FROM_OUTSIDE | typeof FROM_RUNTIME | typeof FROM_SUMMARY;
+export type ItemAuthor = string | typeof FROM_OUTSIDE | typeof FROM_RUNTIME | typeof FROM_SUMMARY;
 /** The user, the application or a tool. */
 export const FROM_OUTSIDE = 0;
 export const FROM_RUNTIME = 1;
@@ -118,7 +118,7 @@ export interface EarlierOutcome {
 /** What a session's next run takes over from the view of the run before it. */
 export interface SessionBase {
   history: Item[];
-  authors: Author[];
+  authors: ItemAuthor[];
   loaded: LoadedTool[];
   seen: number;
   contextTokens: number;
@@ -147,7 +147,7 @@ export interface Spending {
 export type EntryBody =
   | RunStarted
   /** `attempt` means that a worker took the run up by itself. */
-  | { type: 'run_resumed'; attempt?: true; driver?: Driver }
+  | { type: 'run_resumed'; attempt?: true; driver?: RunDriver }
   /** `announce` means that a worker has yet to report the open interruptions. */
   | { type: 'run_paused'; announce?: true }
   /** A worker was stopped, and left the run for another. */

@@ -3,7 +3,7 @@ import { isCallOutput, isFromModel, kindOf } from '../wire/calls.ts';
 import { type Item, qualifiedName } from '../wire/items.ts';
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
 import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
-import { type Author, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
+import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
 import { type Call, callsOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
@@ -18,7 +18,7 @@ export function noteLoaded(thread: Thread, item: Item): void {
   }
 }
 
-export function addToHistory(thread: Thread, item: Item, author: Author): void {
+export function addToHistory(thread: Thread, item: Item, author: ItemAuthor): void {
   // What the server compacted away is out of the model's sight, search results included.
   if (item.type === 'compaction') thread.loaded = [];
   noteLoaded(thread, item);
@@ -26,7 +26,7 @@ export function addToHistory(thread: Thread, item: Item, author: Author): void {
   thread.authors.push(author);
 }
 
-export type Authored = [item: Item, author: Author];
+export type Authored = [item: Item, author: ItemAuthor];
 
 const authoredOf = ({ history, authors }: Thread): Authored[] => history.map((item, at) => [item, authors[at]!]);
 

@@ -4,11 +4,11 @@ import { own } from '../util/json.ts';
 import type { Item } from '../wire/items.ts';
 import type { Usage } from '../wire/usage.ts';
 import type {
-  Author,
+  ItemAuthor,
   Budget,
   CallStatus,
   Decision,
-  Driver,
+  RunDriver,
   EarlierOutcome,
   EntryOf,
   Fingerprint,
@@ -121,7 +121,7 @@ export interface Thread {
   /** What the model sees. It only grows; a handoff filter or a summary puts a new array in its place. */
   history: Item[];
   /** One for each item of the history. */
-  authors: Author[];
+  authors: ItemAuthor[];
   /** What enters the history before the next request. */
   held: HeldItem[];
   newItems: Item[];
@@ -194,7 +194,7 @@ export interface RunView {
   ending?: EntryOf<'run_failed' | 'run_cancelled'> | undefined;
   /** A guardrail has blocked the run, and the failure that follows is not in the journal yet. */
   block?: { name: string; stage: GuardrailStage } | undefined;
-  driver?: Driver | undefined;
+  driver?: RunDriver | undefined;
   resumedAt: number;
   /** How often a worker has taken the run up since it last got anywhere. */
   attempts: number;

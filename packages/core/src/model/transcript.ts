@@ -1,4 +1,4 @@
-import type { Author } from '../journal/entries.ts';
+import type { ItemAuthor } from '../journal/entries.ts';
 import type { Thread } from '../journal/view.ts';
 import type { Catalog } from '../tools/catalog.ts';
 import { asOffloaded } from '../tools/offload.ts';
@@ -104,7 +104,7 @@ export class Transcript {
     return this.#items;
   }
 
-  #add(original: Item, author: Author): void {
+  #add(original: Item, author: ItemAuthor): void {
     const origin = typeof author === 'string' ? author : originInData(original);
     const isForeign = origin !== undefined && origin !== this.#model.origin;
     let item = isForeign ? this.#adopt(original) : original;

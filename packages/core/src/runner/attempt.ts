@@ -2,7 +2,7 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { Execution } from '../engine/execution.ts';
 import { callbackError } from '../engine/scope.ts';
-import { type Driver, type EntryBody, FORMAT_VERSION, type Interruption } from '../journal/entries.ts';
+import { type RunDriver, type EntryBody, FORMAT_VERSION, type Interruption } from '../journal/entries.ts';
 import type { RunState } from '../journal/state.ts';
 import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
 import type { Journal } from '../store/journal.ts';
@@ -24,7 +24,7 @@ export interface AttemptOptions {
   context: ((run: RunSummary) => unknown) | undefined;
   maxAttempts: number;
   /** Without one, runs that have a driver are left alone. */
-  driver?: Driver;
+  driver?: RunDriver;
   /** Someone asked for the run to go on, so a failure up to this time does not hold it back. */
   resumedFrom?: number | undefined;
   /** Stops at once. Started tools then have no outcome. */

@@ -1,6 +1,6 @@
 // Messages, signals and decisions. They are posted without the lease, so they are taken at any moment.
 import type { AnyAgent } from '../agent/agent.ts';
-import type { Decision, Driver } from '../journal/entries.ts';
+import type { Decision, RunDriver } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
 import { decideAsHolder, DecidedMeanwhile, recordDecisions } from '../store/decide.ts';
 import {
@@ -83,7 +83,7 @@ export async function sendMessage(
   session: string,
   input: unknown,
   options: SendOptions,
-  driver?: Driver,
+  driver?: RunDriver,
 ): Promise<{ id: string }> {
   checkOptions('runs.send', { session }, { session: isId }, ['session']);
   const {

@@ -1,7 +1,7 @@
 // The first entry of a run, and runs that are saved for a worker.
 import { Agent, type AnyAgent } from '../agent/agent.ts';
 import { finite } from '../engine/options.ts';
-import type { Driver } from '../journal/entries.ts';
+import type { RunDriver } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
 import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from '../store/inbox.ts';
 import { earlierStart, needStore, openNew, type Start, type Storage } from '../store/open.ts';
@@ -64,7 +64,7 @@ export async function createRun(
   agent: AnyAgent | string,
   input: unknown,
   options: StartOptions,
-  driver?: Driver,
+  driver?: RunDriver,
 ): Promise<StoredSummary> {
   checkOptions('runs.create', { ...options, agent }, { ...START_RULES, agent: isAgentOrName }, ['agent']);
   const store = needStore(storage, 'runner.runs');

@@ -2,7 +2,7 @@
 import { configError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { checkSize, eachNode, refTarget, typesOf } from './nodes.ts';
-import type { JsonSchema, Validation } from './types.ts';
+import type { JsonSchema, SchemaValidation } from './types.ts';
 
 const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
 
@@ -76,7 +76,7 @@ export function readPlainSchema(source: JsonSchema, owner: string): JsonSchema {
   return root;
 }
 
-export async function plainValidator(schema: JsonSchema): Promise<(value: unknown) => Validation> {
+export async function plainValidator(schema: JsonSchema): Promise<(value: unknown) => SchemaValidation> {
   const { Validator } = await import('@cfworker/json-schema');
   const draft = /draft-0[467]/.test(String(schema.$schema)) ? '7' : '2020-12';
   const validator = new Validator(structuredClone(schema), draft, false);

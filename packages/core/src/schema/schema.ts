@@ -4,13 +4,13 @@ import { toJsonSchema } from './convert.ts';
 import { plainValidator, readPlainSchema } from './plain.ts';
 import { createRestorer } from './restore.ts';
 import { toWireSchema, type WireSchema } from './strict.ts';
-import type { Issue, JsonSchema, Parsed, Schema, StandardSchema, Validation } from './types.ts';
+import type { SchemaIssue, JsonSchema, ParsedArguments, Schema, StandardSchema, SchemaValidation } from './types.ts';
 
 const MAX_ISSUES = 10;
 
 const isStandard = (schema: Schema): schema is StandardSchema => '~standard' in schema;
 
-function describe(issues: ReadonlyArray<Issue>): string {
+function describe(issues: ReadonlyArray<SchemaIssue>): string {
   const lines = issues.slice(0, MAX_ISSUES).map(({ message, path }) => {
     const where = path?.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
     return where ? `${where}: ${message}` : message;
@@ -19,9 +19,11 @@ function describe(issues: ReadonlyArray<Issue>): string {
 }
 
 /** zod's standard `validate` tries a schema synchronously first, which would run an async refinement twice. */
-function validatorOf(schema: StandardSchema): (value: unknown) => MaybePromise<Validation> {
+function validatorOf(schema: StandardSchema): (value: unknown) => MaybePromise<SchemaValidation> {
   if (!('safeParseAsync' in schema)) return schema['~standard'].validate;
-  const zod = schema as { safeParseAsync(value: unknown): Promise<{ data: unknown; error?: { issues: Issue[] } }> };
+  const zod = schema as {
+    safeParseAsync(value: unknown): Promise<{ data: unknown; error?: { issues: SchemaIssue[] } }>;
+  };
   return async (value) => {
     const { data, error } = await zod.safeParseAsync(value);
     return error ? { issues: error.issues } : { value: data };
@@ -35,7 +37,7 @@ export class CompiledSchema {
   readonly #strict: boolean | undefined;
   #json: MaybePromise<JsonSchema> | undefined;
   #wire: WireSchema | undefined;
-  #parse: ((json: unknown) => Promise<Parsed>) | undefined;
+  #parse: ((json: unknown) => Promise<ParsedArguments>) | undefined;
 
   /** `owner` names the tool or agent in errors. */
   constructor(source: Schema, owner: string, strict?: boolean) {
@@ -64,11 +66,11 @@ export class CompiledSchema {
   }
 
   /** Validates a JSON value, which it takes ownership of. */
-  parse(json: unknown): Promise<Parsed> {
+  parse(json: unknown): Promise<ParsedArguments> {
     return this.#parse?.(json) ?? this.#createParser().then((parse) => (this.#parse = parse)(json));
   }
 
-  async #createParser(): Promise<(json: unknown) => Promise<Parsed>> {
+  async #createParser(): Promise<(json: unknown) => Promise<ParsedArguments>> {
     const source = this.#source;
     const schema = await this.json();
     const restorer = createRestorer(schema);

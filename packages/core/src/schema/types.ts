@@ -1,17 +1,17 @@
 import type { JsonObject } from '../util/json.ts';
 
-export interface Issue {
+export interface SchemaIssue {
   readonly message: string;
   readonly path?: ReadonlyArray<PropertyKey | { readonly key: PropertyKey }> | undefined;
 }
-export type Validation =
-  { readonly value: unknown; readonly issues?: undefined } | { readonly issues: ReadonlyArray<Issue> };
+export type SchemaValidation =
+  { readonly value: unknown; readonly issues?: undefined } | { readonly issues: ReadonlyArray<SchemaIssue> };
 
 /** The part of the Standard Schema interface that we use. zod 3.24+, zod 4, ArkType and Valibot implement it. */
 export interface StandardSchema<Output = unknown> {
   readonly '~standard': {
     readonly vendor: string;
-    readonly validate: (value: unknown) => Validation | Promise<Validation>;
+    readonly validate: (value: unknown) => SchemaValidation | Promise<SchemaValidation>;
     readonly types?: { readonly output: Output } | undefined;
   };
 }
@@ -25,4 +25,5 @@ export type Infer<S> = S extends StandardSchema<infer Output> ? Output : JsonObj
  * `json` is the value as it can be saved and shown; `value` has defaults and transforms applied. `error` is what the
  * schema's own code threw.
  */
-export type Parsed = { json: unknown; value: unknown; problem?: undefined } | { problem: string; error?: unknown };
+export type ParsedArguments =
+  { json: unknown; value: unknown; problem?: undefined } | { problem: string; error?: unknown };

@@ -1,5 +1,5 @@
 // The posts under one lease key, as the holder of that lease knows them.
-import type { Driver, Entry } from '../journal/entries.ts';
+import type { RunDriver, Entry } from '../journal/entries.ts';
 import { sealedError } from '../journal/read.ts';
 import { LIMITS } from '../util/limits.ts';
 import type { Item } from '../wire/items.ts';
@@ -16,7 +16,7 @@ export interface MessageBody {
   items: Item[];
   mode: MessageMode;
   keepAgent?: true | undefined;
-  driver?: Driver | undefined;
+  driver?: RunDriver | undefined;
 }
 
 export const messagePostId = (id: string): string => `message:${id}`;

@@ -1,4 +1,4 @@
-import type { Driver, Entry, Interruption } from '../journal/entries.ts';
+import type { RunDriver, Entry, Interruption } from '../journal/entries.ts';
 import type { RunWait } from '../journal/events.ts';
 import type { RunStatus } from '../journal/view.ts';
 import { type ErrorCode, messageOf, TurnloopError } from '../util/errors.ts';
@@ -41,7 +41,7 @@ export interface StoredSummary extends RunSummary {
     /** From when a worker should take the run up, if its lease is free. */
     dueAt?: number | undefined;
     /** Present when something other than `runner.work` advances the run. */
-    driver?: Driver | undefined;
+    driver?: RunDriver | undefined;
     /** Some effect has started and has no outcome. */
     inFlight?: boolean | undefined;
   };

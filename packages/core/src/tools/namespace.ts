@@ -23,6 +23,12 @@ export function inNamespace(tool: LocalTool<never>, namespace: string, deferLoad
   return Object.assign(copy, { namespace, deferLoading: tool.deferLoading ?? deferLoading });
 }
 
+/**
+ * Groups tools under one name. With `deferLoading`, the model sees only the group's description until it searches.
+ *
+ * @example
+ * const orders = toolNamespace({ name: 'orders', description: 'Find and refund orders.', tools: [find, refund] });
+ */
 export function toolNamespace<const Tools extends readonly LocalTool<never>[]>(
   options: ToolNamespaceOptions<Tools>,
 ): ToolGroup<ContextOf<Tools>> & { readonly tools: readonly LocalTool<ContextOf<Tools>>[] } {

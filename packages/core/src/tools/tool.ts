@@ -1,5 +1,5 @@
 import type { ApprovalAnswer, CallStatus, Interruption, SideEffects, StepKind } from '../journal/entries.ts';
-import type { JsonSchema, Parsed } from '../schema/types.ts';
+import type { JsonSchema, ParsedArguments } from '../schema/types.ts';
 import { configError } from '../util/errors.ts';
 import type { JsonObject, MaybePromise } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
@@ -65,7 +65,7 @@ export interface NamedToolOptions<Args, Context = unknown> extends ToolOptions<A
 }
 
 /** Carries the context that a tool needs, for the type checker only. */
-interface Needs<Context> {
+export interface ContextNeed<Context> {
   readonly '~context'?: (context: Context) => void;
 }
 
@@ -73,7 +73,7 @@ interface Needs<Context> {
  * A tool whose calls pass through the pipeline. Make one with a factory such as `functionTool`. Applications may read
  * `name`, `namespace`, `description`, `parameters` and `definition()`; the rest is the runtime's, and may change.
  */
-export interface LocalTool<Context = unknown> extends Needs<Context> {
+export interface LocalTool<Context = unknown> extends ContextNeed<Context> {
   readonly kind: 'local';
   /** The type of the wire item that calls it. */
   readonly callType: string;
@@ -100,7 +100,7 @@ export interface LocalTool<Context = unknown> extends Needs<Context> {
   readonly retries?: number | undefined;
   /** How the tool is declared to the model, without its namespace or deferral. */
   definition(): MaybePromise<ToolDefinition>;
-  parse(json: unknown): MaybePromise<Parsed>;
+  parse(json: unknown): MaybePromise<ParsedArguments>;
   /** What an approver should see besides the arguments. */
   preview?(args: unknown, ctx: ToolContext): MaybePromise<string | undefined>;
   run(args: unknown, ctx: ToolContext, site: CallSite): unknown;
@@ -174,7 +174,7 @@ export interface ScriptHost {
 }
 
 /** A tool that the provider runs. */
-export interface HostedTool<Context = unknown> extends Needs<Context> {
+export interface HostedTool<Context = unknown> extends ContextNeed<Context> {
   readonly kind: 'hosted';
   readonly name: string;
   readonly deferLoading?: boolean | undefined;
@@ -188,7 +188,7 @@ export interface HostedTool<Context = unknown> extends Needs<Context> {
 }
 
 /** A group of tools, fixed or listed anew before each turn. */
-export interface ToolGroup<Context = unknown> extends Needs<Context> {
+export interface ToolGroup<Context = unknown> extends ContextNeed<Context> {
   readonly kind: 'group';
   /** The namespace of its members, if they share one. */
   readonly name?: string;
@@ -202,7 +202,7 @@ export type Tool<Context = unknown> = LocalTool<Context> | HostedTool<Context> |
 
 /** The context that satisfies every one of these tools. */
 export type ContextOf<Tools extends readonly unknown[]> = {
-  [K in keyof Tools]: Tools[K] extends Needs<infer Context> ? (context: Context) => void : never;
+  [K in keyof Tools]: Tools[K] extends ContextNeed<infer Context> ? (context: Context) => void : never;
 }[number] extends (context: infer Context) => void
   ? Context
   : unknown;

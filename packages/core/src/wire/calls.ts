@@ -22,7 +22,9 @@ export const CALL_KINDS: readonly CallKind[] = [
 const BY_CALL = new Map<string | undefined, CallKind>(CALL_KINDS.map((kind) => [kind.callType, kind]));
 const BY_OUTPUT = new Map<string | undefined, CallKind>(CALL_KINDS.map((kind) => [kind.outputType, kind]));
 
+/** Whether the item is a call to a tool: a function, a custom tool, a search, a shell, a patch or a computer. */
 export const isCall = (item: Item): boolean => BY_CALL.has(item.type);
+/** Whether the item is the result of such a call. */
 export const isCallOutput = (item: Item): boolean => BY_OUTPUT.has(item.type);
 /** The kind of a call or of its output. */
 export const kindOf = (item: Item): CallKind => BY_CALL.get(item.type) ?? BY_OUTPUT.get(item.type)!;

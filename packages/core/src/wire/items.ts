@@ -34,8 +34,10 @@ export interface ToolDefinition {
 
 export type RunInput = string | readonly Item[];
 
+/** Whether the item is a message, of any role. */
 export const isMessage = (item: Item): boolean => item.type === 'message' || item.type === undefined;
 
+/** The text of a message's content or a call's output, without images and files. */
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   return Array.isArray(content) ? content.map((part: ContentPart) => part.text ?? '').join('') : '';
@@ -43,6 +45,7 @@ export function textOf(content: unknown): string {
 
 export const SUMMARY_HEADING = '[Summary of the conversation so far]\n';
 
+/** The item for text that a model wrote. */
 export const assistantMessage = (text: string): Item => ({
   type: 'message',
   role: 'assistant',

@@ -1,7 +1,7 @@
 // What a workflow's function is given. Each method makes a tool on the spot, and asks the pipeline for one call to it.
 import { type Agent, type AnyAgent, checkAgent } from '../agent/agent.ts';
 import type { SideEffects } from '../journal/entries.ts';
-import type { Parsed } from '../schema/types.ts';
+import type { ParsedArguments } from '../schema/types.ts';
 import type { ToolContext } from '../tools/context.ts';
 import { isDuration, sleepUntil, waitFor, WaitRequest } from '../tools/kinds/wait.ts';
 import { type LocalTool, type ScriptHost, type StepRequest, TOOL_RULES } from '../tools/tool.ts';
@@ -89,7 +89,7 @@ function stepTool(
   more?: Partial<LocalTool>,
 ): LocalTool {
   const definition = (): ToolDefinition => ({ type: 'function', name });
-  const parse = (json: unknown): Parsed => ({ json, value: json });
+  const parse = (json: unknown): ParsedArguments => ({ json, value: json });
   return {
     kind: 'local',
     callType: functionCalls.callType,

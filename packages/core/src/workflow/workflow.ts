@@ -3,7 +3,7 @@ import { agentTool, type AgentToolOptions } from '../agent/as-tool.ts';
 import { emptyConfig } from '../agent/config.ts';
 import { wrapSchema } from '../schema/nodes.ts';
 import { CompiledSchema } from '../schema/schema.ts';
-import type { Infer, Parsed, Schema } from '../schema/types.ts';
+import type { Infer, ParsedArguments, Schema } from '../schema/types.ts';
 import { isSameValue, withFieldsOf } from '../schema/values.ts';
 import type { LocalTool, Script } from '../tools/tool.ts';
 import { configError, TurnloopError } from '../util/errors.ts';
@@ -97,7 +97,7 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
     const tool = agentTool(this, { description, parameters, ...options } as AgentToolOptions, toInput);
     const parse = tool.parse.bind(tool);
     return Object.assign(tool, {
-      async parse(given: unknown): Promise<Parsed> {
+      async parse(given: unknown): Promise<ParsedArguments> {
         const parsed = await parse(given);
         if (parsed.problem === undefined && !options.parameters && parsed.value instanceof Object)
           sources.set(parsed.value, parsed.json);

@@ -1,5 +1,12 @@
-import { functionTool, type LocalTool, type ToolGroup, toolNamespace, type ToolOptions } from 'turnloop/core';
-import { checkOptions, is, type JsonObject, TOOL_RULES } from 'turnloop/internal';
+import {
+  functionTool,
+  type JsonObject,
+  type LocalTool,
+  type ToolGroup,
+  toolNamespace,
+  type ToolOptions,
+} from 'turnloop/core';
+import { checkOptions, is, TOOL_RULES } from 'turnloop/internal';
 import { folderOption } from '../paths.ts';
 import { FILE_LIMITS } from './limits.ts';
 import { listFiles } from './list.ts';

@@ -13,14 +13,14 @@ import type { Verdict } from '../policy/policy.ts';
 import { Processes } from './processes.ts';
 import type { LocalShell } from './shell.ts';
 
-type StartArguments = { command: string };
-type WriteArguments = { id: string; input: string; end?: boolean | null };
-type Approval = 'needsApproval' | 'onApproval' | 'approvalTtlMs' | 'inputGuardrails';
+export type ProcessStart = { command: string };
+export type ProcessWrite = { id: string; input: string; end?: boolean | null };
+export type ProcessApproval = 'needsApproval' | 'onApproval' | 'approvalTtlMs' | 'inputGuardrails';
 
 /** Approvals and input guardrails are for `start` and `write`. The other options are for all four tools. */
 export interface ProcessToolsOptions<Context = unknown> extends Pick<
-  ToolOptions<StartArguments | WriteArguments, Context>,
-  Approval | 'outputGuardrails' | 'isEnabled'
+  ToolOptions<ProcessStart | ProcessWrite, Context>,
+  ProcessApproval | 'outputGuardrails' | 'isEnabled'
 > {
   /** How many processes may run at once. Default 8. */
   maxProcesses?: number;
@@ -71,7 +71,7 @@ export function processTools<Context = unknown>(
   tables.set(host, processes);
 
   /** As for the shell itself. A call that the policy refuses is put to nobody, and fails when it runs. */
-  async function ask(verdict: Verdict | undefined, args: StartArguments | WriteArguments, ctx: ToolContext<Context>) {
+  async function ask(verdict: Verdict | undefined, args: ProcessStart | ProcessWrite, ctx: ToolContext<Context>) {
     if (verdict?.kind === 'refuse') return false;
     if (verdict?.kind === 'ask') return { reason: verdict.reason };
     if (typeof needsApproval === 'function') return needsApproval(args, ctx);
@@ -86,7 +86,7 @@ export function processTools<Context = unknown>(
       'Do not end it with "&". Later shell commands can reach it on localhost. It has pipes, not a terminal.',
     parameters: parameters({ command: { type: 'string', minLength: 1 } }),
     needsApproval: (args, ctx: ToolContext<Context>) =>
-      ask(policy?.judge([args.command as string]), args as StartArguments, ctx),
+      ask(policy?.judge([args.command as string]), args as ProcessStart, ctx),
     async execute({ command }, { signal }) {
       const started = await processes.start(command as string, maxProcesses);
       try {
@@ -130,12 +130,12 @@ export function processTools<Context = unknown>(
       { end: { type: ['boolean', 'null'], description: 'Closes the input after this text.' } },
     ),
     needsApproval(args, ctx: ToolContext<Context>) {
-      const { id, input } = args as WriteArguments;
+      const { id, input } = args as ProcessWrite;
       const target = processes.find(id);
-      return target !== undefined && ask(policy?.judgeInput(target.command, input), args as WriteArguments, ctx);
+      return target !== undefined && ask(policy?.judgeInput(target.command, input), args as ProcessWrite, ctx);
     },
     async execute(args, { signal }) {
-      const { id, input, end } = args as WriteArguments;
+      const { id, input, end } = args as ProcessWrite;
       const target = processes.get(id);
       const verdict = policy?.judgeInput(target.command, input);
       if (verdict?.kind === 'refuse') throw new ToolError(verdict.reason);

@@ -1,6 +1,6 @@
 // Reads a SKILL.md by the Agent Skills specification (agentskills.io), and as other clients let people write it.
-import { ToolError } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import { type JsonObject, ToolError } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { encodingOf } from '../files/lines.ts';
 import { SKILL_LIMITS } from './limits.ts';
 

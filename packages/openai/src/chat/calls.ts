@@ -1,5 +1,6 @@
 // Rebuilds tool calls from their deltas. Servers leave out or repeat `index`, `id` and `name` in most combinations.
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 
 export const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 

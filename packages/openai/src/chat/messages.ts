@@ -1,7 +1,15 @@
 // History items as Chat Completions messages.
-import type { ContentPart, Item } from 'turnloop/core';
-import { digest, isMessage, type JsonObject, textOf } from 'turnloop/internal';
-import { type ChatTurn, moveMedia, readableArguments, toTurns, unreadableMedia } from 'turnloop/model-kit';
+import type { ContentPart, Item, JsonObject } from 'turnloop/core';
+import { digest } from 'turnloop/internal';
+import {
+  type ChatTurn,
+  isMessage,
+  moveMedia,
+  readableArguments,
+  textOf,
+  toTurns,
+  unreadableMedia,
+} from 'turnloop/model-kit';
 import { GrowingList } from '../http/body.ts';
 import { type ChatTarget, dataOf } from './target.ts';
 

@@ -1,5 +1,5 @@
-import type { Model } from 'turnloop/core';
-import { checkOptions, FUNCTIONS_ONLY, is, type Rules } from 'turnloop/internal';
+import { FUNCTIONS_ONLY, type Model } from 'turnloop/core';
+import { checkOptions, is, type Rules } from 'turnloop/internal';
 import { factsOf } from '../dialects/models.ts';
 import { DIALECT_NAMES, type DialectName } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';

@@ -1,5 +1,5 @@
-import type { Item } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { stringOf } from './calls.ts';
 import { type ChatTarget, type ReasoningField, withData } from './target.ts';
 

@@ -1,5 +1,6 @@
-import type { Item, ModelResponse, ModelStream, TokenUsage } from 'turnloop/core';
-import { assistantMessage, isObject, type JsonObject, LIMITS } from 'turnloop/internal';
+import type { Item, JsonObject, ModelResponse, ModelStream, TokenUsage } from 'turnloop/core';
+import { isObject, LIMITS } from 'turnloop/internal';
+import { assistantMessage } from 'turnloop/model-kit';
 import { billed, Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/exchange.ts';
 import { tokens } from '../responses/reply.ts';

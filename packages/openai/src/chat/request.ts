@@ -1,5 +1,12 @@
-import { type Item, type ModelRequest, type ToolChoice, type ToolDefinition, TurnloopError } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import {
+  type Item,
+  type JsonObject,
+  type ModelRequest,
+  type ToolChoice,
+  type ToolDefinition,
+  TurnloopError,
+} from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { assemble, toJson, toolsEncoder } from '../http/body.ts';
 import type { ChatTarget } from './target.ts';
 import { MessageEncoder } from './messages.ts';

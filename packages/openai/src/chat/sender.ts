@@ -1,5 +1,4 @@
-import { type Item, type Model, ProviderError } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import { type Item, type JsonObject, type Model, ProviderError } from 'turnloop/core';
 import { adaptRequests, type ReplyCheck, type Setting } from '../dialects/adapt.ts';
 import type { Endpoint } from '../http/endpoint.ts';
 import { exchange } from '../http/exchange.ts';

@@ -1,6 +1,5 @@
 // The model that a conversation is with, and the private data that goes back to it alone.
-import type { Item } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject } from 'turnloop/core';
 import type { ModelFacts } from '../dialects/models.ts';
 import type { Dialect } from '../dialects/servers.ts';
 

@@ -1,6 +1,7 @@
 // llama.cpp turns a schema into a grammar. When that grammar does not parse, the server drops it without a word, and
 // the model is bound by nothing: not even a forced call is made.
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 
 /** The server refuses a rule that is repeated 2,000 times or more. */
 const MAX_REPEATS = 1_000;

@@ -1,7 +1,7 @@
 // What llama.cpp's server would ignore without a word, put in a form that it heeds.
-import { type Item, type ModelRequest, type ModelResponse, TurnloopError } from 'turnloop/core';
-import { isCallOutput, isMessage, isObject, type JsonObject } from 'turnloop/internal';
-import { isMedia, moveMedia } from 'turnloop/model-kit';
+import { type Item, type JsonObject, type ModelRequest, type ModelResponse, TurnloopError } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
+import { isCallOutput, isMedia, isMessage, moveMedia } from 'turnloop/model-kit';
 import { forGrammar } from './grammar.ts';
 
 const hasFunctionsOnly = ({ tools }: ModelRequest): boolean => tools.every((tool) => tool.type === 'function');

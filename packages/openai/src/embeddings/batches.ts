@@ -1,5 +1,5 @@
-import { ProviderError } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import { type JsonObject, ProviderError } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { backOff, DEFAULT_RETRIES, FIRST_DELAY_MS } from '../http/backoff.ts';
 import type { Endpoint } from '../http/endpoint.ts';
 import { Failure } from '../http/errors.ts';

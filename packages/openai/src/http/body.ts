@@ -1,5 +1,5 @@
 // Request bodies are built from parts, so that a turn encodes only what is new and copies nothing.
-import type { JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
 import { concat } from './transport.ts';
 
 const encoder = new TextEncoder();

@@ -1,4 +1,5 @@
-import { isObject, type MaybePromise } from 'turnloop/internal';
+import type { MaybePromise } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { isNode } from './node-transport.ts';
 import { patientDispatcher } from './patient-dispatcher.ts';
 import { type ChunkSink, concat, type RawResponse, type Transport } from './transport.ts';

@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { Attempt, type Caller } from './attempt.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Failure, statusFailure, unfinished } from './errors.ts';

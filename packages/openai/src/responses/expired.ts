@@ -1,7 +1,8 @@
 // Some items of a history point at what the server keeps: a container, or reasoning. Once that is gone, the server
 // refuses every request that holds them.
 import { type Item, ProviderError } from 'turnloop/core';
-import { assistantMessage, isFromModel, isMessage, isObject } from 'turnloop/internal';
+import { isObject } from 'turnloop/internal';
+import { assistantMessage, isFromModel, isMessage } from 'turnloop/model-kit';
 
 /** Items of a history, and what to send in their place. */
 export type StandIns = Map<Item, Item | undefined>;

@@ -1,7 +1,7 @@
 // History items as the Responses API takes them back: unchanged, but for what it refuses on replay.
 import type { Item } from 'turnloop/core';
-import { detach, isCall, isCallOutput, isFromModel, isMessage } from 'turnloop/internal';
-import { readableArguments } from 'turnloop/model-kit';
+import { detach } from 'turnloop/internal';
+import { isCall, isCallOutput, isFromModel, isMessage, readableArguments } from 'turnloop/model-kit';
 import { llamaCppItems } from '../dialects/llama-cpp.ts';
 import type { Dialect } from '../dialects/servers.ts';
 import { GrowingList } from '../http/body.ts';

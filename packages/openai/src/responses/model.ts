@@ -1,5 +1,5 @@
-import type { Model, ModelFeatures } from 'turnloop/core';
-import { checkOptions, configError, FUNCTIONS_ONLY, is, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
+import { FUNCTIONS_ONLY, type Model, type ModelFeatures } from 'turnloop/core';
+import { checkOptions, configError, is, NATIVE_FEATURES, type Rules } from 'turnloop/internal';
 import { factsOf, type ModelFacts } from '../dialects/models.ts';
 import { DIALECT_NAMES, type DialectName, guessDialect } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';

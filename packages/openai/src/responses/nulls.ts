@@ -1,6 +1,6 @@
 // Servers write null for what they have nothing to say about, and OpenAI refuses some of those nulls as input.
 import type { ContentPart, Item } from 'turnloop/core';
-import { isMessage } from 'turnloop/internal';
+import { isMessage } from 'turnloop/model-kit';
 
 const hasNull = (part: ContentPart | null): boolean =>
   part === null ||

@@ -1,5 +1,6 @@
 import { type Item, ProviderError } from 'turnloop/core';
-import { isCallOutput, kindOf, pairId } from 'turnloop/internal';
+import { kindOf, pairId } from 'turnloop/internal';
+import { isCallOutput } from 'turnloop/model-kit';
 
 const CALL_TYPES: [RegExp, string][] = [
   [/custom/i, 'custom_tool_call'],

@@ -1,5 +1,14 @@
-import type { Item, ModelEvent, ModelResponse, ModelStream, TokenUsage, ToolDefinition } from 'turnloop/core';
-import { isMessage, isObject, type JsonObject, textOf } from 'turnloop/internal';
+import type {
+  Item,
+  JsonObject,
+  ModelEvent,
+  ModelResponse,
+  ModelStream,
+  TokenUsage,
+  ToolDefinition,
+} from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
+import { isMessage, textOf } from 'turnloop/model-kit';
 import type { Caller } from '../http/attempt.ts';
 import { billed, Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/exchange.ts';

@@ -1,5 +1,4 @@
-import type { Item, ModelRequest, ToolDefinition } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject, ModelRequest, ToolDefinition } from 'turnloop/core';
 import type { Dialect } from '../dialects/servers.ts';
 import { assemble, toolsEncoder } from '../http/body.ts';
 import { standInsFor } from './expired.ts';

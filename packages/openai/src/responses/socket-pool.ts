@@ -1,5 +1,6 @@
 import type { Item, ModelRequest, ModelResponse } from 'turnloop/core';
-import { importPeer, isCall } from 'turnloop/internal';
+import { importPeer } from 'turnloop/internal';
+import { isCall } from 'turnloop/model-kit';
 import type { WebSocket } from 'ws';
 import { Attempt } from '../http/attempt.ts';
 import type { Endpoint } from '../http/endpoint.ts';

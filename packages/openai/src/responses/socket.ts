@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import type { ModelResponse } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject, ModelResponse } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { classifyError } from 'turnloop/model-kit';
 import type { WebSocket } from 'ws';
 import type { Attempt } from '../http/attempt.ts';

@@ -1,5 +1,6 @@
 // The controls of the arguments' form, and what typing in one does to the arguments.
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { readJson } from '../../decisions/json.ts';
 import { isRequired, listedKeys, nodesAt, shapesOf, valueAt } from '../../decisions/schema.ts';
 import { spelledOut, visibleJson } from '../../text.ts';

@@ -1,4 +1,4 @@
-import type { Parsed } from '../../schema/types.ts';
+import type { ParsedArguments } from '../../schema/types.ts';
 import { configError, ToolError } from '../../util/errors.ts';
 import { isObject, type MaybePromise } from '../../util/json.ts';
 import { checkOptions, is, rule } from '../../util/options.ts';
@@ -6,20 +6,20 @@ import { dataUrl } from '../../wire/output.ts';
 import type { ToolContext } from '../context.ts';
 import { type LocalTool, TOOL_RULES, type ToolOptions, toolOptions } from '../tool.ts';
 
-interface Point {
+export interface ScreenPoint {
   x: number;
   y: number;
 }
 /** Modifier keys to hold during a pointer action. */
-interface Held {
+export interface HeldKeys {
   keys?: string[] | null;
 }
 
 export type ComputerAction =
-  | ({ type: 'click'; button: 'left' | 'right' | 'wheel' | 'back' | 'forward' } & Point & Held)
-  | ({ type: 'double_click' | 'move' } & Point & Held)
-  | ({ type: 'drag'; path: Point[] } & Held)
-  | ({ type: 'scroll'; scroll_x: number; scroll_y: number } & Point & Held)
+  | ({ type: 'click'; button: 'left' | 'right' | 'wheel' | 'back' | 'forward' } & ScreenPoint & HeldKeys)
+  | ({ type: 'double_click' | 'move' } & ScreenPoint & HeldKeys)
+  | ({ type: 'drag'; path: ScreenPoint[] } & HeldKeys)
+  | ({ type: 'scroll'; scroll_x: number; scroll_y: number } & ScreenPoint & HeldKeys)
   | { type: 'keypress'; keys: string[] }
   | { type: 'type'; text: string }
   | { type: 'wait' | 'screenshot' };
@@ -76,7 +76,7 @@ function isAction(action: unknown): boolean {
   }
 }
 
-function parseActions(json: unknown): Parsed {
+function parseActions(json: unknown): ParsedArguments {
   if (!Array.isArray(json) || json.length > MAX_ACTIONS)
     return { problem: `expected a list of at most ${MAX_ACTIONS} actions` };
   const bad = json.findIndex((action) => !isAction(action));

@@ -20,7 +20,7 @@ export interface SearchableGroup {
 }
 
 export type Searchable = SearchableTool | SearchableGroup;
-export type MemberOf<T> = T extends { readonly tools: readonly (infer Member)[] } ? Member : T;
+export type SearchableMember<T> = T extends { readonly tools: readonly (infer Member)[] } ? Member : T;
 
 export const DEFAULT_SEARCH_LIMIT = 5;
 export const QUERY_LENGTH = 100_000;
@@ -189,14 +189,14 @@ export function searchTools<T extends Searchable>(
   tools: readonly T[],
   query: string,
   options: { limit?: number } = {},
-): MemberOf<T>[] {
+): SearchableMember<T>[] {
   const { limit = DEFAULT_SEARCH_LIMIT } = checkOptions('searchTools', options, { limit: is.integer(0) });
   if (!is.list(tools) || !is.string(query))
     throw configError('searchTools takes an array of tools, then a query as text.');
   if (query.length > QUERY_LENGTH) {
     throw new TurnloopError('limit_exceeded', `The query has more than ${QUERY_LENGTH} characters. Shorten it.`);
   }
-  return rank(tools, query, limit) as MemberOf<T>[];
+  return rank(tools, query, limit) as SearchableMember<T>[];
 }
 
 /** `closeness` has one number for each tool, in order: how near the query is to it in meaning. */

@@ -1,4 +1,4 @@
-import type { Parsed } from '../../schema/types.ts';
+import type { ParsedArguments } from '../../schema/types.ts';
 import { configError } from '../../util/errors.ts';
 import { isObject, type MaybePromise } from '../../util/json.ts';
 import { checkOptions, is, rule } from '../../util/options.ts';
@@ -41,7 +41,7 @@ export interface SearchTool extends LocalTool {
   readonly embeddings: Embeddings | undefined;
 }
 
-function parseQuery(json: unknown): Parsed {
+function parseQuery(json: unknown): ParsedArguments {
   const query = queryOf(json);
   if (query.length > QUERY_LENGTH) return { problem: `keep the "query" under ${QUERY_LENGTH} characters` };
   return query ? { json, value: query } : { problem: 'give a "query" in words' };
