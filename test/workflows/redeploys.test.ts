@@ -1,5 +1,7 @@
-import { expect, test, vi } from 'vitest';
-import { failureOf } from '../support/serve.ts';
+import { waitFor } from 'turnloop';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { approve, failureOf } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
 import { agentOf, crashedIn, delay, flowOf, stored } from './support.ts';
 
@@ -70,23 +72,71 @@ test('a step that was unsafe when it started is not repeated because it is now c
   expect(pay).toHaveBeenCalledOnce();
 });
 
-test.each([
-  ['sleep that is due', (flow) => flow.sleep('dropped', 100)],
-  ['signal that has come', (flow) => flow.waitFor('dropped')],
-])('a dropped %s does not keep waking the run', async (_, dropped) => {
-  const [runner, next] = [stored(), flowOf((flow) => flow.waitFor('go'))];
-  await runner.run(flowOf(dropped), {}, { runId: 'run' });
-  await runner.runs.signal('run', 'dropped');
-  await delay(110);
-  await runner.resumeReady([next]);
-  expect(await runner.resumeReady([next])).toEqual([]);
-  expect((await runner.runs.get('run')).waits).toEqual([{ key: 'go' }]);
+test('runner.check names a run whose input no longer fits', async () => {
+  const taking = (input) => flowOf((flow) => flow.waitFor('go'), { input });
+  const runner = stored();
+  await runner.run(taking(z.object({ order: z.string() })), { order: '17' }, { runId: 'run' });
+  expect(await runner.check([taking(z.object({ id: z.string() }))])).toMatchObject([{ code: 'invalid_input' }]);
 });
 
-test('nobody is asked to approve a dropped call', async () => {
-  const runner = stored();
-  const old = flowOf((flow) => flow.call('pay', spyTool('pay', { needsApproval: true })));
-  await runner.run(old, {}, { runId: 'run' });
+// Until the function returns, a dropped step cannot be told from one that was moved further down.
+describe('a dropped step that was only waiting', () => {
   const next = flowOf((flow) => flow.waitFor('go'));
-  expect((await runner.resume(next, 'run')).interruptions).toEqual([]);
+
+  async function finish(runner) {
+    await runner.runs.signal('run', 'go', 'done');
+    expect(await runner.resume(next, 'run')).toMatchObject({ finalOutput: 'done', waits: [], interruptions: [] });
+    expect(await runner.runs.pending()).toEqual([]);
+  }
+
+  test.each([
+    ['a sleep that is due', (flow) => flow.sleep('dropped', 100)],
+    ['a signal that has come', (flow) => flow.waitFor('dropped')],
+  ])('stays open until the function returns, and does not keep waking the run: %s', async (_, dropped) => {
+    const runner = stored();
+    const { waits } = await runner.run(flowOf(dropped), {}, { runId: 'run' });
+    await runner.runs.signal('run', 'dropped');
+    await delay(110);
+    await runner.resumeReady([next]);
+    expect(await runner.resumeReady([next])).toEqual([]);
+    expect((await runner.runs.get('run')).waits).toEqual([waits[0], { key: 'go' }]);
+    await finish(runner);
+  });
+
+  test.each([false, true])('keeps its question until then, and never runs (approved: %s)', async (isApproved) => {
+    const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+    const { interruptions } = await runner.run(
+      flowOf((flow) => flow.call('pay', pay)),
+      {},
+      { runId: 'run' },
+    );
+    expect((await runner.resume(next, 'run')).interruptions).toEqual(interruptions);
+    if (isApproved) await runner.runs.decide('run', [approve(interruptions[0])]);
+    await finish(runner);
+    expect(pay.runs).toEqual([]);
+  });
+
+  test('keeps its approval if it was only moved', async () => {
+    const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+    const { interruptions } = await runner.run(
+      flowOf((flow) => flow.call('pay', pay)),
+      {},
+      { runId: 'run' },
+    );
+    const moved = flowOf((flow) => flow.waitFor('go').then(() => flow.call('pay', pay)));
+    await runner.resume(moved, 'run', { decisions: [approve(interruptions[0])] });
+    expect(pay.runs).toEqual([]);
+    await runner.runs.signal('run', 'go');
+    expect([(await runner.resume(moved, 'run')).finalOutput, pay.runs.length]).toEqual(['pay done', 1]);
+  });
+
+  test('does not take the signal that the new code waits for', async () => {
+    const [runner, ship] = [stored(), spyTool('ship', { execute: () => waitFor('go') })];
+    await runner.run(
+      flowOf((flow) => flow.call('ship', ship)),
+      {},
+      { runId: 'run' },
+    );
+    await finish(runner);
+  });
 });
