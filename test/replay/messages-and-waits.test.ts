@@ -109,6 +109,15 @@ test('a result that ends the run does so again, and a tool that no longer does d
   expect((await failureOf(replay(ending(false), state))).message).toContain('diverged at answer');
 });
 
+test.each([['{"total":3}'], [3], [null], [undefined], [new Date(0)]])(
+  '%j ends the run in the same way',
+  async (value) => {
+    const agent = support(spyTool('finish', { endsRun: true, execute: () => value })).build();
+    const { state, finalOutput } = await setUp([toolCall('finish')]).runner.run(agent, 'Go.');
+    expect((await replay(agent, state)).finalOutput).toEqual(finalOutput);
+  },
+);
+
 test('a repaired answer replays, also past a filter', async () => {
   const schema = z.object({ total: z.number() });
   const closer = Agent.builder('closer').outputSchema(schema, { repairs: 1 }).build();

@@ -15,7 +15,13 @@ const RULES: Rules<InstrumentOptions> = {
   content: is.boolean,
 };
 
-/** Makes OpenTelemetry spans for every run that this runner begins from now on. Gives a function that stops it. */
+/**
+ * Makes OpenTelemetry spans for every run that this runner begins from now on. Gives a function that stops it.
+ *
+ * @example
+ * const runner = new Runner();
+ * await instrument(runner);
+ */
 export async function instrument(runner: Runner, options: InstrumentOptions = {}): Promise<() => void> {
   if (typeof runner?.use !== 'function') throw configError('instrument needs a runner: instrument(new Runner()).');
   const { tracerProvider, content = false } = checkOptions('instrument', options, RULES);

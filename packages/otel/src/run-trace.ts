@@ -160,7 +160,14 @@ export class RunTrace {
   }
 
   /** A call that did not run in this execution, such as a rejected one, gets a span of no length. */
-  #spanOfCall({ callId, toolName, namespace, agent, parentCallId, step }: LifecycleEvent<'tool_end' | 'wait'>): otel.Span {
+  #spanOfCall({
+    callId,
+    toolName,
+    namespace,
+    agent,
+    parentCallId,
+    step,
+  }: LifecycleEvent<'tool_end' | 'wait'>): otel.Span {
     const name = qualifiedName({ name: toolName, namespace });
     const { span } = this.#tools.get(callId) ?? this.#startTool(name, callId, agent, parentCallId);
     return span.setAttributes({ 'turnloop.step.name': step });

@@ -123,8 +123,12 @@ function detached(entry: Entry, at: number): Entry {
 }
 
 /**
- * A new run with another's history up to a turn, or a workflow's up to a step. Resume it with any agent of the same name, or another model: from
- * there on it is a real run. It has no approvals, standing decisions or idempotency keys of the original.
+ * A new run with another's history up to a turn, or a workflow's up to a step. Resume it with any agent of the same
+ * name, or another model: from there on it is a real run. It has no approvals, standing decisions or idempotency keys
+ * of the original.
+ *
+ * @example
+ * const result = await Runner.resume(agent, await fork(saved, { turn: 3 }), { model: 'gpt-4.1' });
  */
 export async function fork(run: SavedRun, options: ForkOptions): Promise<RunState> {
   const { turn, step, store, metadata } = checkOptions('fork', options, RULES, options?.step ? [] : ['turn']);

@@ -46,6 +46,8 @@ export class Outline {
   /** By the name of their call. */
   readonly calls: Map<string, Call> = new Map();
   readonly answers: Map<string, ApprovalAnswer> = new Map();
+  /** What tools with `endsRun` returned, by the name of their call. Unlike other results, it is saved as a value. */
+  readonly endings: Map<string, unknown> = new Map();
   /** By the name of the turn that they joined before. */
   readonly messages: Map<string, Message[]> = new Map();
   /** Calls that a new message, or an earlier run's unknown outcome, kept from running. The agent had no part in that. */
@@ -164,6 +166,7 @@ export class Outline {
         return this.#setCall(entry.call, [`runs with ${JSON.stringify(entry.arguments ?? argumentsOf(item))}`]);
       }
       case 'call_finished':
+        if (entry.ends) this.endings.set(this.callName(entry.call), entry.ends.output);
         return this.#finished(view.calls[entry.call]!);
       case 'handed_off':
         return this.#set(`${this.turnName(entry.thread)}, handoff`, [`to ${thread.agent}`]);
@@ -211,7 +214,10 @@ export class Outline {
     const messages = [...(this.messages.get(turn) ?? []), ...this.#held.splice(0)];
     this.messages.set(turn, messages);
     progress.lastWords = undefined;
-    this.#set(`${turn}, messages`, messages.flatMap(({ items }) => items.map(describeItem)));
+    this.#set(
+      `${turn}, messages`,
+      messages.flatMap(({ items }) => items.map(describeItem)),
+    );
   }
 
   #requested(call: Call, { name: step, kind }: EntryOf<'step_requested'>, { prefix }: Progress): void {
@@ -219,7 +225,9 @@ export class Outline {
     this.#names.set(call.id, name);
     this.calls.set(name, call);
     const lines = { step: 'runs a function', sleep: 'sleeps', wait: 'waits for a signal', call: 'calls', run: 'runs' };
-    this.#set(`${name}, kind`, [kind === 'call' || kind === 'run' ? `${lines[kind]} ${nameOf(call.item)}` : lines[kind]]);
+    this.#set(`${name}, kind`, [
+      kind === 'call' || kind === 'run' ? `${lines[kind]} ${nameOf(call.item)}` : lines[kind],
+    ]);
   }
 
   /** A history that only grew follows from the other steps. */
@@ -262,10 +270,6 @@ export class Outline {
     if (call.attempts === 0)
       return this.#setCall(call.id, [`does not run (${resultOf(call)!.status})`], { detail: lines.join(' ') });
     // What a tool threw is never saved, so today's `formatError` cannot be held to the recorded text.
-    this.#set(
-      `${name}, result`,
-      lines,
-      resultOf(call)!.status === 'completed' ? {} : { compare: 'nothing' },
-    );
+    this.#set(`${name}, result`, lines, resultOf(call)!.status === 'completed' ? {} : { compare: 'nothing' });
   }
 }

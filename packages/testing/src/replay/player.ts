@@ -3,7 +3,7 @@ import { IncompleteResponseError, type LocalTool, type Middleware, type Model, P
 import { type ApprovalCallback, type ModelResponse, type ResumeOptions, ToolError, waitFor } from 'turnloop/core';
 import { assistantMessage, NATIVE_FEATURES, SUMMARY_INSTRUCTIONS } from 'turnloop/internal';
 import type { Outline } from './outline.ts';
-import { problemOf, resultOf, returnedBy } from './results.ts';
+import { endingOf, problemOf, resultOf, returnedBy } from './results.ts';
 import type { StepOrder } from './step-order.ts';
 
 const END = 'end_of_recording';
@@ -26,7 +26,12 @@ const isPure = (tool: LocalTool): boolean =>
   tool.callType === 'mcp_approval_request' || ('hasOwnSearch' in tool && !tool.hasOwnSearch);
 
 /** `played` follows the replay's own journal, and so says where in the recording each request and call belongs. */
-export function playerOptions(recorded: Outline, played: Outline, order: StepOrder, sendMessages: (turn: string) => Promise<void>): ResumeOptions {
+export function playerOptions(
+  recorded: Outline,
+  played: Outline,
+  order: StepOrder,
+  sendMessages: (turn: string) => Promise<void>,
+): ResumeOptions {
   const model: Middleware['model'] = async ({ request, parentCallId }): Promise<ModelResponse> => {
     const turn = played.turnName(parentCallId);
     const summary = recorded.summaries.get(turn)?.[played.summaries.get(turn)?.length ?? 0];
@@ -64,6 +69,7 @@ export function playerOptions(recorded: Outline, played: Outline, order: StepOrd
     if (!result || (call.attempts === 0 && !recorded.preempted.has(name)))
       throw new ToolError('The recording has no result for this call.');
     await order.turnOf(name);
+    if (recorded.endings.has(name)) return endingOf(call, recorded.endings.get(name));
     if (result.status === 'completed' || result.status === 'responded') return returnedBy(call, tool, ctx);
     if (result.status === 'timed_out' && asker.kind === 'wait') return undefined;
     throw new ToolError(problemOf(call));

@@ -1,4 +1,12 @@
-import { type Agent, type Entry, memoryStore, Runner, type RunState, type RunStore, TurnloopError } from 'turnloop/core';
+import {
+  type Agent,
+  type Entry,
+  memoryStore,
+  Runner,
+  type RunState,
+  type RunStore,
+  TurnloopError,
+} from 'turnloop/core';
 import { checkOptions, configError, fold, is, rule, type Rules, stepNameOf } from 'turnloop/internal';
 import { clip, diff, printable } from './diff.ts';
 import { inheritedBy } from './fork.ts';
@@ -90,6 +98,9 @@ function addedStep(recorded: Outline, played: Outline): string | undefined {
 /**
  * Plays a saved run's model replies, tool results and decisions against today's agent. No model is asked and no tool
  * is run. It fails with `replay_diverged` at the first step that the agent now takes differently.
+ *
+ * @example
+ * const { finalOutput } = await replay(agent, readFileSync('refund-17.json', 'utf8'));
  */
 export async function replay<Context, Output>(
   agent: Agent<Context, Output>,

@@ -52,6 +52,12 @@ export async function returnedBy(call: Call, { options }: LocalTool, ctx: ToolCo
   }
 }
 
+/** What a tool with `endsRun` returned. Text that the model would have seen in quotes came from a value such as a date. */
+export function endingOf(call: Call, output: unknown): unknown {
+  const wasQuoted = typeof output === 'string' && bareOutput(call) === JSON.stringify(output);
+  return wasQuoted ? { toJSON: () => output } : structuredClone(output);
+}
+
 const namesIn = (tools: ToolDefinition[]): string[] =>
   tools.flatMap(({ name, tools: members }) =>
     members ? members.map((member) => qualifiedName({ name: member.name, namespace: name })) : String(name),

@@ -49,7 +49,9 @@ export async function baseOf(
 export function startOfCopy(entries: Entries): EntryOf<'run_started'> {
   const start = { ...startOf(entries), driver: undefined };
   const accepted = entries.find((entry): entry is EntryOf<'input_accepted'> => entry.type === 'input_accepted');
-  return start.messages && accepted?.replacement ? { ...start, input: accepted.replacement, messages: undefined } : start;
+  return start.messages && accepted?.replacement
+    ? { ...start, input: accepted.replacement, messages: undefined }
+    : start;
 }
 
 export async function saveNew(store: RunStore, entries: Entries): Promise<void> {
