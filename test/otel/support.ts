@@ -31,4 +31,3 @@ export async function traced(options = {}) {
       JSON.stringify(spans().map(({ name, attributes, events, status }) => [name, attributes, events, status])),
   };
 }
-

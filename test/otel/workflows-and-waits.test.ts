@@ -1,10 +1,10 @@
 import { Agent, Runner } from 'turnloop';
 import { instrument } from 'turnloop/otel';
-import { scriptedModel } from 'turnloop/testing';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { expect, test, vi } from 'vitest';
 import { approve } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { agentOf, DAY, flowOf } from '../workflows/support.ts';
+import { agentOf, DAY, delay, flowOf } from '../workflows/support.ts';
 import { traced } from './support.ts';
 
 const attributesOf = (spans) => spans.map((span) => span.attributes);
@@ -47,6 +47,15 @@ test('each attempt at a step has its own span, also after a timeout', async () =
     'timeout',
     undefined,
   ]);
+});
+
+test('a tool that starts while its response streams runs once, also behind slow middleware', async () => {
+  const { runner, named } = await traced();
+  const query = spyTool('query', { sideEffects: 'none' });
+  runner.use({ tool: (_call, next) => delay(20).then(next) });
+  await runner.runStreamed(agentOf([toolCall('query'), 'Found.'], query).agent, 'Go.').result;
+  expect(query.runs).toHaveLength(1);
+  expect(attributesOf(named('execute_tool query'))).toMatchObject([{ 'turnloop.call.status': 'completed' }]);
 });
 
 test('a wait has a span where it begins and one where it ends, and its timeout is no error', async () => {
@@ -99,7 +108,9 @@ test.each([false, true])('the history, which is copied when read, is read only f
   const [runner, read] = [new Runner(), vi.fn(() => [])];
   const use = runner.use.bind(runner);
   runner.use = ({ model }) =>
-    use({ model: (call, next) => model({ ...call, request: Object.create(call.request, { input: { get: read } }) }, next) });
+    use({
+      model: (call, next) => model({ ...call, request: Object.create(call.request, { input: { get: read } }) }, next),
+    });
   await instrument(runner, { content, tracerProvider: { getTracer: () => tracer } });
   await runner.run(agentOf().agent, 'Hello');
   expect(read).toHaveBeenCalledTimes(Number(content));

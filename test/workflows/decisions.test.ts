@@ -111,6 +111,15 @@ describe('a step that started and left no outcome', () => {
     expect(interruptions).toMatchObject([{ kind: 'unknown_outcome' }]);
   });
 
+  test('holds the same step back in the session’s next run', async () => {
+    const pay = vi.fn(never);
+    const [runner, claim] = [stored(), paying(pay, { timeoutMs: 5 })];
+    await runner.runs.cancel((await runner.run(claim, {}, { session: 'chat' })).runId);
+    const { interruptions } = await runner.run(claim, {}, { session: 'chat' });
+    expect(interruptions).toMatchObject([{ kind: 'unknown_outcome', toolName: 'pay' }]);
+    expect(pay).toHaveBeenCalledOnce();
+  });
+
   test('an error in the function does not hide it', async () => {
     const claim = flowOf((flow) => Promise.all([flow.step('pay', never, { timeoutMs: 20 }), Promise.reject()]));
     expect((await stored().run(claim, {})).interruptions).toMatchObject([{ kind: 'unknown_outcome' }]);
@@ -163,6 +172,16 @@ describe('under fan-out', () => {
       counts.push(pay.runs.length);
     }
     expect(counts).toEqual([3, 6, 8]);
+  });
+
+  test('nor do the agents’ tools run past the budget', async () => {
+    const pay = spyTool('pay');
+    const { agent } = agentOf(({ input }) => (input.length === 1 ? toolCall('pay') : 'Paid.'), pay);
+    const [runner, claim] = [stored(), fanOut(agent)];
+    const { runId, interruptions } = await runner.run(claim, {}, { budget: { toolCalls: 3 } });
+    expect([interruptions.map((it) => it.kind), pay.runs.length]).toEqual([['budget'], 3]);
+    const { status } = await runner.resume(claim, runId, { budget: { toolCalls: 100 } });
+    expect([status, pay.runs.length]).toEqual(['completed', 10]);
   });
 
   test('a spent budget also holds a plain step back', async () => {

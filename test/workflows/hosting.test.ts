@@ -81,6 +81,21 @@ describe('a worker', () => {
   });
 });
 
+test.each(['steer', 'queue', 'interrupt'])(
+  'a %s message leaves a workflow alone, and makes the next run',
+  async (mode) => {
+    const [runner, claim] = [stored(), flowOf(async (flow, input) => [input, await flow.waitFor('go')])];
+    const { runId } = await runner.run(claim, 'first', { session: 'chat' });
+    await runner.runs.send('chat', 'second', { agent: 'claim', mode });
+    expect((await runner.resume(claim, runId)).waits).toEqual([{ key: 'go' }]);
+    await runner.runs.signal(runId, 'go', 1);
+    expect((await runner.resume(claim, runId)).finalOutput).toEqual(['first', 1]);
+    const [next] = await runner.runs.list({ status: 'ready' });
+    await runner.runs.signal(next.runId, 'go', 2);
+    expect((await runner.resume(claim, next.runId)).finalOutput).toEqual(['second', 2]);
+  },
+);
+
 describe('as a tool', () => {
   const outerOf = (claim, args, options) =>
     Agent.builder('support')
@@ -116,6 +131,14 @@ describe('as a tool', () => {
   test('a step’s failure that nothing catches is told to the model', async () => {
     const claim = flowOf((flow) => flow.step('find', () => Promise.reject(new ToolError('No such order.'))));
     expect((await stored().run(outerOf(claim, {}), 'Go.')).finalOutput).toBe('No such order.');
+  });
+
+  test('with a failure, the model is told which steps had run, so that it does not simply try again', async () => {
+    const claim = flowOf(async (flow) => {
+      await flow.step('charge card', () => 'paid');
+      await flow.step('mail', () => Promise.reject(new ToolError('No address.')));
+    });
+    expect((await stored().run(outerOf(claim, {}), 'Go.')).finalOutput).toMatch(/No address\.[^]*charge card/);
   });
 
   test('a timeout in the middle of an unsafe step is an unknown outcome', async () => {

@@ -1,4 +1,7 @@
-import { Runner } from 'turnloop';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { Agent, Runner } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
 import { expect, test, vi } from 'vitest';
 import { failureOf } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
@@ -32,6 +35,48 @@ test('a step inside a tool that the workflow calls is refused too', async () => 
   expect((await failureOf(stored().run(claim, {}))).message).toMatch(/"b" is inside the step "a"/);
 });
 
+test.each([
+  ['an agent’s tool', (nap) => agentOf([toolCall('t'), 'Done.'], spyTool('t', { execute: nap })).agent],
+  ['another workflow’s step', (nap) => flowOf((inner) => inner.step('t', nap), { name: 'inner' })],
+])('a step inside what flow.run runs is refused too: %s', async (_, around) => {
+  const claim = flowOf((flow) =>
+    flow.run(
+      'a',
+      around(() => flow.waitFor('b')),
+      'Go.',
+    ),
+  );
+  const error = await failureOf(stored().run(claim, {}, { signal: AbortSignal.timeout(3000) }));
+  expect(error.message).toMatch(/"waitFor b #1" is inside the step/);
+});
+
+test('a handoff to a workflow is refused, with the remedy', () => {
+  expect(() => Agent.builder('support').model('gpt-5.5').handoff(flowOf(ok)).build()).toThrow(/"claim".*asTool/);
+});
+
+test('a failed step that is awaited late fails its run, and not the process', async () => {
+  const program = `
+    import { Runner, ToolError, workflow } from 'turnloop';
+    const claim = workflow({ name: 'claim', async run(flow) {
+      const early = flow.step('early', () => Promise.reject(new ToolError('No.')));
+      await flow.step('slow', () => new Promise((resolve) => setTimeout(resolve, 50)));
+      await early;
+    } });
+    console.log(await Runner.run(claim, {}).catch((error) => error.message));`;
+  const flags = ['--input-type=module', '--eval', program];
+  expect((await promisify(execFile)(process.execPath, flags, { cwd: import.meta.dirname })).stdout).toBe('No.\n');
+});
+
+test('a value that is not JSON is not taken for a failed effect', async () => {
+  const again = vi.fn();
+  const claim = flowOf((flow) => flow.step('charge', () => ({ id: 1n })).catch(() => flow.step('other card', again)));
+  const runner = stored();
+  const error = await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  expect(error.message).toMatch(/"charge" gave a value that is not JSON/);
+  await runner.resume(claim, 'run').catch(() => {});
+  expect(again).not.toHaveBeenCalled();
+});
+
 const circular = {};
 circular.self = circular;
 
@@ -49,7 +94,9 @@ test.each([[new Map([[1, 2]])], [1n], [ok], [Number.NaN], [circular], [{ a: [new
 test('a step left running is named, and its result is still saved', async () => {
   const pay = vi.fn(() => delay(20));
   const [runner, careless] = [stored(), flowOf((flow) => void flow.step('pay', pay))];
-  expect((await failureOf(runner.run(careless, {}, { runId: 'run' }))).message).toMatch(/"pay" was still running.*Await/);
+  expect((await failureOf(runner.run(careless, {}, { runId: 'run' }))).message).toMatch(
+    /"pay" was still running.*Await/,
+  );
   const mended = flowOf((flow) => flow.step('pay', pay));
   expect((await runner.resume(mended, 'run')).status).toBe('completed');
   expect(pay).toHaveBeenCalledOnce();

@@ -3,7 +3,7 @@ import { toolCall } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { failureOf } from '../support/serve.ts';
-import { never, spyTool } from '../support/tools.ts';
+import { never, spyTool, untilAborted } from '../support/tools.ts';
 import { agentOf, delay, flowOf, range, stored } from './support.ts';
 
 /** Runs `body`, pauses, and resumes. Gives what it gave on each of the two passes. */
@@ -69,7 +69,10 @@ describe('input and output', () => {
   test('an input that does not fit is refused before anything is saved', async () => {
     const [runner, claim] = [stored(), flowOf(vi.fn(), { input: z.object({ order: z.string() }) })];
     for (const start of [() => runner.run(claim, { order: 1 }), () => runner.runs.create(claim, { order: 1 })])
-      expect(await failureOf(start())).toMatchObject({ code: 'invalid_input', message: expect.stringContaining('order') });
+      expect(await failureOf(start())).toMatchObject({
+        code: 'invalid_input',
+        message: expect.stringContaining('order'),
+      });
     expect(await runner.runs.list()).toEqual([]);
   });
 
@@ -186,6 +189,15 @@ describe('a failed step', () => {
     expect(pay).toHaveBeenCalledOnce();
   });
 
+  test('keeps the steps that are still in the queue from starting', async () => {
+    const started = [];
+    const pay = (n) => (started.push(n), n === 0 ? Promise.reject(new ToolError('No.')) : delay(50));
+    const claim = flowOf((flow) => Promise.all(range(6).map((n) => flow.step(`pay ${n}`, () => pay(n)))));
+    await failureOf(stored().run(claim, {}, { toolConcurrency: 1 }));
+    // The second may take its turn before the function has seen the failure.
+    expect(started).toBeOneOf([[0], [0, 1]]);
+  });
+
   test('is retried under one idempotency key, after an error or a timeout', async () => {
     const keys = [];
     const attempts = [() => Promise.reject(new Error('busy')), never, () => 'sent'];
@@ -203,6 +215,19 @@ describe('flow.run', () => {
     const [runner, claim] = [stored(), flowOf((flow) => flow.run('find', agent, 'Go.').catch(() => 'caught'))];
     expect((await failureOf(runner.run(claim, {}, { runId: 'run' }))).status).toBe(503);
     expect([(await runner.resume(claim, 'run')).finalOutput, lookUp.runs.length]).toEqual(['Found.', 1]);
+  });
+
+  test('a transient failure lets an unsafe step beside it finish', async () => {
+    const started = Promise.withResolvers();
+    const { agent } = agentOf([() => started.promise.then(() => ({ status: 503 })), 'Found.']);
+    const pay = ({ signal }) => (
+      started.resolve(),
+      Promise.race([delay(100).then(() => 'paid'), untilAborted(signal)])
+    );
+    const claim = flowOf((flow) => Promise.all([flow.run('find', agent, 'Go.'), flow.step('pay', pay)]));
+    const runner = stored();
+    expect((await failureOf(runner.run(claim, {}, { runId: 'run' }))).status).toBe(503);
+    expect((await runner.resume(claim, 'run')).finalOutput).toEqual(['Found.', 'paid']);
   });
 
   test('a lasting failure is a ToolError', async () => {
