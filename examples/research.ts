@@ -20,7 +20,7 @@ const mock =
     : await mockServer(({ instructions, input }) =>
         instructions?.startsWith('Plan')
           ? JSON.stringify({ questions: RIVERS.split(' ').map((river) => `Who depends on the ${river}?`) })
-          : { output: `A scripted answer to: ${String(input[0]?.content)}`, delayMs: 500 },
+          : { output: `A scripted answer to: ${input[0]?.content as string}`, delayMs: 500 },
       );
 if (mock)
   console.log(

@@ -100,7 +100,7 @@ async function play(plan, crash) {
   for (const passes of Object.values(orders))
     for (const pass of passes) expect(passes.at(-1).slice(0, pass.length)).toEqual(pass);
   expect(effects).toEqual([...new Set(effects)]);
-  return { outcome: [result.finalOutput, effects.toSorted(), result.usage], appends: counter.appends };
+  return { outcome: [result.finalOutput, new Set(effects), result.usage], appends: counter.appends };
 }
 
 test('wherever a workflow crashes, it has one result and makes each effect once', { timeout: 300_000 }, async () => {

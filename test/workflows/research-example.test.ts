@@ -32,7 +32,7 @@ test('the research example, killed halfway, runs only its unfinished work again'
   await expect.poll(() => asked.length, { timeout: 40_000 }).toBe(15);
   first.child.kill('SIGKILL');
   expect((await first.ended)[1]).toBe('SIGKILL');
-  expect(asked.splice(0).sort()).toEqual(['plan', ...questions.slice(0, 14)].sort());
+  expect(asked.splice(0).map(String).sort()).toEqual(['plan', ...questions.slice(0, 14)].sort());
   expect(existsSync(join(cwd, 'research.txt'))).toBe(false);
 
   stallsFrom = Infinity;
@@ -41,7 +41,7 @@ test('the research example, killed halfway, runs only its unfinished work again'
     null,
     expect.stringMatching(/sign-off[^]*publish: completed[^]*Published 20/),
   ]);
-  expect(asked.splice(0).sort()).toEqual(questions.slice(10));
+  expect(asked.splice(0).map(String).sort()).toEqual(questions.slice(10));
   const report = readFileSync(join(cwd, 'research.txt'), 'utf8');
   expect(report).toContain(questions.map((question, n) => `${question}\nAnswer ${n}.`).join('\n\n'));
 
