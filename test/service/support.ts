@@ -85,7 +85,7 @@ export function serviceOn(store = memoryStore(), options = {}) {
     runs,
     /** What its workers gave to `onError`. */
     errors,
-    work(agents, workOptions) {
+    work: (agents, workOptions) => {
       const worker = runner.work([agents].flat(), { pollMs: 10, onError: (it) => errors.push(it), ...workOptions });
       onTestFinished(() => worker.stop({ graceMs: 0 }));
       return worker;
@@ -173,4 +173,7 @@ export function moveClock(ms) {
 
 export const CARD = '4111111111111111';
 export const redactCards = { name: 'cards', checkText: (text) => ({ replace: text.replaceAll(CARD, '[card]') }) };
-export const blockSpam = { name: 'spam', checkText: (text) => (text.includes('spam') ? { block: 'Spam.' } : undefined) };
+export const blockSpam = {
+  name: 'spam',
+  checkText: (text) => (text.includes('spam') ? { block: 'Spam.' } : undefined),
+};
