@@ -265,9 +265,12 @@ onEveryStore((database) => {
 
   test('senders that race two workers lose, repeat and reorder nothing', async () => {
     const tools = [spyTool('look', { execute: () => sleep(2, 'found') })];
-    const { agent } = scripted((_, index) => ({ output: index % 3 ? 'Noted.' : toolCall('look'), delayMs: index % 4 }), {
-      tools,
-    });
+    const { agent } = scripted(
+      (_, index) => ({ output: index % 3 ? 'Noted.' : toolCall('look'), delayMs: index % 4 }),
+      {
+        tools,
+      },
+    );
     const { db, runs, history, errors } = await start(agent, { maxTurns: 1000 });
     serviceOn(db.open(), { maxTurns: 1000 }).work(agent);
     const modes = ['steer', 'queue', 'interrupt'];

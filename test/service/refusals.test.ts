@@ -24,7 +24,10 @@ test.each([
   ['a label that is no text', ['chat', 'Hi.', { agent, metadata: { tenant: 7 } }], /metadata/],
 ])('send refuses %s, and saves nothing', async (_, args, message) => {
   const { runs } = serviceOn();
-  await expect(runs.send(...args)).rejects.toMatchObject({ name: 'TurnloopError', message: expect.stringMatching(message) });
+  await expect(runs.send(...args)).rejects.toMatchObject({
+    name: 'TurnloopError',
+    message: expect.stringMatching(message),
+  });
   expect([await runs.list(), await runs.inbox('chat')]).toEqual([[], []]);
 });
 

@@ -30,7 +30,7 @@ export function onEveryStore(declare) {
           store.readInbox(session ? `session:${session}` : `run:${runId}`, []),
           session && store.readSnapshot(session),
         ]);
-        return JSON.stringify([runs, await Promise.all(parts)]);
+        return JSON.stringify([runs, await Promise.all(parts.map(async (part) => part))]);
       };
       return { open: () => store, dump };
     }));

@@ -242,7 +242,10 @@ describe('on any store', () => {
 
   test('a run that has made no request costs nothing', async () => {
     const { agent } = desk();
-    const { runs, work, reaches } = serviceOn(undefined, { prices, inputGuardrails: [{ name: 'no', check: () => ({ block: 'No.' }) }] });
+    const { runs, work, reaches } = serviceOn(undefined, {
+      prices,
+      inputGuardrails: [{ name: 'no', check: () => ({ block: 'No.' }) }],
+    });
     const { runId } = await runs.create(agent, 'Hi.');
     expect((await runs.get(runId)).cost).toBe(0);
     work(agent);
@@ -288,7 +291,10 @@ describe('on any store', () => {
     const handing = scripted([toolCall('transfer_to_clerk')], { build: (it) => it.handoff(clerk) });
     const refunding = scripted([toolCall('refund')], { name: 'clerk', tools: clerk.config.tools }).agent;
     const nesting = (inner) =>
-      scripted([toolCall('clerk', { input: 'refund' })], { name: 'lead', tools: [inner.asTool({ description: 'Helps.' })] });
+      scripted([toolCall('clerk', { input: 'refund' })], {
+        name: 'lead',
+        tools: [inner.asTool({ description: 'Helps.' })],
+      });
     const { runner, runs } = serviceOn();
     await runner.run(nesting(clerk).agent, 'Go.', { runId: 'nested' });
     await runner.run(scripted([toolCall('transfer_to_clerk')], { build: (it) => it.handoff(refunding) }).agent, 'Go.', {

@@ -8,7 +8,8 @@ import { afterPolls, CARD, DAY, gate, moveClock, onEveryStore, scripted, service
 
 const shipping = (options) => spyTool('ship', { execute: () => waitFor('parcel', { timeoutMs: 3 * DAY }), ...options });
 /** Ships once, and then says what came of it. */
-const shipper = (ship = shipping()) => scripted(({ input }) => input.at(-1).output ?? toolCall('ship'), { tools: [ship] });
+const shipper = (ship = shipping()) =>
+  scripted(({ input }) => input.at(-1).output ?? toolCall('ship'), { tools: [ship] });
 const resultsOf = (lines) => lines.filter((line) => line.startsWith('result: ')).map((line) => line.slice(8));
 
 onEveryStore((database) => {
