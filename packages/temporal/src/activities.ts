@@ -2,126 +2,150 @@ import type * as ActivitySdk from '@temporalio/activity';
 import {
   type AnyAgent,
   type ErrorCode,
-  ProviderError,
+  type Interruption,
   type Runner,
   type RunSummary,
   TurnloopError,
 } from 'turnloop/core';
-import { fold, messageOf, summaryOf } from 'turnloop/internal';
-import type { Activities, Progress } from './protocol.ts';
+import {
+  agentNamed,
+  attemptRun,
+  coreOf,
+  createRun,
+  fold,
+  INFRASTRUCTURE_FAILURES,
+  inStore,
+  isTransient,
+  scheduledRunId,
+} from 'turnloop/internal';
+import { Failures } from './failures.ts';
+import type { Activities, Progress, ScheduleInput } from './protocol.ts';
+import { readTemplate } from './schedules.ts';
+import { adoptNextRun } from './sessions.ts';
+import { startWorkflowOnce } from './starting.ts';
 
 export interface Work {
   runner: Runner;
-  agentNamed: (name: string) => AnyAgent;
+  agents: readonly AnyAgent[];
   context: ((run: RunSummary) => unknown) | undefined;
+  onInterruption: ((interruption: Interruption, run: RunSummary) => unknown) | undefined;
   maxAttempts: number;
+  /** Aborts when the worker begins to shut down. */
+  drain: AbortSignal;
 }
 
-type Body<T> = (runId: string, resumedFrom?: number) => Promise<T>;
+/** Temporal refuses a very distant timer, so a longer wait is taken in parts. */
+const MAX_TIMER_MS = 365 * 86_400_000;
+/** Version 0.1 did not save whether a provider's error was transient. */
+const PROVIDER_FAILURES: readonly ErrorCode[] = ['provider_error', 'response_failed'];
 
-/** Not the run's doing, so they are retried for as long as it takes. */
-const INFRASTRUCTURE: readonly ErrorCode[] = ['run_busy', 'lease_lost', 'store_failed', 'aborted'];
-/** They may pass, or be particular to one worker in the middle of a deployment. */
-const WORTH_RETRYING: readonly ErrorCode[] = [
-  'callback_failed',
-  'mcp_failed',
-  'agent_missing',
-  'tool_missing',
-  'newer_format',
-];
-/** Other messages may quote the conversation, which must stay out of Temporal. */
-const SAFE_TO_QUOTE: readonly ErrorCode[] = [
-  ...INFRASTRUCTURE,
-  'agent_missing',
-  'tool_missing',
-  'newer_format',
-  'run_not_found',
-  'invalid_config',
-  'missing_api_key',
-  'missing_dependency',
-];
-const MAX_BACKOFF_MS = 60_000;
-
-const mayPass = (error: TurnloopError): boolean =>
-  error instanceof ProviderError ? error.retryable : WORTH_RETRYING.includes(error.code);
+const hasCode = (error: unknown, code: ErrorCode): boolean => error instanceof TurnloopError && error.code === code;
 
 export function createActivities(sdk: typeof ActivitySdk, work: Work): Activities {
-  const { ApplicationFailure, Context } = sdk;
-  const { runner, agentNamed, context, maxAttempts } = work;
-  const notYet = (type: string): Error => ApplicationFailure.create({ type, message: type, category: 'BENIGN' });
+  const { runner, agents, context, onInterruption, maxAttempts, drain } = work;
+  const { runs } = runner;
+  const core = coreOf(runner);
+  const failures = new Failures(sdk, maxAttempts);
+  const subjectOf = (runId: string): string => `Run "${runId}"`;
 
-  /** Keeps the heartbeat going, and tells Temporal whether and when to try again. */
-  function activity<T>(body: Body<T>): Body<T> {
-    return async (runId, resumedFrom) => {
-      const ctx = Context.current();
-      // Temporal's own count of attempts includes failovers, so the run's failures are counted in the heartbeat.
-      let failures = (ctx.info.heartbeatDetails as number | undefined) ?? 0;
-      const { heartbeatTimeoutMs } = ctx.info;
-      const timer = heartbeatTimeoutMs ? setInterval(() => ctx.heartbeat(failures), heartbeatTimeoutMs / 4) : undefined;
-      try {
-        return await body(runId, resumedFrom);
-      } catch (thrown) {
-        if (thrown instanceof ApplicationFailure) throw thrown;
-        const error =
-          thrown instanceof TurnloopError ? thrown : new TurnloopError('callback_failed', messageOf(thrown));
-        const { code: type } = error;
-        const message = SAFE_TO_QUOTE.includes(type)
-          ? error.message
-          : `Run "${runId}" failed with ${type}. The worker's log has the cause.`;
-        if (INFRASTRUCTURE.includes(type)) {
-          throw ApplicationFailure.create({ type, message, category: type === 'store_failed' ? undefined : 'BENIGN' });
-        }
-        ctx.log.warn(`Run "${runId}" failed`, { code: type, cause: error.message });
-        ctx.heartbeat(++failures);
-        const asked = error instanceof ProviderError ? error.retryAfterMs : undefined;
-        const nextRetryDelay = Math.max(asked ?? 0, Math.min(500 * 2 ** failures, MAX_BACKOFF_MS));
-        const nonRetryable = !mayPass(error) || failures >= maxAttempts;
-        throw ApplicationFailure.create({ type, message, nonRetryable, nextRetryDelay });
-      } finally {
-        clearInterval(timer);
-      }
-    };
+  function missingAgent(name: string): TurnloopError {
+    const names = agents.map((agent) => agent.name).join(', ');
+    const message = `The worker has no agent "${name}", only: ${names}. Add it to "agents", then resume the run.`;
+    return new TurnloopError('agent_missing', message);
+  }
+
+  /** A worker of version 0.1 saved no time for a retry. Gives the time of such a failure, if it is worth one. */
+  async function failureToRetry({ runId, status }: RunSummary): Promise<number> {
+    if (status !== 'failed') return 0;
+    const { start, ending, updatedAt } = fold((await runs.state(runId)).entries);
+    if (start.version > 1 || ending?.type !== 'run_failed') return 0;
+    return PROVIDER_FAILURES.includes(ending.code) || isTransient(new TurnloopError(ending.code, '')) ? updatedAt : 0;
+  }
+
+  /** Messages that a run left unread have made the session's next run, which needs a workflow of its own. */
+  async function handOn(run: RunSummary): Promise<void> {
+    const { client, info } = sdk.Context.current();
+    // The worker's sweep makes up for a failure here, which must not change how this run ended.
+    await adoptNextRun({ runner, agents, client, taskQueue: info.taskQueue }, run).catch((error: unknown) =>
+      failures.log(`Starting the run after "${run.runId}"`, error),
+    );
   }
 
   async function advance(runId: string, resumedFrom: number = 0): Promise<Progress> {
-    const { cancellationSignal: signal } = Context.current();
-    const view = fold((await runner.runs.state(runId)).entries);
-    const { status, ending, start } = view;
-    if (status === 'completed' || status === 'cancelled') return { status };
-    // A resume goes on past a guardrail's block, so neither a lost report nor a late signal may cause one.
-    if (ending?.type === 'run_failed' && ending.at > resumedFrom) {
-      const { code, message } = ending;
-      if (![...INFRASTRUCTURE, ...WORTH_RETRYING, 'provider_error', 'response_failed'].includes(code))
-        throw new TurnloopError(code, message);
+    const subject = subjectOf(runId);
+    const before = await runs.get(runId);
+    const { run, error } = await attemptRun(core, runId, {
+      agents,
+      context,
+      maxAttempts,
+      driver: 'temporal',
+      // Temporal's JSON turns an absent argument into null.
+      resumedFrom: Math.max(resumedFrom ?? 0, await failureToRetry(before)),
+      signal: sdk.Context.current().cancellationSignal,
+      drain,
+      onInterruption,
+      onError: (it) => failures.log(subject, it),
+    }).catch((thrown: unknown) => {
+      throw hasCode(thrown, 'agent_missing') ? missingAgent(before.agent) : thrown;
+    });
+    // The run may have stopped without managing to save its cancellation.
+    if (hasCode(error, 'cancelled')) return cancel(runId);
+    if (error && INFRASTRUCTURE_FAILURES.includes(error.code)) throw error;
+    if (error) failures.log(subject, error);
+
+    const dueInMs = run.work?.dueAt === undefined ? undefined : Math.max(1, run.work.dueAt - Date.now());
+    switch (run.status) {
+      case 'completed':
+      case 'cancelled':
+        await handOn(run);
+        return { status: run.status };
+      case 'interrupted':
+        return { status: 'interrupted', expiresInMs: dueInMs && Math.min(dueInMs, MAX_TIMER_MS) };
+      case 'failed':
+        // A worker that is shutting down has not looked at the run, and the store may not have taken its failure.
+        if (drain.aborted && !error) break;
+        if (dueInMs === undefined && (await runs.get(runId)).status !== 'failed') break;
+        if (dueInMs === undefined) await handOn(run);
+        throw failures.report(subject, error ?? run.error!, dueInMs);
+      case 'ready':
+      case 'running':
     }
-    const agent = agentNamed(start.agent);
-    const options = { signal, context: (await context?.(summaryOf(view))) as never };
-    const startedAt = Date.now();
-    try {
-      const result = await runner.resume(agent, runId, options);
-      if (result.status === 'completed') return { status: 'completed' };
-      // An expiry that this resume has had the chance to settle is not waited for again.
-      const expiries = result.interruptions.flatMap(({ expiresAt = 0 }) => (expiresAt > startedAt ? expiresAt : []));
-      const expiresInMs = expiries.length > 0 ? Math.max(1, Math.min(...expiries) - Date.now()) : undefined;
-      return { status: 'interrupted', expiresInMs };
-    } catch (error) {
-      // The run may have stopped without managing to save its cancellation.
-      if (error instanceof TurnloopError && error.code === 'cancelled') return cancel(runId);
-      throw error;
-    }
+    throw failures.notYet('aborted');
   }
 
   async function cancel(runId: string): Promise<Progress> {
-    const { status } = await runner.runs.cancel(runId);
-    if (status === 'completed' || status === 'cancelled') return { status };
-    throw notYet('run_busy');
+    const run = await runs.cancel(runId);
+    if (run.status !== 'completed' && run.status !== 'cancelled') throw failures.notYet('run_busy');
+    await handOn(run);
+    return { status: run.status };
+  }
+
+  /** The time is checked too, since someone may have resumed the run outside Temporal and left it with a new deadline. */
+  async function checkDecided(runId: string): Promise<void> {
+    const stored = await inStore(async () => core.storage.store!.get?.(runId));
+    const { status } = stored ?? (await runs.get(runId));
+    if (status === 'interrupted' && (stored?.work?.dueAt ?? Infinity) > Date.now())
+      throw failures.notYet('awaiting_decision');
+  }
+
+  async function fire({ name, ...timing }: ScheduleInput, instant: number): Promise<string> {
+    const { client, info } = sdk.Context.current();
+    const runId = scheduledRunId(name, new Date(instant));
+    const { agent: agentName, input, metadata } = await readTemplate(runner, name);
+    const agent = agentNamed(agents, agentName);
+    if (!agent) throw missingAgent(agentName);
+    // The schedule's input may have been changed since an earlier attempt saved this firing.
+    await createRun(core.storage, agent, input, { runId, metadata }, 'temporal').catch((error: unknown) => {
+      if (!hasCode(error, 'run_exists')) throw error;
+    });
+    await startWorkflowOnce(client, runId, { ...timing, taskQueue: info.taskQueue });
+    return runId;
   }
 
   return {
-    advance: activity(advance),
-    checkDecided: activity(async (runId) => {
-      if ((await runner.runs.get(runId)).status === 'interrupted') throw notYet('awaiting_decision');
-    }),
-    cancel: activity(cancel),
+    advance: (runId, resumedFrom) => failures.during(subjectOf(runId), () => advance(runId, resumedFrom)),
+    checkDecided: (runId) => failures.during(subjectOf(runId), () => checkDecided(runId)),
+    cancel: (runId) => failures.during(subjectOf(runId), () => cancel(runId)),
+    fire: (schedule, instant) => failures.during(`Schedule "${schedule.name}"`, () => fire(schedule, instant)),
   };
 }

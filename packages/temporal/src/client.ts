@@ -1,18 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
 import {
-  Agent,
   type AnyAgent,
   type Decision,
   type RunInput,
   Runner,
   type RunSummary,
+  type Schedule,
+  type SendOptions,
   type StartOptions,
   TurnloopError,
+  type Workflow,
 } from 'turnloop/core';
-import { checkOptions, is, isObject, rule, type Rule, type Rules } from 'turnloop/internal';
-import { DEFAULT_TASK_QUEUE, WAKE_SIGNAL, WORKFLOW, type WorkflowInput } from './protocol.ts';
+import {
+  checkOptions,
+  coreOf,
+  createRun,
+  dispatch,
+  inStore,
+  is,
+  isServiceStore,
+  isObject,
+  publicSummary,
+  rule,
+  type Rule,
+  type Rules,
+  sendMessage,
+} from 'turnloop/internal';
+import { DEFAULT_TASK_QUEUE, DEFAULT_TIMING } from './protocol.ts';
+import { deleteSchedule, saveSchedule } from './schedules.ts';
 import type { SdkClient } from './sdk.ts';
-import { awaitRun, type TemporalResult, temporalError, workflowIdOf } from './waiting.ts';
+import { type Placement, wakeWorkflow } from './starting.ts';
+import { awaitRun, type TemporalResult } from './waiting.ts';
 
 export interface TemporalClientOptions {
   /** A runner on the store that the workers use. It needs no agent and no model. */
@@ -23,26 +42,41 @@ export interface TemporalClientOptions {
   taskQueue?: string;
   /** How long a worker may be silent before its runs go to another. Default 15,000, as `leaseMs`. */
   heartbeatTimeoutMs?: number;
-  /** The longest wait between looks at a paused run, for decisions that bypass this client. Default 30,000. */
+  /** The longest wait between looks at a paused run, for posts that bypass this client. Default 30,000. */
   recheckMs?: number;
 }
 
 export interface TemporalClient {
   /** Saves a run and hands it to the workers. With a `runId` of your own, it is safe to repeat. */
+  start<Input>(
+    workflow: Workflow<Input, unknown, never>,
+    input: NoInfer<Input>,
+    options?: StartOptions,
+  ): Promise<RunSummary>;
+  start(name: string, input: RunInput | object | number | boolean, options?: StartOptions): Promise<RunSummary>;
   start(agent: AnyAgent | string, input: RunInput, options?: StartOptions): Promise<RunSummary>;
+  /** As `runs.send`, and hands the session's run to the workers at once. With an `id`, it is safe to repeat. */
+  send(session: string, input: RunInput, options: SendOptions): Promise<{ id: string }>;
+  /** As `runs.signal`, and wakes the run at once. With an `id`, it is safe to repeat. */
+  signal(runId: string, key: string, value?: unknown, options?: { id?: string }): Promise<{ id: string }>;
   /** Waits until the run pauses or completes. Throws when it fails or is cancelled. `signal` ends only the wait. */
   wait(runId: string, options?: { signal?: AbortSignal }): Promise<TemporalResult>;
   /** As `wait`, but it waits through pauses too. */
   result(runId: string, options?: { signal?: AbortSignal }): Promise<TemporalResult>;
-  /** Records decisions, and wakes the run. It is safe to repeat. */
+  /** Records decisions in the journal, also while the run is at work, and wakes it. It is safe to repeat. */
   decide(runId: string, decisions: readonly Decision[]): Promise<RunSummary>;
   cancel(runId: string, options?: { by?: string; reason?: string }): Promise<RunSummary>;
   /** Hands the workers a run that is in the store already: one that failed, or that began without Temporal. */
   resume(runId: string): Promise<RunSummary>;
+  /** Creates a schedule in Temporal, or replaces the one with this name. Its input stays in the store. */
+  schedule(schedule: Schedule): Promise<void>;
+  /** Removes a schedule and its input, if there is one. The runs that it has started go on. */
+  unschedule(name: string): Promise<void>;
 }
 
-/** Long enough for a worker to finish pausing, or for a dead one's lease to expire. */
+/** Long enough for a dead process's lease to expire. */
 const BUSY_WAIT_MS = 30_000;
+const POLL_MS = 100;
 const DAY_MS = 86_400_000;
 
 export const isRunner: Rule = rule('a Runner with a store: new Runner({ store })', (it) => it instanceof Runner);
@@ -65,38 +99,89 @@ async function whenFree<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** Starts, awaits, decides and cancels runs that Temporal workers advance. */
+/** Waits until the worker has read the decisions in a run's inbox, or is seen to be gone. */
+async function untilDecisionsAreRead(runner: Runner, { runId, session }: RunSummary): Promise<void> {
+  const store = coreOf(runner).storage.store!;
+  if (!isServiceStore(store)) return;
+  const key = session === undefined ? `run:${runId}` : `session:${session}`;
+  const others: string[] = [];
+  for (const deadline = performance.now() + BUSY_WAIT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+    const posts = await inStore(() => store.readInbox(key, others));
+    const rest = posts.filter((post) => post.kind !== 'decision' || post.runId !== runId);
+    if (rest.length === posts.length) return;
+    others.push(...rest.map(({ id }) => id));
+    const { status, stalled } = await runner.runs.get(runId);
+    if (status !== 'running' || stalled) return;
+  }
+}
+
+/**
+ * A run that is at work gets decisions through its inbox, and drops one whose question has closed meanwhile. So the
+ * decisions are made again once it has read them, which gives the journal's answer.
+ */
+async function recordDecisions(runner: Runner, runId: string, decisions: readonly Decision[]): Promise<RunSummary> {
+  // On a store with no inbox, a decision has to wait for the lease.
+  const decide = (): Promise<RunSummary> => whenFree(() => runner.runs.decide(runId, decisions));
+  const run = await decide();
+  if (run.status !== 'running') return run;
+  await untilDecisionsAreRead(runner, run);
+  return decide();
+}
+
+/**
+ * Starts runs that Temporal workers advance, and sends them messages, signals and decisions.
+ *
+ * @example
+ * const runs = temporalClient({ runner: new Runner({ store }), client: new Client({ connection }) });
+ * const { runId } = await runs.start('support', 'Refund order 17.');
+ * const { finalOutput } = await runs.result(runId);
+ */
 export function temporalClient(options: TemporalClientOptions): TemporalClient {
   checkOptions('temporalClient', options, RULES, ['runner', 'client']);
-  const { runner, client, taskQueue = DEFAULT_TASK_QUEUE, heartbeatTimeoutMs = 15_000, recheckMs = 30_000 } = options;
+  const { runner, client } = options;
+  const placement: Placement = {
+    taskQueue: options.taskQueue ?? DEFAULT_TASK_QUEUE,
+    heartbeatTimeoutMs: options.heartbeatTimeoutMs ?? DEFAULT_TIMING.heartbeatTimeoutMs,
+    recheckMs: options.recheckMs ?? DEFAULT_TIMING.recheckMs,
+  };
   const { runs } = runner;
+  const { storage } = coreOf(runner);
 
-  /** Signals the run's workflow, and starts one if it has none. The store always hears first, so nothing is lost. */
   async function wake(run: RunSummary, resumedFrom?: number): Promise<RunSummary> {
-    const { runId } = run;
-    const input: WorkflowInput = { runId, heartbeatTimeoutMs, recheckMs, resumedFrom };
-    const start = { workflowId: workflowIdOf(runId), taskQueue, args: [input], signal: WAKE_SIGNAL };
-    await client.workflow.signalWithStart(WORKFLOW, start).catch((error: unknown) => {
-      throw temporalError(error, `Run "${runId}" is saved. When Temporal is back, call resume() with its id.`);
-    });
+    await wakeWorkflow(client, run.runId, placement, resumedFrom);
     return run;
   }
+  const wakeIfActive = async (run: RunSummary): Promise<RunSummary> =>
+    run.status === 'ready' || run.status === 'running' ? wake(run) : run;
 
   return {
-    async start(agent, input, startOptions) {
-      const run = await runs.create(agent instanceof Agent ? agent.name : agent, input, startOptions);
+    async start(agent: AnyAgent | string, input: unknown, startOptions: StartOptions = {}) {
+      const run = publicSummary(await createRun(storage, agent, input, startOptions, 'temporal'));
       return run.status === 'ready' ? wake(run) : run;
+    },
+    async send(session, input, sendOptions) {
+      const sent = await sendMessage(storage, session, input, sendOptions, 'temporal');
+      const reader = await whenFree(() => dispatch(storage, session));
+      if (reader) await wakeIfActive(reader);
+      return sent;
+    },
+    async signal(runId, key, value, signalOptions) {
+      const sent = await runs.signal(runId, key, value, signalOptions);
+      await wakeIfActive(await runs.get(runId));
+      return sent;
     },
     wait: (runId, waitOptions = {}) => awaitRun(runs, client, runId, 'wait', waitOptions),
     result: (runId, waitOptions = {}) => awaitRun(runs, client, runId, 'result', waitOptions),
-    async decide(runId, decisions) {
-      const run = await whenFree(() => runs.decide(runId, decisions));
-      return run.status === 'ready' || run.status === 'running' ? wake(run) : run;
-    },
+    decide: async (runId, decisions) => wakeIfActive(await recordDecisions(runner, runId, decisions)),
     cancel: async (runId, cancelOptions) => wake(await runs.cancel(runId, cancelOptions)),
     async resume(runId) {
       const run = await runs.get(runId);
       return wake(run, run.updatedAt);
+    },
+    schedule: (schedule) => saveSchedule(runner, client as Client, placement, schedule),
+    async unschedule(name) {
+      checkOptions('unschedule', { name }, { name: is.text }, ['name']);
+      await deleteSchedule(runner, client as Client, name);
     },
   };
 }

@@ -5,7 +5,13 @@ export interface SdkClient {
   workflow: {
     signalWithStart(
       workflow: string,
-      options: { workflowId: string; taskQueue: string; args: unknown[]; signal: string },
+      options: {
+        workflowId: string;
+        taskQueue: string;
+        args: unknown[];
+        signal: string;
+        memo?: Record<string, unknown>;
+      },
     ): Promise<unknown>;
     result(workflowId: string): Promise<unknown>;
   };

@@ -10,14 +10,21 @@ import {
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type Activities, type Ending, WAKE_SIGNAL, type WorkflowInput } from './protocol.ts';
+import {
+  type Activities,
+  type Ending,
+  MAX_FIRING_DELAY_MS,
+  type ScheduleInput,
+  WAKE_SIGNAL,
+  type WorkflowInput,
+} from './protocol.ts';
 
 /** A short history is quick to replay on another worker. */
 const MAX_HISTORY_EVENTS = 200;
 const FIRST_RECHECK_MS = 2_000;
 const RETRY = { initialInterval: '1s', maximumInterval: '5s' } as const;
 
-/** Ends at a signal, at an expiry, or when a decision that came with no signal is found in the store. */
+/** Ends at Temporal's signal, when the run is due, or when a post that went straight to the store is found there. */
 async function pause({ runId, recheckMs }: WorkflowInput, isWoken: () => boolean, expiresInMs?: number): Promise<void> {
   const first = Math.min(FIRST_RECHECK_MS, recheckMs);
   const { checkDecided } = proxyActivities<Activities>({
@@ -57,4 +64,18 @@ export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
     throw error;
   }
   return continueAsNew<typeof turnloopRun>(input);
+}
+
+/** One firing of a schedule. Gives the id of its run, or nothing if no worker was there in time. */
+export async function turnloopSchedule(schedule: ScheduleInput): Promise<string | undefined> {
+  const { startTime, typedSearchAttributes } = workflowInfo();
+  // The clock stands at the moment when a worker took this workflow up.
+  if (Date.now() - startTime.getTime() > MAX_FIRING_DELAY_MS) return undefined;
+  const instant = typedSearchAttributes.get({ name: 'TemporalScheduledStartTime', type: 'DATETIME' }) ?? startTime;
+  const { fire } = proxyActivities<Activities>({
+    startToCloseTimeout: '365 days',
+    heartbeatTimeout: schedule.heartbeatTimeoutMs,
+    retry: RETRY,
+  });
+  return fire(schedule, instant.getTime());
 }
