@@ -1,22 +1,44 @@
 import { Agent, functionTool } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { z } from 'zod';
+import { payRefund, type Refund, wasPaid } from './payments.ts';
+
+const receipt = ({ order, cents }: Refund): string => `Refunded ${cents} cents for order ${order}.`;
 
 const refund = functionTool({
   name: 'refund',
   description: 'Refund an order.',
-  parameters: z.object({ order: z.string(), cents: z.number().int() }),
+  parameters: z.object({ order: z.string(), cents: z.number().int().positive() }),
   needsApproval: ({ cents }) => cents > 5000,
-  execute: ({ order, cents }) => `Refunded ${cents} cents for order ${order}.`,
+  // A real shop checks here that the order is this customer's, and that so much of it is left to refund.
+  async execute(args, { idempotencyKey }) {
+    await payRefund(args, idempotencyKey);
+    return receipt(args);
+  },
+  // After a crash, this finds out whether the money moved. If it finds nothing, the question goes to a person.
+  reconcile: (args, { idempotencyKey }) => (wasPaid(idempotencyKey) ? { output: receipt(args) } : undefined),
+});
+
+const track = functionTool({
+  name: 'track',
+  description: 'Find out where an order is.',
+  parameters: z.object({ order: z.string() }),
+  sideEffects: 'none',
+  execute: () => ({ status: 'On its way', parcel: { carrier: 'Post', days: 2 } }),
 });
 
 /** Stands in for a model when there is no key. */
 const offline = scriptedModel(({ input }) => {
-  const { content, output } = input.at(-1)!;
-  if (typeof output === 'string')
+  const { output } = input.at(-1)!;
+  if (typeof output === 'string') {
+    if (output.includes('parcel')) return 'It will be with you in two days.';
     return output.startsWith('Refunded') ? 'The money is on its way.' : 'Nothing was refunded.';
-  const order = typeof content === 'string' ? /refund order (\S*[^\s.])/i.exec(content)?.[1] : undefined;
-  return order ? ['I can do that.', toolCall('refund', { order, cents: 8900 })] : 'Try "Refund order 17".';
+  }
+  const text = input.findLast(({ role }) => role === 'user')?.content;
+  const [, verb, order] = (typeof text === 'string' && /(refund|track) order (\S*[^\s.])/i.exec(text)) || [];
+  if (!verb) return 'Try "Refund order 17".';
+  if (verb.toLowerCase() === 'track') return toolCall('track', { order });
+  return ['I can do that.', toolCall('refund', { order, cents: 8900 })];
 });
 
 const { OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL = 'gpt-5.5' } = process.env;
@@ -24,5 +46,5 @@ const { OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL = 'gpt-5.5' } = process.en
 export const agent = Agent.builder('support')
   .model(OPENAI_API_KEY || OPENAI_BASE_URL ? OPENAI_MODEL : offline)
   .instructions('You help the customers of a shop. Every order cost 8900 cents.')
-  .tool(refund)
+  .tool(refund, track)
   .build();

@@ -1,67 +1,74 @@
-// A chat page on the AI SDK's useChat, with approvals. Run `node examples/web-app/server.ts` and open the address.
+// A support chat on SQLite and a worker. Run `node examples/web-app/server.ts` and open the address.
 import { readFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { Readable, Writable } from 'node:stream';
+import { serve } from '@hono/node-server';
 import { build } from 'esbuild';
-import { memoryStore, Runner } from 'turnloop';
+import { Hono } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import { Runner } from 'turnloop';
+import { sqliteStore } from 'turnloop/sqlite';
 import { chatHandler } from 'turnloop/web';
 import { agent } from './agent.ts';
+import { newVisitorCookie, userOf } from './visitors.ts';
 
-const page = await readFile(`${import.meta.dirname}/index.html`);
-const { outputFiles } = await build({
-  entryPoints: [`${import.meta.dirname}/chat.tsx`],
-  bundle: true,
-  minify: true,
-  format: 'esm',
-  write: false,
+const { HOST = '127.0.0.1', PORT = '3000', RUNS_DB = 'web-app.db', LEASE_MS = '5000' } = process.env;
+
+// After a crash, a run is taken over once its lease has expired.
+const runner = new Runner({ store: sqliteStore(RUNS_DB), leaseMs: Number(LEASE_MS) });
+
+// The worker may as well be a process of its own, on the same store.
+const worker = runner.work([agent], {
+  onInterruption({ kind, toolName }, { runId }) {
+    if (kind === 'unknown_outcome') console.warn(`Check whether ${toolName} took effect in ${runId}.`);
+  },
 });
 
-// Each browser is a user of its own. A real application looks its login up here.
-const visitors = new Map<string | undefined, string>();
-const userOf = ({ headers }: Request): string | undefined =>
-  visitors.get(/\bvisitor=([\w-]+)/.exec(headers.get('cookie') ?? '')?.[1]);
-
-function welcome(): string {
-  const token = crypto.randomUUID();
-  visitors.set(token, `visitor ${visitors.size + 1}`);
-  return `visitor=${token}; HttpOnly; SameSite=Lax; Path=/`;
-}
-
 const chat = chatHandler({
-  runner: new Runner({ store: memoryStore() }),
+  runner,
   agent,
-  showTools: ['refund'],
+  worker: true,
+  // A correction cuts in, and withdraws any question that it has made stale.
+  whenBusy: 'interrupt',
+  keepAgent: true,
+  showTools: ['refund', 'track'],
+  maxBodyBytes: 64 * 1024,
   authorize(request) {
     const user = userOf(request);
     return user ? { user } : undefined;
   },
 });
 
-async function route(request: Request): Promise<Response> {
-  const { pathname } = new URL(request.url);
-  if (pathname.startsWith('/api/chat')) return chat(request);
-  if (pathname === '/chat.js')
-    return new Response(outputFiles[0]!.text, { headers: { 'content-type': 'text/javascript' } });
-  if (pathname !== '/') return new Response('Not found.', { status: 404 });
-  // No other site may frame the page, or it could trick a click on Approve.
-  const headers = new Headers({ 'content-type': 'text/html', 'content-security-policy': "frame-ancestors 'none'" });
-  if (!userOf(request)) headers.set('set-cookie', welcome());
-  return new Response(page, { headers });
-}
-
-/** Frameworks such as Next.js and Hono do this themselves. */
-async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-  const { method, url, headers } = incoming;
-  const body = method === 'POST' ? Readable.toWeb(incoming) : undefined;
-  const init = { method, headers, body, duplex: 'half' } as RequestInit;
-  const response = await route(new Request(`http://${headers.host}${url}`, init));
-  outgoing.writeHead(response.status, Object.fromEntries(response.headers));
-  if (!response.body) return void outgoing.end();
-  await response.body.pipeTo(Writable.toWeb(outgoing));
-}
-
-const server = createServer((incoming, outgoing) => void serve(incoming, outgoing).catch(() => outgoing.destroy()));
-server.listen(Number(process.env.PORT ?? 3000), '127.0.0.1', () => {
-  console.log(`Open http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+const page = await readFile(`${import.meta.dirname}/index.html`, 'utf8');
+const style = await readFile(`${import.meta.dirname}/style.css`, 'utf8');
+const { outputFiles } = await build({
+  entryPoints: [`${import.meta.dirname}/page.tsx`],
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  write: false,
 });
+const script = outputFiles[0]!.text;
+
+const app = new Hono();
+// No other site may frame the page, or it could trick a click on Approve.
+const contentSecurityPolicy = { defaultSrc: ["'self'"], imgSrc: ["'self'", 'data:'], frameAncestors: ["'none'"] };
+app.use(secureHeaders({ contentSecurityPolicy }));
+app.all('/api/chat/*', (c) => chat(c.req.raw));
+app.get('/chat.js', (c) => c.body(script, 200, { 'content-type': 'text/javascript' }));
+app.get('/style.css', (c) => c.body(style, 200, { 'content-type': 'text/css' }));
+app.get('/', (c) => {
+  if (!userOf(c.req.raw)) c.header('set-cookie', newVisitorCookie(c.req.raw));
+  // A shared cache must not give one visitor's cookie to the next.
+  return c.html(page, 200, { 'cache-control': 'no-store' });
+});
+
+const server = serve({ fetch: app.fetch, hostname: HOST, port: Number(PORT) }, ({ port }) => {
+  console.log(`Open http://${HOST}:${port}`);
+});
+
+/** A refund that has begun is finished first. The next process takes up the rest, and browsers reconnect to it. */
+async function shutDown(): Promise<void> {
+  server.close();
+  await worker.stop();
+  process.exit();
+}
+process.once('SIGTERM', shutDown).once('SIGINT', shutDown);

@@ -1,14 +1,12 @@
 import { isObject, type JsonObject } from 'turnloop/internal';
 import type { WebEvent } from './events.ts';
-import { snapshot } from './feed.ts';
+import { historyOf } from './history.ts';
 import { eventStream, guarded, json, noContent, readBody } from './http.ts';
 import { checkHandlerOptions, type Handler, type HandlerOptions } from './options.ts';
 import { badRequest } from './refusal.ts';
 import { AssistantMessage } from './ui-message.ts';
-import { inputOf, partsOf, userParts } from './user-message.ts';
-import { type BrowserDecision, startOf, Visit } from './visit.ts';
-
-const HISTORY_RUNS = 100;
+import { inputOf, partsOf } from './user-message.ts';
+import { type BrowserDecision, Visit } from './visit.ts';
 
 async function* frames(events: AsyncIterable<WebEvent>): AsyncGenerator<string> {
   const message = new AssistantMessage();
@@ -38,24 +36,13 @@ function decisionsIn(message: JsonObject): BrowserDecision[] {
   });
 }
 
-async function historyOf(chat: unknown, visit: Visit): Promise<JsonObject[]> {
-  const messages: JsonObject[] = [];
-  for (const { runId } of (await visit.runsOf(chat, HISTORY_RUNS)).reverse()) {
-    const state = await visit.ownRun(runId);
-    const { input, metadata } = startOf(state);
-    const answer = new AssistantMessage();
-    for (const event of [{ type: 'run' as const, runId }, ...snapshot(state, visit.viewer)]) answer.add(event);
-    messages.push(
-      { id: metadata?.message ?? `${runId}_input`, role: 'user', parts: userParts(input) },
-      { id: runId, role: 'assistant', parts: answer.parts, metadata: answer.metadata },
-    );
-  }
-  return messages;
-}
-
 /**
  * Serves an agent to the AI SDK's `useChat`. `POST` takes a message or approvals, `GET …/<chat>/stream` reconnects,
  * `GET …/<chat>` gives the chat's messages, and `DELETE …/<chat>/stream` cancels its latest run.
+ *
+ * @example
+ * const handler = chatHandler({ runner, agent, authorize: (request) => userOf(request) });
+ * app.all('/api/chat/*', (c) => handler(c.req.raw));
  */
 export function chatHandler<Context>(given: HandlerOptions<Context>): Handler {
   const options = checkHandlerOptions('chatHandler', given);

@@ -1,6 +1,7 @@
 // What a browser may know of a run. Fields are copied by name, so whatever is not named here stays on the server.
 import type { CallStatus, ContentPart, Interruption, Item, RunItemStreamEvent, RunStreamEvent } from 'turnloop/core';
 import { argumentsOf, isCall, type JsonObject, kindOf, qualifiedName, textOf } from 'turnloop/internal';
+import { contentOf, type UserContent } from './user-message.ts';
 
 /** A question that this user may decide. */
 export interface Approval {
@@ -9,15 +10,35 @@ export interface Approval {
   callId?: string | undefined;
   tool?: string | undefined;
   arguments?: unknown;
+  /** Why it is asked, where the tool says so. */
+  reason?: string | undefined;
   preview?: string | undefined;
   safetyChecks?: Interruption['safetyChecks'];
   expiresAt?: number | undefined;
+}
+
+/** A call that has begun, and has no result when its run pauses or ends. */
+export interface UnfinishedCall {
+  callId: string;
+  tool: string;
+  /**
+   * `waiting`: for a signal or a time. `unknown_outcome`: it may have taken effect, and someone is to find out.
+   * `unconfirmed`: it may have taken effect, and no check is open.
+   */
+  state: 'waiting' | 'unknown_outcome' | 'unconfirmed';
+  /** When a wait ends at the latest, in milliseconds since the epoch. */
+  until?: number | undefined;
 }
 
 export interface RunEnd {
   type: 'end';
   status: 'completed' | 'interrupted' | 'failed' | 'cancelled';
   approvals: Approval[];
+  unfinished?: UnfinishedCall[];
+  /** The result of a workflow, or of a tool with `endsRun`. Any other answer has come as a `message`. */
+  output?: unknown;
+  /** The ids of the messages that a guardrail kept from the run. */
+  dropped?: string[];
   error?: { code: string; message: string };
 }
 
@@ -27,18 +48,20 @@ export type WebEvent = { cursor?: number } & (
   | { type: 'text_delta'; delta: string }
   | { type: 'text_discarded' }
   | { type: 'message'; text: string; links: { url: string; title?: string }[] }
+  | ({ type: 'message_received'; id: string } & UserContent)
   | { type: 'image'; url: string; mediaType: string }
   | { type: 'agent'; name: string }
-  | { type: 'tool_called'; callId: string; tool: string; arguments?: unknown }
+  | { type: 'tool_called'; callId: string; tool: string; step?: string; arguments?: unknown }
+  | { type: 'tool_waiting'; callId: string; tool: string; until?: number | undefined }
   | { type: 'tool_progress'; callId: string; data: unknown }
-  | { type: 'tool_finished'; callId: string; tool: string; status: CallStatus; output?: unknown }
+  | { type: 'tool_finished'; callId: string; tool: string; status: CallStatus; output?: unknown; unconfirmed?: true }
   | RunEnd
 );
 
 export function approvalOf(interruption: Interruption): Approval {
-  const { id, kind, callId, toolName: name, namespace, preview, safetyChecks, expiresAt } = interruption;
+  const { id, kind, callId, toolName: name, namespace, reason, preview, safetyChecks, expiresAt } = interruption;
   const tool = name && qualifiedName({ name, namespace });
-  return { id, kind, callId, tool, arguments: interruption.arguments, preview, safetyChecks, expiresAt };
+  return { id, kind, callId, tool, arguments: interruption.arguments, reason, preview, safetyChecks, expiresAt };
 }
 
 function linksOf({ content }: Item): { url: string; title?: string }[] {
@@ -54,9 +77,14 @@ export class Projection {
   cursor: number = 0;
   readonly #showTools: boolean | readonly string[];
   readonly #tools = new Map<string, string>();
+  /** The calls whose outcome someone was asked about. */
+  readonly #doubted = new Set<string>();
+  readonly #firstMessages: readonly string[];
 
-  constructor(showTools: boolean | readonly string[] = false) {
+  /** `firstMessages` are the ids of the messages that began the run. They are its input, and so are not events. */
+  constructor(showTools: boolean | readonly string[] = false, firstMessages: readonly string[] = []) {
     this.#showTools = showTools;
+    this.#firstMessages = firstMessages;
   }
 
   #shows(tool: string | undefined): boolean {
@@ -89,7 +117,22 @@ export class Projection {
     }
   }
 
-  #item({ name, item, callId, status, interruption }: RunItemStreamEvent): WebEvent | undefined {
+  #item(event: RunItemStreamEvent): WebEvent | undefined {
+    const { name, item, callId, status, step, interruption } = event;
+    if (event.name === 'message_received') {
+      const id = event.messageId;
+      if (item.role !== 'user' || this.#firstMessages.includes(id)) return undefined;
+      return { type: 'message_received', id, ...contentOf([item]) };
+    }
+    // A signal's key stays on the server, since it may be all that a sender needs to know.
+    if (event.name === 'tool_waiting')
+      return {
+        type: 'tool_waiting',
+        callId: event.callId,
+        tool: this.#tools.get(event.callId)!,
+        until: event.wait.until,
+      };
+    if (interruption?.kind === 'unknown_outcome') this.#doubted.add(callId!);
     if (name === 'message_output_created') return { type: 'message', text: textOf(item.content), links: linksOf(item) };
     // A callback may still decide it. What is really left to the user comes with the end.
     if (interruption || item.type?.startsWith('tool_search')) return undefined;
@@ -97,13 +140,25 @@ export class Projection {
     if (isCall(item)) {
       const tool = qualifiedName(kindOf(item).target(item));
       this.#tools.set(callId, tool);
-      return { type: 'tool_called', callId, tool, ...(this.#shows(tool) && { arguments: argumentsOf(item) }) };
+      // The name and the arguments of a workflow's wait are its signal's key.
+      if (step !== undefined && tool === 'waitFor') return { type: 'tool_called', callId, tool };
+      const shown = this.#shows(tool) && { arguments: argumentsOf(item) };
+      return { type: 'tool_called', callId, tool, ...(step !== undefined && { step }), ...shown };
     }
+    return this.finished(callId, status ?? 'completed', item.output);
+  }
+
+  toolOf(callId: string): string | undefined {
+    return this.#tools.get(callId);
+  }
+
+  finished(callId: string, status: CallStatus, output: unknown): WebEvent {
     const tool = this.#tools.get(callId)!;
-    const ending = status ?? 'completed';
     // The text of a failure is written for the model, and `formatError` may have put anything in it.
-    const isShown = this.#shows(tool) && (ending === 'completed' || ending === 'responded');
-    return { type: 'tool_finished', callId, tool, status: ending, ...(isShown && { output: item.output }) };
+    const isShown = this.#shows(tool) && (status === 'completed' || status === 'responded');
+    // Rejecting an unknown outcome closes the question. It does not say that nothing happened.
+    const doubt = status === 'rejected' && this.#doubted.has(callId) && { unconfirmed: true as const };
+    return { type: 'tool_finished', callId, tool, status, ...(isShown && { output }), ...doubt };
   }
 
   #hosted(item: Item): WebEvent | undefined {

@@ -1,9 +1,21 @@
 // One run as a browser's events: what is saved, then what happens, then how it ended.
-import { type Interruption, type RunState, type RunStreamEvent, type StreamedRun, TurnloopError } from 'turnloop/core';
-import { apply, eventsOf, fold, pendingOf } from 'turnloop/internal';
-import { approvalOf, Projection, type RunEnd, type WebEvent } from './events.ts';
+import {
+  type Interruption,
+  type RunState,
+  type RunStreamEvent,
+  type RunSummary,
+  type StreamedRun,
+  TurnloopError,
+} from 'turnloop/core';
+import { apply, eventsOf, fold, type RunView } from 'turnloop/internal';
+import { endingOf, failed } from './ending.ts';
+import { Projection, type WebEvent } from './events.ts';
 import { type HandlerOptions, report } from './options.ts';
-import { asRefusal, type Refusal, refusalFor } from './refusal.ts';
+import { untilChanged, untilStalled } from './polling.ts';
+import { asRefusal, Refusal } from './refusal.ts';
+import { startOf } from './saved.ts';
+
+const STALLED = new Refusal(503, 'stalled', 'The reply was cut off. Try again.');
 
 export interface Viewer {
   options: HandlerOptions;
@@ -29,25 +41,22 @@ function savedEvents(state: RunState | undefined): RunStreamEvent[] {
   });
 }
 
-const failed = ({ code, message }: Refusal): RunEnd =>
-  code === 'cancelled'
-    ? { type: 'end', status: 'cancelled', approvals: [] }
-    : { type: 'end', status: 'failed', approvals: [], error: { code, message } };
-
-/** Nothing for a run that is still going. */
-function endOf(state: RunState, { mayDecide }: Viewer): RunEnd | undefined {
-  const view = fold(state.entries);
-  const { status, ending } = view;
-  if (status === 'running' || status === 'ready') return undefined;
-  if (ending?.type === 'run_failed') return failed(refusalFor(ending.code));
-  const open = pendingOf(view);
-  return { type: 'end', status, approvals: open.filter((it) => mayDecide(it)).map(approvalOf) };
-}
+const projectionFor = (state: RunState | undefined, { options }: Viewer): Projection =>
+  new Projection(options.showTools, state && startOf(state).messages);
 
 /** All that a saved run has to show, without waiting for more. */
-export function snapshot(state: RunState, viewer: Viewer): WebEvent[] {
-  const projection = new Projection(viewer.options.showTools);
-  return [...savedEvents(state).map((event) => projection.of(event)), endOf(state, viewer)].filter((it) => !!it);
+export function snapshot(state: RunState, summary: RunSummary, viewer: Viewer): WebEvent[] {
+  const projection = projectionFor(state, viewer);
+  const events = savedEvents(state).flatMap((event) => projection.of(event) ?? []);
+  const view = fold(state.entries);
+  return isAtRest(view, summary) ? [...events, ...endingOf(state, view, projection, viewer.mayDecide)] : events;
+}
+
+/** A decision or a message that wakes a run is in its summary before it is in its journal. */
+function isAtRest({ status, ending }: RunView, summary?: RunSummary): boolean {
+  if (status === 'completed' || status === 'cancelled') return true;
+  if (status === 'running' || status === 'ready' || (summary && summary.status !== status)) return false;
+  return ending?.type !== 'run_failed' || ending.retryAt === undefined;
 }
 
 /** Leaving a run's events would abort it. They are read to the end instead, so that the browser can come back. */
@@ -64,9 +73,9 @@ function outliving(live: StreamedRun<unknown>, left: AbortSignal): AsyncIterable
 }
 
 export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGenerator<WebEvent> {
-  const { options, left } = viewer;
+  const { options, left, mayDecide } = viewer;
   const { runs } = options.runner;
-  const projection = new Projection(options.showTools);
+  const projection = projectionFor(saved, viewer);
   const liveEvents = live && outliving(live, left);
 
   async function* project(events: Iterable<RunStreamEvent> | AsyncIterable<RunStreamEvent>): AsyncGenerator<WebEvent> {
@@ -77,20 +86,42 @@ export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGener
     }
   }
 
+  /** Follows a run that another process has. Gives false if that process has died and none has taken over. */
+  async function* follow(): AsyncGenerator<WebEvent, boolean> {
+    const done = new AbortController();
+    const signal = AbortSignal.any([left, done.signal]);
+    const stalling = options.worker ? undefined : untilStalled(runs, runId, signal).finally(() => done.abort());
+    stalling?.catch(() => {});
+    try {
+      yield* project(runs.follow(runId, { cursor: projection.cursor, signal }));
+    } finally {
+      done.abort();
+    }
+    return !(await stalling);
+  }
+
   async function* all(): AsyncGenerator<WebEvent> {
     yield { type: 'run', runId };
     try {
       yield* project(savedEvents(saved));
       if (liveEvents) yield* project(liveEvents);
+      let isAlive = true;
       for (let state = live ? (await live.result).state : saved!; !left.aborted; state = await runs.state(runId)) {
         if (state !== saved) yield* project(savedEvents(state).slice(projection.cursor));
-        const end = endOf(state, viewer);
-        if (end) return yield end;
-        yield* project(runs.follow(runId, { cursor: projection.cursor, signal: left }));
+        const view = fold(state.entries);
+        const summary = live ? undefined : await runs.get(runId);
+        if (isAtRest(view, summary)) return yield* endingOf(state, view, projection, mayDecide);
+        if (!isAlive && summary?.stalled) return yield* endingOf(state, view, projection, mayDecide, STALLED);
+        if (view.status === 'running' || view.status === 'ready') isAlive = yield* follow();
+        else await untilChanged(runs, view, left);
       }
     } catch (error) {
       if (!(live && error instanceof TurnloopError)) report(options, error);
-      yield failed(asRefusal(error));
+      // A call that was cut off must not vanish with its run.
+      const state = error instanceof TurnloopError ? error.state : undefined;
+      if (!state) return yield failed(asRefusal(error));
+      yield* project(savedEvents(state).slice(projection.cursor));
+      yield* endingOf(state, fold(state.entries), projection, mayDecide, asRefusal(error));
     }
   }
   return all();

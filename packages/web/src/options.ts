@@ -1,5 +1,5 @@
 import type { Agent, Interruption, Runner } from 'turnloop/core';
-import { checkOptions, is, isObject, type MaybePromise, rule, type Rules } from 'turnloop/internal';
+import { checkOptions, configError, is, isObject, type MaybePromise, rule, type Rules } from 'turnloop/internal';
 
 export type Handler = (request: Request) => Promise<Response>;
 
@@ -13,6 +13,8 @@ export type Grant<Context = unknown> = {
   user: string;
   /** Which interruptions of their own runs the user may see and decide. By default, approvals and safety checks. */
   mayDecide?: (interruption: Interruption) => boolean;
+  /** Labels for a run that this request starts, such as a tenant's id. A worker makes its `context` from them. */
+  metadata?: Record<string, string>;
 } & (undefined extends Context ? { context?: Context } : { context: Context });
 
 export interface HandlerOptions<Context = unknown> {
@@ -23,6 +25,12 @@ export interface HandlerOptions<Context = unknown> {
   authorize: (request: Request, access: Access) => MaybePromise<Grant<NoInfer<Context>> | undefined | null | false>;
   /** The tools whose arguments, progress and results the browser gets: `true`, or their names. By default, none. */
   showTools?: boolean | readonly string[];
+  /** Leaves runs to `runner.work`, in any process, and follows them. Text then comes in whole messages. */
+  worker?: boolean;
+  /** Takes a message during a run or a pause, in this mode of `runs.send`, instead of refusing it. Needs `worker`. */
+  whenBusy?: 'steer' | 'queue' | 'interrupt';
+  /** A chat's next message goes to the agent that took its last handoff. */
+  keepAgent?: boolean;
   /** Origins that may post, besides the request's own. */
   origins?: readonly string[];
   /** Default 4 MiB. */
@@ -40,17 +48,28 @@ const RULES: Rules<HandlerOptions> = {
   agent: rule('a built agent', (it) => isObject(it) && typeof it.asTool === 'function'),
   authorize: is.function,
   showTools: rule('true, false or a list of tool names', (it) => typeof it === 'boolean' || is.strings(it)),
+  worker: is.boolean,
+  whenBusy: is.oneOf('steer', 'queue', 'interrupt'),
+  keepAgent: is.boolean,
   origins: rule('a list of origins such as "https://example.com"', (it) => Array.isArray(it) && it.every(isOrigin)),
   maxBodyBytes: is.integer(1),
   onError: is.function,
   waitUntil: is.function,
 };
 
-export const checkHandlerOptions = <Context>(where: string, options: HandlerOptions<Context>): HandlerOptions =>
-  checkOptions(where, options as HandlerOptions, RULES, ['runner', 'agent', 'authorize']);
+export function checkHandlerOptions<Context>(where: string, given: HandlerOptions<Context>): HandlerOptions {
+  const options = checkOptions(where, given as HandlerOptions, RULES, ['runner', 'agent', 'authorize']);
+  if (options.whenBusy && !options.worker)
+    throw configError(
+      `The option "whenBusy" of ${where} needs a worker to answer the messages. Set worker: true, and start runner.work([agent]).`,
+    );
+  return options;
+}
 
 /** With a chat's id, it must fit a session's. */
 const MAX_USER_LENGTH = 128;
+
+const OWN_LABELS = ['user', 'chat', 'message'];
 
 const GRANT_RULES: Rules<Grant> = {
   user: rule(
@@ -58,6 +77,10 @@ const GRANT_RULES: Rules<Grant> = {
     (it) => typeof it === 'string' && it !== '' && it.length <= MAX_USER_LENGTH,
   ),
   mayDecide: is.function,
+  metadata: rule(
+    `an object of strings without the keys that the handler sets (${OWN_LABELS.join(', ')})`,
+    (it) => isObject(it) && is.labels(it) && !OWN_LABELS.some((key) => key in it),
+  ),
   context: is.anything,
 };
 

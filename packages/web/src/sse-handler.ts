@@ -29,6 +29,10 @@ async function* frames(events: AsyncIterable<WebEvent>, after: number): AsyncGen
 /**
  * Serves an agent as plain server-sent events. `POST {chat, message}` starts a run, `POST {run, decisions}` continues
  * one, `GET ?run=…&cursor=…` reconnects, and `DELETE ?run=…` cancels.
+ *
+ * @example
+ * const handler = sseHandler({ runner, agent, authorize: (request) => userOf(request) });
+ * app.all('/api/runs', (c) => handler(c.req.raw));
  */
 export function sseHandler<Context>(given: HandlerOptions<Context>): Handler {
   const options = checkHandlerOptions('sseHandler', given);

@@ -1,6 +1,7 @@
 // A run as one assistant message of the AI SDK, and as the chunks that build it in the browser.
-import type { JsonObject } from 'turnloop/internal';
-import type { RunEnd, WebEvent } from './events.ts';
+import { type JsonObject, parseExactJson } from 'turnloop/internal';
+import type { Approval, RunEnd, UnfinishedCall, WebEvent } from './events.ts';
+import { userParts } from './user-message.ts';
 
 interface TextPart {
   type: 'text';
@@ -13,6 +14,9 @@ interface ToolPart {
   state: 'input-available' | 'approval-requested' | 'output-available' | 'output-error' | 'output-denied';
   /** It keeps `useChat` from running the tool itself. */
   providerExecuted: true;
+  /** The name of a workflow's step. */
+  title?: string | undefined;
+  toolMetadata?: Pick<UnfinishedCall, 'state' | 'until'> | undefined;
   input: unknown;
   output?: unknown;
   errorText?: string;
@@ -22,14 +26,24 @@ interface ToolPart {
 type Part =
   | TextPart
   | ToolPart
+  | { type: 'steering-message'; id: string; parts: JsonObject[] }
+  | { type: 'data-waiting' | 'data-output'; data: unknown }
   | { type: 'source-url'; sourceId: string; url: string; title?: string }
   | { type: 'file'; url: string; mediaType: string };
 
 const TEXT_ID = 'text';
 
+const DOUBTS = {
+  unknown_outcome: 'This may have gone through. It is being checked.',
+  unconfirmed: 'This may have gone through. It could not be confirmed.',
+};
+
+const isTool = (part: Part): part is ToolPart => 'toolCallId' in part;
+
+/** JSON with an integer that parsing would round stays text, so that the user sees the right digits. */
 function valueOf(output: unknown): unknown {
   try {
-    return typeof output === 'string' && /^[[{]/.test(output) ? JSON.parse(output) : (output ?? null);
+    return typeof output === 'string' && /^[[{]/.test(output) ? parseExactJson(output) : (output ?? null);
   } catch {
     return output;
   }
@@ -57,7 +71,6 @@ function outcomeChunks({ toolCallId, state, approval, output, errorText }: ToolP
 }
 
 function chunksOf(part: Part): JsonObject[] {
-  if (part.type === 'source-url' || part.type === 'file') return [part];
   if (part.type === 'text') {
     const id = TEXT_ID;
     return [
@@ -66,15 +79,17 @@ function chunksOf(part: Part): JsonObject[] {
       { type: 'text-end', id },
     ];
   }
-  const { toolCallId, input, providerExecuted } = part;
+  if (!isTool(part)) return [part];
+  const { toolCallId, input, providerExecuted, title, toolMetadata } = part;
   const toolName = part.type.slice('tool-'.length);
-  return [{ type: 'tool-input-available', toolCallId, toolName, input, providerExecuted }, ...outcomeChunks(part)];
+  const call = { type: 'tool-input-available', toolCallId, toolName, input, providerExecuted, title, toolMetadata };
+  return [call, ...outcomeChunks(part)];
 }
 
 /** The message is a single step, so that `reset-step` can take back all of it when part of it no longer holds. */
 export class AssistantMessage {
   parts: Part[] = [];
-  metadata: { runId: string; status?: RunEnd['status'] } = { runId: '' };
+  metadata: { runId: string } & Partial<Pick<RunEnd, 'status' | 'error' | 'dropped'>> = { runId: '' };
   readonly #tools = new Map<string, ToolPart>();
   /** Text that has been streamed, and that no saved message has confirmed yet. */
   #draft = '';
@@ -105,12 +120,13 @@ export class AssistantMessage {
     return chunksOf(part);
   }
 
-  #newTool(toolCallId: string, tool: string, input: unknown = {}): JsonObject[] {
+  #newTool(toolCallId: string, tool: string, input: unknown = {}, title?: string): JsonObject[] {
     const part: ToolPart = {
       type: `tool-${tool}`,
       toolCallId,
       state: 'input-available',
       providerExecuted: true,
+      title,
       input,
     };
     this.#tools.set(toolCallId, part);
@@ -130,12 +146,16 @@ export class AssistantMessage {
           ...this.#confirm({ type: 'text', text: event.text }),
           ...event.links.flatMap((link) => this.#append({ type: 'source-url', sourceId: link.url, ...link })),
         ];
+      case 'message_received':
+        return this.#append({ type: 'steering-message', id: event.id, parts: userParts(event) });
       case 'image':
         return this.#append({ type: 'file', url: event.url, mediaType: event.mediaType });
       case 'agent':
         return [];
       case 'tool_called':
-        return this.#newTool(event.callId, event.tool, event.arguments);
+        return this.#newTool(event.callId, event.tool, event.arguments, event.step);
+      case 'tool_waiting':
+        return chunksOf(this.#mark({ ...event, state: 'waiting' }));
       case 'tool_progress':
         return [
           { type: 'tool-output-available', toolCallId: event.callId, output: event.data ?? null, preliminary: true },
@@ -156,7 +176,15 @@ export class AssistantMessage {
     return [];
   }
 
-  #finish({ callId, tool, status, output }: Extract<WebEvent, { type: 'tool_finished' }>): JsonObject[] {
+  /** An outcome that is not known takes the form of an error, the one form in which every page shows a sentence. */
+  #mark({ callId, state, until }: Omit<UnfinishedCall, 'tool'>): ToolPart {
+    const part = this.#tools.get(callId)!;
+    part.toolMetadata = { state, until };
+    return state === 'waiting' ? part : Object.assign(part, { state: 'output-error', errorText: DOUBTS[state] });
+  }
+
+  #finish({ callId, tool, status, output, unconfirmed }: Extract<WebEvent, { type: 'tool_finished' }>): JsonObject[] {
+    if (unconfirmed) return chunksOf(this.#mark({ callId, state: 'unconfirmed' }));
     const opening = this.#tools.has(callId) ? [] : this.#newTool(callId, tool);
     const part = this.#tools.get(callId)!;
     const outcome: Partial<ToolPart> =
@@ -165,30 +193,37 @@ export class AssistantMessage {
         : status === 'rejected'
           ? { state: 'output-denied', approval: { id: callId, approved: false } }
           : { state: 'output-error', errorText: status === 'timed_out' ? 'The tool timed out.' : 'The tool failed.' };
-    return [...opening, ...outcomeChunks(Object.assign(part, outcome))];
+    const wasWaiting = part.toolMetadata !== undefined;
+    Object.assign(part, outcome, { toolMetadata: undefined });
+    // No chunk takes a part's metadata away.
+    return wasWaiting ? this.#redraw() : [...opening, ...outcomeChunks(part)];
   }
 
-  #end({ status, approvals, error }: RunEnd): JsonObject[] {
-    for (const {
-      id,
-      callId = id,
-      kind,
-      tool = kind,
-      arguments: input,
-      preview,
-      safetyChecks,
-      expiresAt,
-    } of approvals) {
-      if (!this.#tools.has(callId)) this.#newTool(callId, tool);
-      const approval = { id, descriptor: { kind, preview, safetyChecks, expiresAt } };
-      Object.assign(this.#tools.get(callId)!, { state: 'approval-requested', input: input ?? {}, approval });
-    }
-    // `useChat` sends decisions only once no call is open, and a call behind an approval would stay open for ever.
-    this.parts = this.parts.filter((part) => !('state' in part) || part.state !== 'input-available');
-    this.metadata = { ...this.metadata, status };
+  #ask({ id, callId = id, kind, tool = kind, arguments: input, ...details }: Approval): void {
+    if (!this.#tools.has(callId)) this.#newTool(callId, tool);
+    const approval = { id, descriptor: { kind, ...details } };
+    Object.assign(this.#tools.get(callId)!, { state: 'approval-requested', input: input ?? {}, approval });
+  }
+
+  #end({ status, approvals, unfinished = [], output, dropped, error }: RunEnd): JsonObject[] {
+    for (const call of unfinished) this.#mark(call);
+    for (const approval of approvals) this.#ask(approval);
+    // `useChat` sends decisions only once no call is open. So a call that has not begun is left out, and beside an
+    // approval a wait is a data part.
+    const waiting = new Set(unfinished.map(({ callId }) => callId));
+    this.parts = this.parts.flatMap((part): Part | Part[] => {
+      if (!isTool(part) || part.state !== 'input-available') return part;
+      if (!waiting.has(part.toolCallId)) return [];
+      const data = { tool: part.type.slice('tool-'.length), until: part.toolMetadata?.until };
+      return approvals.length > 0 ? { type: 'data-waiting', data } : part;
+    });
+    const answer: Part =
+      typeof output === 'string' ? { type: 'text', text: output } : { type: 'data-output', data: output };
+    this.metadata = { ...this.metadata, status, error, dropped };
     const finishReason = status === 'completed' ? 'stop' : status === 'interrupted' ? 'tool-calls' : 'other';
     return [
-      ...(status === 'completed' ? [] : this.#redraw()),
+      ...(status === 'completed' && unfinished.length === 0 ? [] : this.#redraw()),
+      ...(output === undefined ? [] : this.#append(answer)),
       { type: 'message-metadata', messageMetadata: this.metadata },
       error ? { type: 'error', errorText: error.message } : { type: 'finish', finishReason },
     ];

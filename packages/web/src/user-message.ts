@@ -21,18 +21,36 @@ export function inputOf(parts: readonly JsonObject[]): RunInput {
   return text;
 }
 
-function uiPart({ text, image_url, file_data, filename }: ContentPart): JsonObject[] {
-  const url = image_url ?? file_data;
-  if (typeof url !== 'string') return text === undefined ? [] : [{ type: 'text', text }];
-  return [{ type: 'file', url, mediaType: /^data:([^;,]*)/.exec(url)?.[1] ?? 'application/octet-stream', filename }];
+export interface UserContent {
+  text: string;
+  files: { url: string; mediaType: string; filename?: string | undefined }[];
 }
 
-export const userParts = (input: readonly Item[]): JsonObject[] =>
-  input
-    .filter((item) => item.role === 'user')
-    .flatMap(({ content = [] }) =>
-      (Array.isArray(content) ? content : [{ type: 'text', text: content }]).flatMap(uiPart),
-    );
+function fileOf({ image_url, file_data, filename }: ContentPart): UserContent['files'] {
+  const url = image_url ?? file_data;
+  if (typeof url !== 'string') return [];
+  const mediaType = /^data:([^;,]*)/.exec(url)?.[1] ?? 'application/octet-stream';
+  return [{ url, mediaType, filename: filename as string | undefined }];
+}
+
+/** A workflow's input is saved as JSON, in which a message is a quoted string. */
+function contentParts({ content = [], workflow_input }: Item): ContentPart[] {
+  if (Array.isArray(content)) return content;
+  const text: unknown = workflow_input && content.startsWith('"') ? JSON.parse(content) : content;
+  return [{ type: 'input_text', text: text as string }];
+}
+
+/** What the user wrote, without anything that the application put beside it in another role. */
+export function contentOf(input: RunInput): UserContent {
+  if (typeof input === 'string') return { text: input, files: [] };
+  const parts = (input as readonly Item[]).filter((item) => item.role === 'user').flatMap(contentParts);
+  return { text: parts.flatMap(({ text }) => text ?? []).join('\n'), files: parts.flatMap(fileOf) };
+}
+
+export const userParts = ({ text, files }: UserContent): JsonObject[] => [
+  ...files.map((file) => ({ type: 'file', ...file })),
+  ...(text ? [{ type: 'text', text }] : []),
+];
 
 export const partsOf = (message: JsonObject): JsonObject[] =>
   Array.isArray(message.parts) ? message.parts.filter(isObject) : [];

@@ -1,11 +1,13 @@
 // All that a request can do to runs. Every way in passes `authorize` first, and then the owner's check.
-import type { Decision, Interruption, RunInput, RunState, RunSummary, StreamedRun } from 'turnloop/core';
+import type { Decision, Interruption, RunInput, RunState, RunSummary, StreamedRun, UnreadMessage } from 'turnloop/core';
 import { TurnloopError } from 'turnloop/core';
-import type { EntryOf } from 'turnloop/internal';
+import { failed } from './ending.ts';
 import type { WebEvent } from './events.ts';
 import { feed, type Source, type Viewer } from './feed.ts';
+import { handOver, type Message, readerOf } from './hand-over.ts';
 import { type Access, checkGrant, type Grant, type HandlerOptions, report } from './options.ts';
 import { asRefusal, badRequest, Refusal, refusalFor } from './refusal.ts';
+import { needsRetry, startOf } from './saved.ts';
 
 const MAX_DECISIONS = 1_000;
 const MAX_REASON_LENGTH = 2_000;
@@ -23,8 +25,6 @@ function checkId(id: unknown, what: string): string {
   if (typeof id === 'string' && /^[\w.:-]{1,64}$/.test(id)) return id;
   throw badRequest(`The id of the ${what} must have 1 to 64 letters, digits or . : _ -`);
 }
-
-export const startOf = (state: RunState): EntryOf<'run_started'> => state.entries[0] as EntryOf<'run_started'>;
 
 async function runIdFor(session: string, messageId: string): Promise<string> {
   const hash = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(`${session}\n${messageId}`));
@@ -69,24 +69,48 @@ export class Visit {
     return this.#options.runner.runs.list({ session: this.#sessionOf(chat), limit });
   }
 
+  /** Only a handler with a worker leaves messages in an inbox. */
+  async unreadIn(chat: unknown): Promise<UnreadMessage[]> {
+    return this.#options.worker ? this.#options.runner.runs.inbox(this.#sessionOf(chat)) : [];
+  }
+
   /** The run's id comes from the message's, so a message that is sent again continues its run and repeats nothing. */
   async send(chat: unknown, input: RunInput, messageId: unknown): Promise<AsyncGenerator<WebEvent>> {
-    const { runner, agent } = this.#options;
+    const { runner, agent, worker, keepAgent } = this.#options;
     const { user, context } = this.#grant;
     const session = this.#sessionOf(chat);
     const message = checkId(messageId ?? crypto.randomUUID(), 'message');
+    const metadata = { ...this.#grant.metadata, user, chat: chat as string, message };
+    if (worker) return this.#sendToWorker({ session, id: message, input, metadata });
     const runId = await runIdFor(session, message);
     const saved = await this.ownRun(runId).catch((error: unknown) => {
       if (error instanceof TurnloopError && error.code === 'run_not_found') return undefined;
       throw error;
     });
-    const metadata = { user, chat: chat as string, message };
-    return this.#drive({ runId, saved }, () => runner.runStreamed(agent, input, { runId, session, metadata, context }));
+    const options = { runId, session, metadata, context, keepAgent };
+    return this.#drive({ runId, saved }, () => runner.runStreamed(agent, input, options));
+  }
+
+  async #sendToWorker(message: Message): Promise<AsyncGenerator<WebEvent>> {
+    const { runId, hadFailed } = await handOver(this.#options, message);
+    if (runId === undefined) return this.#followReader(message);
+    const saved = await this.ownRun(runId);
+    return hadFailed && needsRetry(saved) ? this.#resume(saved, []) : this.follow(saved);
+  }
+
+  async *#followReader(message: Message): AsyncGenerator<WebEvent> {
+    try {
+      const runId = await readerOf(this.#options, message, this.viewer.left);
+      if (runId !== undefined) yield* this.follow(await this.ownRun(runId));
+    } catch (error) {
+      report(this.#options, error);
+      yield failed(asRefusal(error));
+    }
   }
 
   async decide(runId: unknown, given: readonly BrowserDecision[]): Promise<AsyncGenerator<WebEvent>> {
-    const { runner, agent } = this.#options;
-    const { user: by, context } = this.#grant;
+    const { runner, worker } = this.#options;
+    const by = this.#grant.user;
     if (given.length > MAX_DECISIONS) throw badRequest(`Send at most ${MAX_DECISIONS} decisions.`);
     const saved = await this.ownRun(runId);
     const asked = new Map<unknown, Interruption>();
@@ -101,8 +125,17 @@ export class Visit {
         throw badRequest(`A reason is text of at most ${MAX_REASON_LENGTH} characters.`);
       return { id: interruption.id, decision: 'reject', reason: reason ?? undefined, by };
     });
-    const source = { runId: saved.runId, saved };
-    return this.#drive(source, () => runner.resumeStreamed(agent, source.runId, { decisions, context }));
+    // No worker takes up a run that it has given up on, so trying that again is left to this request.
+    if (!worker || needsRetry(saved)) return this.#resume(saved, decisions);
+    await runner.runs.decide(saved.runId, decisions);
+    return this.follow(await this.ownRun(saved.runId));
+  }
+
+  #resume(saved: RunState, decisions: Decision[]): Promise<AsyncGenerator<WebEvent>> {
+    const { runner, agent } = this.#options;
+    const { runId } = saved;
+    const { context } = this.#grant;
+    return this.#drive({ runId, saved }, () => runner.resumeStreamed(agent, runId, { decisions, context }));
   }
 
   follow(saved: RunState): AsyncGenerator<WebEvent> {

@@ -1,0 +1,148 @@
+import { useChat } from '@ai-sdk/react';
+import { isToolUIPart } from 'ai';
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { createRoot } from 'react-dom/client';
+import { Part } from './parts.tsx';
+import {
+  type Condition,
+  isAtWork,
+  isBeingChecked,
+  latestAnswer,
+  type Message,
+  SupportChat,
+  UNREACHABLE,
+} from './support-chat.ts';
+
+const support = new SupportChat();
+
+function statusOf(answer: Message | undefined, { isLoaded, isOffline, asking }: Condition): string {
+  if (asking === 'stop') return 'Stopping…';
+  if (isOffline) return '';
+  if (!isLoaded) return 'Loading…';
+  if (asking || isAtWork(answer)) return 'Working…';
+  if (answer?.metadata?.status !== 'interrupted') return '';
+  if (answer.parts.some((part) => isToolUIPart(part) && part.state === 'approval-requested'))
+    return 'Waiting for your answer.';
+  return answer.parts.some(isBeingChecked)
+    ? 'You can go on chatting meanwhile.'
+    : 'This is on hold. You can leave, and come back later.';
+}
+
+/** Keeps the newest content in view, unless the user has scrolled up to read. Gives a way to go back to it. */
+function useScrollToEnd(): () => void {
+  const isAtEnd = useRef(true);
+  useEffect(() => {
+    let lastY = scrollY;
+    const onScroll = (): void => {
+      const isNearEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 40;
+      if (isNearEnd || scrollY < lastY) isAtEnd.current = isNearEnd;
+      lastY = scrollY;
+    };
+    addEventListener('scroll', onScroll);
+    return () => removeEventListener('scroll', onScroll);
+  }, []);
+  useLayoutEffect(() => {
+    if (isAtEnd.current) scrollTo(0, document.documentElement.scrollHeight);
+  });
+  return () => void (isAtEnd.current = true);
+}
+
+function Alert({ text, retry }: { text: string; retry?: (() => unknown) | undefined }): ReactNode {
+  return (
+    <p role="alert">
+      {text} {retry && <button onClick={retry}>Try again</button>}
+    </p>
+  );
+}
+
+function Page(): ReactNode {
+  const { messages } = useChat({ chat: support.chat });
+  const condition = useSyncExternalStore(support.subscribe, support.condition);
+  const { isLoaded, isOffline, asking, notice } = condition;
+  const [draft, setDraft] = useState('');
+  const input = useRef<HTMLInputElement>(null);
+  const scrollToEnd = useScrollToEnd();
+
+  const answer = latestAnswer(messages);
+  const { status, error } = answer?.metadata ?? {};
+  const canStop = asking === 'send' || isAtWork(answer) || status === 'interrupted';
+  // Once a run has read a message, the message is a part of that run's answer.
+  const joined = new Set(answer?.parts.map((part) => part.type === 'steering-message' && part.id));
+
+  /** The button that was pressed is about to go, and would take the focus with it. */
+  function act(action: () => unknown): void {
+    input.current?.focus({ preventScroll: true });
+    void action();
+  }
+
+  async function send(): Promise<void> {
+    setDraft('');
+    scrollToEnd();
+    if (!(await support.send(draft))) setDraft((typed) => typed || draft.trim());
+  }
+
+  return (
+    <>
+      <div role="log" aria-label="Conversation">
+        {messages
+          .filter(({ id }) => !joined.has(id))
+          .map(({ id, role, parts, metadata }) => (
+            <article key={id} className={role}>
+              {parts.map((part, index) => (
+                <Part
+                  key={isToolUIPart(part) ? part.toolCallId : index}
+                  part={part}
+                  decide={(approval, approved) => act(() => support.decide(id, approval, approved))}
+                />
+              ))}
+              {metadata?.dropped && <div className="note">Something that you wrote could not be accepted.</div>}
+              {metadata?.status === 'cancelled' && <div className="note">Stopped.</div>}
+            </article>
+          ))}
+      </div>
+      <footer>
+        {isOffline ? (
+          <Alert
+            text={isLoaded ? UNREACHABLE : 'The chat could not be loaded.'}
+            retry={() => act(() => support.refresh())}
+          />
+        ) : notice ? (
+          <Alert text={notice} />
+        ) : null}
+        {status === 'failed' && error && !asking && !isOffline && (
+          <Alert
+            text={error.message}
+            retry={error.code === 'guardrail_blocked' ? undefined : () => act(() => support.retry(answer!.id))}
+          />
+        )}
+        <p role="status">{statusOf(answer, condition)}</p>
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            act(send);
+          }}
+        >
+          <input
+            ref={input}
+            value={draft}
+            onChange={(event) => setDraft(event.target.value)}
+            aria-label="Message"
+            placeholder="Refund order 17"
+            maxLength={10_000}
+            autoComplete="off"
+          />
+          {canStop && (
+            <button type="button" onClick={() => act(() => support.stop())}>
+              Stop
+            </button>
+          )}
+          <button className="primary">Send</button>
+        </form>
+      </footer>
+    </>
+  );
+}
+
+createRoot(document.querySelector('main')!).render(<Page />);
+void support.watch();
+document.addEventListener('visibilitychange', () => document.hidden || support.refresh());
