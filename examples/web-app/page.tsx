@@ -56,7 +56,7 @@ function Alert({ text, retry }: { text: string; retry?: (() => unknown) | undefi
 }
 
 function Page(): ReactNode {
-  const { messages } = useChat({ chat: support.chat });
+  const { messages } = useChat({ chat: support.chat, throttle: 50 });
   const condition = useSyncExternalStore(support.subscribe, support.condition);
   const { isLoaded, isOffline, asking, notice } = condition;
   const [draft, setDraft] = useState('');

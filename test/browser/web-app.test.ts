@@ -11,7 +11,14 @@ describe.runIf(hasChromium)('the example web app', () => {
 
   beforeAll(async () => {
     app = spawn(process.execPath, [resolve(import.meta.dirname, '../../examples/web-app/server.ts')], {
-      env: { ...process.env, PORT: '0', OPENAI_API_KEY: '', OPENAI_BASE_URL: '' },
+      env: {
+        ...process.env,
+        PORT: '0',
+        OPENAI_API_KEY: '',
+        OPENAI_BASE_URL: '',
+        RUNS_DB: ':memory:',
+        PAYMENTS_DB: ':memory:',
+      },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const [printed] = await Promise.race([once(app.stdout, 'data'), once(app, 'exit')]);

@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { Agent, functionTool, memoryStore, Runner } from 'turnloop';
 import { scriptedModel } from 'turnloop/testing';
+import { onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { collect } from '../support/serve.ts';
 
@@ -20,9 +21,10 @@ export function appWith(createHandler, script, { build = (it) => it, grant = {},
     execute: ({ cents }) => ({ refunds: paid.push(cents) }),
   });
   const runner = options.runner ?? new Runner({ store: memoryStore() });
+  const agent = options.agent ?? build(Agent.builder('support').model(model).tool(refund)).build();
   const handler = createHandler({
     runner,
-    agent: build(Agent.builder('support').model(model).tool(refund)).build(),
+    agent,
     authorize: ({ headers }) => headers.get('x-user') && { user: headers.get('x-user'), ...grant },
     onError: (error) => errors.push(error),
     waitUntil: (promise) => work.push(promise),
@@ -37,7 +39,25 @@ export function appWith(createHandler, script, { build = (it) => it, grant = {},
       headers: { 'content-type': 'application/json', ...headers },
       ...init,
     });
-  return { paid, errors, model, runner, call, post, settled: () => Promise.all(work) };
+  return { paid, errors, model, runner, agent, handler, call, post, settled: () => Promise.all(work) };
+}
+
+/** Starts a worker for an app's agent, until the test ends. */
+export function startWorker({ runner, agent }, options = {}) {
+  const worker = runner.work([agent], { pollMs: 20, onError() {}, ...options });
+  onTestFinished(() => worker.stop({ graceMs: 1 }));
+  return worker;
+}
+
+/** A tool that goes on until it is let go or aborted. */
+export function slowTool(name, options = {}) {
+  const [started, gate] = [Promise.withResolvers(), Promise.withResolvers()];
+  const execute = (_, { signal }) => {
+    signal.addEventListener('abort', () => gate.reject(signal.reason));
+    started.resolve();
+    return gate.promise;
+  };
+  return { tool: tool(name, { execute, ...options }), started: started.promise, letGo: gate.resolve };
 }
 
 export const framesOf = (response) =>

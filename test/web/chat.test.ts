@@ -1,32 +1,11 @@
-// These drive the AI SDK's own chat class, which is all of `useChat` but React.
-import { AbstractChat, DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from 'ai';
 import { validateUIMessages } from 'ai';
 import { Agent } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { chatHandler } from 'turnloop/web';
 import { expect, test, vi } from 'vitest';
 import { appWith, refusalOf, tool } from './app.ts';
+import { asked, chatOn, completed, shown } from './chat-client.ts';
 
-class Chat extends AbstractChat {}
-
-function chatOn({ call }, { user = 'a', messages = [], ...options } = {}) {
-  const state = {
-    status: 'ready',
-    messages,
-    pushMessage: (message) => (state.messages = [...state.messages, structuredClone(message)]),
-    popMessage: () => (state.messages = state.messages.slice(0, -1)),
-    replaceMessage: (index, message) => (state.messages = state.messages.with(index, structuredClone(message))),
-    snapshot: (value) => structuredClone(value),
-  };
-  const transport = new DefaultChatTransport({ api: '/api', fetch: (path, init) => call(path, { ...init, user }) });
-  const sendAutomaticallyWhen = lastAssistantMessageIsCompleteWithApprovalResponses;
-  return new Chat({ id: 'c:1', state, transport, sendAutomaticallyWhen, ...options });
-}
-
-const shown = (message) => message.parts.map((part) => part.text ?? `${part.type} ${part.state ?? part.url}`);
-const asked = (chat) => chat.lastMessage.parts.filter((part) => part.state === 'approval-requested');
-const completed = (chat) =>
-  vi.waitFor(() => expect([chat.lastMessage.metadata.status, chat.status]).toEqual(['completed', 'ready']), 30_000);
 const refund = (cents) => toolCall('refund', { cents });
 
 test('one approval and one denial continue the same message', async () => {

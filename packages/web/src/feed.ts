@@ -7,13 +7,12 @@ import {
   type StreamedRun,
   TurnloopError,
 } from 'turnloop/core';
-import { apply, eventsOf, fold, type RunView } from 'turnloop/internal';
 import { endingOf, failed } from './ending.ts';
 import { Projection, type WebEvent } from './events.ts';
 import { type HandlerOptions, report } from './options.ts';
 import { untilChanged, untilStalled } from './polling.ts';
 import { asRefusal, Refusal } from './refusal.ts';
-import { startOf } from './saved.ts';
+import { needsRetry, savedEvents, startOf } from './saved.ts';
 
 const STALLED = new Refusal(503, 'stalled', 'The reply was cut off. Try again.');
 
@@ -32,15 +31,6 @@ export interface Source {
   live?: StreamedRun<unknown>;
 }
 
-function savedEvents(state: RunState | undefined): RunStreamEvent[] {
-  if (!state) return [];
-  const view = fold(state.entries.slice(0, 1));
-  return state.entries.slice(1).flatMap((entry) => {
-    apply(view, entry);
-    return eventsOf(view, entry);
-  });
-}
-
 const projectionFor = (state: RunState | undefined, { options }: Viewer): Projection =>
   new Projection(options.showTools, state && startOf(state).messages);
 
@@ -48,15 +38,15 @@ const projectionFor = (state: RunState | undefined, { options }: Viewer): Projec
 export function snapshot(state: RunState, summary: RunSummary, viewer: Viewer): WebEvent[] {
   const projection = projectionFor(state, viewer);
   const events = savedEvents(state).flatMap((event) => projection.of(event) ?? []);
-  const view = fold(state.entries);
-  return isAtRest(view, summary) ? [...events, ...endingOf(state, view, projection, viewer.mayDecide)] : events;
+  return isAtRest(state, summary) ? [...events, ...endingOf(state, projection, viewer.mayDecide)] : events;
 }
 
 /** A decision or a message that wakes a run is in its summary before it is in its journal. */
-function isAtRest({ status, ending }: RunView, summary?: RunSummary): boolean {
+function isAtRest(state: RunState, summary?: RunSummary): boolean {
+  const { status } = state;
   if (status === 'completed' || status === 'cancelled') return true;
   if (status === 'running' || status === 'ready' || (summary && summary.status !== status)) return false;
-  return ending?.type !== 'run_failed' || ending.retryAt === undefined;
+  return status === 'interrupted' || needsRetry(state);
 }
 
 /** Leaving a run's events would abort it. They are read to the end instead, so that the browser can come back. */
@@ -108,12 +98,11 @@ export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGener
       let isAlive = true;
       for (let state = live ? (await live.result).state : saved!; !left.aborted; state = await runs.state(runId)) {
         if (state !== saved) yield* project(savedEvents(state).slice(projection.cursor));
-        const view = fold(state.entries);
         const summary = live ? undefined : await runs.get(runId);
-        if (isAtRest(view, summary)) return yield* endingOf(state, view, projection, mayDecide);
-        if (!isAlive && summary?.stalled) return yield* endingOf(state, view, projection, mayDecide, STALLED);
-        if (view.status === 'running' || view.status === 'ready') isAlive = yield* follow();
-        else await untilChanged(runs, view, left);
+        if (isAtRest(state, summary)) return yield* endingOf(state, projection, mayDecide);
+        if (!isAlive && summary?.stalled) return yield* endingOf(state, projection, mayDecide, STALLED);
+        if (['running', 'ready'].includes(state.status)) isAlive = yield* follow();
+        else await untilChanged(runs, state, left);
       }
     } catch (error) {
       if (!(live && error instanceof TurnloopError)) report(options, error);
@@ -121,7 +110,7 @@ export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGener
       const state = error instanceof TurnloopError ? error.state : undefined;
       if (!state) return yield failed(asRefusal(error));
       yield* project(savedEvents(state).slice(projection.cursor));
-      yield* endingOf(state, fold(state.entries), projection, mayDecide, asRefusal(error));
+      yield* endingOf(state, projection, mayDecide, asRefusal(error));
     }
   }
   return all();

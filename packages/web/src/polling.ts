@@ -1,6 +1,5 @@
 // Waiting for what `runs.follow` does not report.
-import type { Runs } from 'turnloop/core';
-import type { RunView } from 'turnloop/internal';
+import type { Runs, RunState } from 'turnloop/core';
 
 export const POLL_MS = 200;
 const STALL_POLL_MS = 1_000;
@@ -20,9 +19,10 @@ export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
 }
 
 /** Waits for a paused or failed run to be taken up, or to change in another way. */
-export async function untilChanged(runs: Runs, { start, updatedAt }: RunView, signal: AbortSignal): Promise<void> {
+export async function untilChanged(runs: Runs, { runId, entries }: RunState, signal: AbortSignal): Promise<void> {
+  const updatedAt = entries.findLast(({ type }) => type !== 'base_saved')!.at;
   while (await pause(POLL_MS, signal)) {
-    const now = await runs.get(start.runId);
+    const now = await runs.get(runId);
     if (now.updatedAt !== updatedAt || (now.status !== 'ready' && now.status !== 'failed')) return;
   }
 }

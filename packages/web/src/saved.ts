@@ -1,14 +1,27 @@
 // What the handlers look up in a run's journal.
-import type { Item, RunState } from 'turnloop/core';
-import { type EntryOf, fold } from 'turnloop/internal';
+import type { Entry, Item, RunState, RunStreamEvent } from 'turnloop/core';
+import { apply, eventsOf, fold } from 'turnloop/internal';
+
+type EntryOf<Type> = Extract<Entry, { type: Type }>;
+
+export const entriesOf = <Type extends Entry['type']>(state: RunState, type: Type): EntryOf<Type>[] =>
+  state.entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
 
 export const startOf = (state: RunState): EntryOf<'run_started'> => state.entries[0] as EntryOf<'run_started'>;
 
-/** Whether the run has failed, and no worker will try it again. */
-export function needsRetry(state: RunState): boolean {
-  const { status, ending } = fold(state.entries);
-  return status === 'failed' && ending?.type === 'run_failed' && ending.retryAt === undefined;
+/** The events of `runs.follow`, as of one moment. That method cannot say when it has caught up with a run at work. */
+export function savedEvents(state: RunState | undefined): RunStreamEvent[] {
+  if (!state) return [];
+  const view = fold(state.entries.slice(0, 1));
+  return state.entries.slice(1).flatMap((entry) => {
+    apply(view, entry);
+    return eventsOf(view, entry);
+  });
 }
+
+/** Whether the run has failed, and no worker will try it again. */
+export const needsRetry = (state: RunState): boolean =>
+  state.status === 'failed' && entriesOf(state, 'run_failed').at(-1)!.retryAt === undefined;
 
 /** The messages that a run has read, by id, as its guardrails left them. One that they dropped has no items. */
 export function messagesOf(state: RunState): Map<string, Item[]> {
