@@ -71,4 +71,4 @@ async function shutDown(): Promise<void> {
   await worker.stop();
   process.exit();
 }
-process.once('SIGTERM', shutDown).once('SIGINT', shutDown);
+for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void shutDown());

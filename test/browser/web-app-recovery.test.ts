@@ -171,7 +171,10 @@ describe.runIf(hasChromium)('the example chat', () => {
   test('a history that fails to load, and a message whose response is lost, can be tried again', async () => {
     const app = await startApp();
     const fail = (route) => route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' });
-    const page = await visit(app, (it) => Promise.all([it.route('**/api/chat/support', fail), it.clock.install()]));
+    const page = await visit(app, async (it) => {
+      await it.route('**/api/chat/support', fail);
+      await it.clock.install();
+    });
     await sees(page, 'The chat could not be loaded.');
     await page.clock.pauseAt(Date.now() + 60_000);
     await page.waitForLoadState('networkidle');

@@ -40,7 +40,7 @@ export async function startApp(env = {}) {
   const store = sqliteStore(join(cwd, 'web-app.db'));
   onTestFinished(async () => {
     await kill();
-    await store.close();
+    store.close();
   });
   return {
     url: `http://127.0.0.1:${port}`,
@@ -57,7 +57,7 @@ export function useBrowser() {
   let browser;
   beforeAll(async () => void (browser = await launchChromium()));
   afterAll(() => browser?.close());
-  return async ({ url }, prepare = () => {}) => {
+  return async ({ url }, prepare = async (_page) => {}) => {
     const context = await browser.newContext({ viewport: { width: 390, height: 700 } });
     const errors = [];
     context.on('weberror', (it) => errors.push(it.error()));

@@ -139,7 +139,7 @@ test.each([false, true])('a workflow shows its steps, its wait and its result (w
     async run(flow, order) {
       await flow.step('look up', () => 'SECRET');
       await flow.call('refund it', pay, {});
-      return `${order}: ${await flow.waitFor('SECRET')}`;
+      return `${String(order)}: ${String(await flow.waitFor('SECRET'))}`;
     },
   });
   const app = appWith(chatHandler, [], { agent, worker });

@@ -38,7 +38,7 @@ export function endingOf(
   if (end.status === 'interrupted') end.approvals = state.interruptions.filter((it) => mayDecide(it)).map(approvalOf);
   const output = outputOf(state);
   if (output !== undefined) end.output = output;
-  for (const { id } of entriesOf(state, 'message_dropped')) (end.dropped ??= []).push(id);
+  for (const { id, guardrail } of entriesOf(state, 'message_dropped')) if (guardrail) (end.dropped ??= []).push(id);
 
   const events: WebEvent[] = [];
   for (const [callId, standing] of standingsIn(state)) {
