@@ -2,9 +2,20 @@
 import { Random, seeded } from './random.ts';
 
 export const OPERATIONS = [
-  ...(['run', 'stream', 'create', 'send', 'decide', 'resume', 'retry', 'import'] as const),
-  ...(['cancel', 'resumeReady', 'work', 'drain', 'prune'] as const),
-];
+  'run',
+  'stream',
+  'create',
+  'send',
+  'decide',
+  'resume',
+  'retry',
+  'import',
+  'cancel',
+  'resumeReady',
+  'work',
+  'drain',
+  'prune',
+] as const;
 export const FAULTS = [
   'lost request',
   'lost acknowledgement',

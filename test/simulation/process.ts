@@ -7,8 +7,20 @@ import type { Random } from './random.ts';
 
 export const LEASE_MS = 600;
 const METHODS = [
-  ...['acquire', 'renew', 'release', 'append', 'read', 'list', 'requestCancel', 'delete'],
-  ...['get', 'post', 'readInbox', 'deleteInbox', 'due', 'readSnapshot'],
+  'acquire',
+  'renew',
+  'release',
+  'append',
+  'read',
+  'list',
+  'requestCancel',
+  'delete',
+  'get',
+  'post',
+  'readInbox',
+  'deleteInbox',
+  'due',
+  'readSnapshot',
 ] as const;
 
 /** How likely a fault is at a request. Writes are where it matters most. */

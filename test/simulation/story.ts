@@ -13,8 +13,19 @@ const CALM_MS = 150_000;
 
 /** What a caller may rightly be told when others work on the same runs, and the store or the model fails. */
 const EXPECTED_ERRORS = [
-  ...['store_failed', 'lease_lost', 'run_busy', 'aborted', 'cancelled', 'provider_error', 'guardrail_blocked'],
-  ...['session_paused', 'session_moved_on', 'run_not_found', 'run_ended', 'already_decided', 'too_many_attempts'],
+  'store_failed',
+  'lease_lost',
+  'run_busy',
+  'aborted',
+  'cancelled',
+  'provider_error',
+  'guardrail_blocked',
+  'session_paused',
+  'session_moved_on',
+  'run_not_found',
+  'run_ended',
+  'already_decided',
+  'too_many_attempts',
   'approval_expired',
 ];
 
