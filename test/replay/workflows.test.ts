@@ -1,6 +1,8 @@
 import { Runner, ToolError } from 'turnloop';
+import { codeTool } from 'turnloop/code';
 import { fork, replay, toolCall } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { approve, failureOf } from '../support/serve.ts';
 import { never, spyTool } from '../support/tools.ts';
 import { agentOf, crashedIn, DAY, delay, flowOf, range, stored } from '../workflows/support.ts';
@@ -54,6 +56,28 @@ test('results come in the recorded order, be they values, failures, rejections o
   const { state, finalOutput } = await Runner.run(claim, {});
   expect(finalOutput).not.toEqual(range(4));
   expect((await replay(claim, state)).finalOutput).toEqual(finalOutput);
+});
+
+test.each(['run', 'create', 'send'])('a default in the input is the recorded one, after %s', async (how) => {
+  const input = z.object({ id: z.string().default(() => crypto.randomUUID()) });
+  const claim = flowOf((flow, { id }) => flow.call('pay', spyTool('pay'), { id }).then(() => id), { input });
+  const runner = stored();
+  if (how === 'run') await runner.run(claim, {});
+  else await (how === 'send' ? runner.runs.send('chat', {}, { agent: claim }) : runner.runs.create(claim, {}));
+  await runner.resumeReady([claim]);
+  const { state, finalOutput } = await runner.resume(claim, (await runner.runs.list())[0].runId);
+  expect(finalOutput).toHaveLength(36);
+  expect((await replay(claim, state)).finalOutput).toBe(finalOutput);
+});
+
+test('the calls of model-written code are replayed and compared too', async () => {
+  const pay = spyTool('pay');
+  const coder = (tool) =>
+    agentOf([toolCall('run_code', { code: 'return tools.pay({ n: 1 })' }), 'Paid.'], codeTool({ tools: [tool] })).agent;
+  const { state } = await Runner.run(coder(pay), 'Go.');
+  expect([(await replay(coder(pay), state)).finalOutput, pay.runs]).toEqual(['Paid.', [{ n: 1 }]]);
+  const careful = coder(spyTool('pay', { needsApproval: true }));
+  expect((await failureOf(replay(careful, state))).message).toContain('+ asks for approval');
 });
 
 test('a sleep that lost a race loses it again', async () => {

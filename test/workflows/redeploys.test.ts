@@ -79,6 +79,13 @@ test('runner.check names a run whose input no longer fits', async () => {
   expect(await runner.check([taking(z.object({ id: z.string() }))])).toMatchObject([{ code: 'invalid_input' }]);
 });
 
+test('a mended input to an inner workflow lets the run go on', async () => {
+  const inner = flowOf((_flow, n) => n, { name: 'inner', input: z.number() });
+  const [runner, passing] = [stored(), (input) => flowOf((flow) => flow.run('a', inner, input))];
+  expect((await failureOf(runner.run(passing('x'), {}, { runId: 'run' }))).message).toContain('does not fit');
+  expect((await runner.resume(passing(1), 'run')).finalOutput).toBe(1);
+});
+
 // Until the function returns, a dropped step cannot be told from one that was moved further down.
 describe('a dropped step that was only waiting', () => {
   const next = flowOf((flow) => flow.waitFor('go'));

@@ -127,6 +127,10 @@ export class Outline {
         this.#replaced.add(`${this.turnName(entry.thread)}, history`);
         progress.history = thread.history;
         return;
+      case 'script_started':
+        // A replay is given the outermost workflow's input with the defaults already in it.
+        if (entry.inputWithDefaults && entry.thread === undefined) this.#set('input', thread.input.map(describeItem));
+        return;
       case 'step_requested':
         return this.#requested(view.calls[entry.call]!, entry, progress);
       case 'configured':

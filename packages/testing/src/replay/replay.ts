@@ -120,6 +120,9 @@ export async function replay<Context, Output>(
 
   // Limits belong to the caller and not to the agent, and the recording ends by itself.
   const start = { ...startOfCopy(entries), agent: agent.name, budget: undefined, maxTurns: Number.MAX_SAFE_INTEGER };
+  // A default in a workflow's input, such as a new id, may differ each time that it is filled in.
+  if (rest.some((entry) => entry.type === 'script_started' && entry.thread === undefined && entry.inputWithDefaults))
+    start.input = recorded.view.root.input;
   // Without the session's unknown outcomes, no tool's `reconcile` is asked about them.
   const ownBase: Entry[] = base ? [{ type: 'base_saved', base: { ...base, undecided: [] }, at: start.at }] : [];
   const played = new Outline([start, ...inherited], base);
