@@ -133,6 +133,28 @@ describe('on any store', () => {
     await settles('chat', 'completed');
   });
 
+  test.each(['send', 'create'])('input from %s outlives a run that failed before it read it', async (how) => {
+    const { runs, work, settles, history } = serviceOn();
+    const context = vi.fn().mockRejectedValueOnce(new Error('The database is away.'));
+    work(scripted(['Hello.']).agent, { maxAttempts: 1, context });
+    await (how === 'send' ? runs.send('chat', 'First.', TO) : runs.create('support', 'First.', { session: 'chat' }));
+    await settles('chat', 'failed');
+    await runs.send('chat', 'Second.', TO);
+    await settles('chat', 'cancelled', 'completed');
+    expect(await history('chat')).toEqual(['user: First.', 'user: Second.', 'assistant: Hello.']);
+  });
+
+  test("a signal's value is data, even if it is shaped like an image", async () => {
+    const { runs, work, reaches } = serviceOn();
+    const { agent, model } = scripted([toolCall('track'), 'It came.'], { tools: [track] });
+    const body = [{ type: 'input_image', image_url: 'https://example.com/parcel.png' }];
+    const { runId } = await runs.create(agent, 'Track it.');
+    await runs.signal(runId, 'parcel', body);
+    work(agent);
+    await reaches(runId, 'completed');
+    expect(model.requests.at(-1).input.at(-1).output).toBe(JSON.stringify(body));
+  });
+
   test('a payment that a cancellation cuts off is announced', async () => {
     const { runs, work } = serviceOn(undefined, { leaseMs: 300 });
     const [bank, told] = [gate(), []];

@@ -210,7 +210,7 @@ onEveryStore((database) => {
 
   test('of two decisions that race each other and the pause, one wins and the run obeys it', async () => {
     const ran = new Set();
-    const refund = spyTool('refund', { needsApproval: true, execute: (_, { runId }) => String(ran.add(runId)) });
+    const refund = spyTool('refund', { needsApproval: true, execute: (_, { runId }) => (ran.add(runId), 'refunded') });
     const { agent } = calling(spyTool('export', { execute: (_, { context }) => sleep(context, 'exported') }), refund);
     const { db, runs, work, reaches, errors } = await start();
     const managers = { approve: serviceOn(db.open()).runs, reject: serviceOn(db.open()).runs };
