@@ -155,6 +155,60 @@ describe('on any store', () => {
     expect(model.requests.at(-1).input.at(-1).output).toBe(JSON.stringify(body));
   });
 
+  test("a notice of an earlier run's unknown outcome that throws is given again, though the run has ended", async () => {
+    const { runner, runs, work, settles } = serviceOn();
+    const [bank, abort] = [gate(), new AbortController()];
+    const { agent } = scripted([toolCall('pay'), 'Hello.'], { tools: [tool('pay', () => bank.pass())] });
+    void bank.reached.then(() => abort.abort());
+    await expect(runner.run(agent, 'Pay.', { session: 'chat', signal: abort.signal })).rejects.toMatchObject({
+      code: 'aborted',
+    });
+    const onInterruption = vi.fn().mockRejectedValueOnce(new Error('The mail server is away.'));
+    work(agent, { onInterruption });
+    await runs.send('chat', 'Hi.', TO);
+    await settles('chat', 'cancelled', 'completed');
+    await until(() => expect(onInterruption).toHaveBeenCalledTimes(2));
+  });
+
+  test('an approval that a redeploy asks again is announced again', async () => {
+    const { runs, work, settles } = serviceOn();
+    const [pay, told] = [vi.fn(), new Set()];
+    function deploy(description) {
+      const { agent } = scripted([toolCall('pay')], {
+        tools: [tool('pay', pay, { needsApproval: true, description })],
+      });
+      return work(agent, { onInterruption: ({ id }) => told.add(id) });
+    }
+    const first = deploy('Pay in cents.');
+    await runs.send('chat', 'Pay.', TO);
+    const { runId, interruptions } = await settles('chat', 'interrupted');
+    await until(() => expect(told.size).toBe(1));
+    await first.stop();
+    await runs.decide(runId, [approve(interruptions[0])]);
+    deploy('Pay in dollars.');
+    await until(() => expect(told.size).toBe(2));
+    expect(pay).not.toHaveBeenCalled();
+  });
+
+  test('an outcome that is decided during the last request outlasts a prune, and the next run hears of it', async () => {
+    const { runs, work, settles } = serviceOn();
+    const [bank, request] = [gate(), gate()];
+    const script = [toolCall('pay'), () => request.pass('Hello.'), 'It was paid.'];
+    const { agent, asked } = scripted(script, { tools: [tool('pay', () => bank.pass())] });
+    work(agent);
+    await runs.send('chat', 'Pay.', TO);
+    await bank.reached;
+    const { runId, interruptions } = await runs.cancel((await settles('chat', 'running')).runId);
+    await runs.send('chat', 'Hi.', TO);
+    await request.reached;
+    await runs.decide(runId, [{ id: interruptions[0].id, decision: 'respond', output: 'receipt 88' }]);
+    request.open();
+    await runs.prune({ before: (await settles('chat', 'cancelled', 'completed')).updatedAt });
+    await runs.send('chat', 'Was it paid?', TO);
+    await until(() => expect(asked()).toContain('user: Was it paid?'));
+    expect(asked().join()).toContain('receipt 88');
+  });
+
   test('a payment that a cancellation cuts off is announced', async () => {
     const { runs, work } = serviceOn(undefined, { leaseMs: 300 });
     const [bank, told] = [gate(), []];
