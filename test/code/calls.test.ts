@@ -118,12 +118,17 @@ describe('calls', () => {
     const pay = spyTool('pay');
     const code = '[1, 2].forEach(async (n) => { await tools.pay({ n }); await tools.broken({ n }) }); return "ok"';
     expect(await told(code, [pay, broken])).toMatch(
-      /^ok\n\n.*not awaited.*(\n- broken\({"n":\d}\): Out of stock.){2}$/,
+      /^ok\n\n.*completed after the code had returned.*(\n- pay\({"n":\d}\)){2}\n\n.*not awaited, and failed:(\n- broken\({"n":\d}\): Out of stock.){2}$/,
     );
     const early = 'tools.broken(); await tools.pay(); await tools.pay(); return "ok"';
     expect(await told(early, [pay, broken])).toContain('broken({}): Out of stock.');
     const late = 'const it = tools.broken(); await tools.pay(); await tools.pay(); return it.catch(() => "ok")';
     expect(await told(late, [pay, broken])).toBe('ok');
+  });
+
+  test('a function that was not awaited cannot pass for one that did all its work', async () => {
+    const code = 'async function main() { await tools.pay({ n: 1 }); null.x; await tools.pay({ n: 2 }) }\nmain()';
+    expect(await told(code, [spyTool('pay')])).toMatch(/not awaited is not shown:\n- pay\({"n":1}\)$/);
   });
 
   test.each([
@@ -135,10 +140,22 @@ describe('calls', () => {
     ['{ order: Promise.resolve(1) }', 'Await it'],
     ['{ orders: new Set([1]) }', 'Set is not JSON'],
     ['{ a: 1 }, { b: 2 }', 'one argument'],
+    ['{ ids: [{}.id] }', 'Item 0 of an array is undefined'],
+    ['{ until: new Date("soon") }', 'invalid date'],
+    ['{ toJSON() {} }', 'not JSON'],
+    ['Array.from({ length: 100 }).reduce((inner) => ({ inner }), {})', 'more than 100 levels'],
+    ['Array.from({ length: 5000 }).reduce((inner) => ({ inner }), {})', 'more than 100 levels'],
+    ['{ text: "x".repeat(1e7) }', 'more than 10000000 characters'],
   ])('the arguments %s are refused', async (args, reason) => {
     const pay = spyTool('pay');
-    expect(await told(`await tools.pay(${args})`, [pay])).toContain(reason);
+    expect(await told(`await tools.pay(${args})`, [pay], { timeoutMs: 30_000 })).toContain(reason);
     expect(pay.runs).toEqual([]);
+  });
+
+  test('arguments at the greatest depth pass, as do many side by side', async () => {
+    const code = `await tools.pay(Array.from({ length: 99 }).reduce((inner) => ({ inner }), {}));
+      return tools.pay({ rows: Array.from({ length: 200 }, () => ({ cells: [[]] })) })`;
+    expect(await told(code, [spyTool('pay')])).toBe('pay done');
   });
 
   test('numbers that are exact pass', async () => {
@@ -180,8 +197,15 @@ describe('errors', () => {
     ['throw { code: 7 }', '{"code":7}'],
     ['const a = {}; a.a = a; return a', 'circular'],
     ['return { total: 2 ** 64 }', 'too large to keep exactly'],
+    ['return Array.from({ length: 5000 }).reduce((inner) => [inner], [])', 'more than 100 levels'],
+    ['```js\nreturn 1\n```', 'Markdown fence'],
+    ['Object.prototype.toJSON = () => null; throw new Error("still told")', 'still told'],
   ])('%s', async (code, expected) => {
     expect(await told(code)).toContain(expected);
+  });
+
+  test('code that is too long is refused', async () => {
+    expect(await told(`return 1${' '.repeat(1e6)}`)).toContain('more than 1000000 characters');
   });
 
   test('every call with side effects is listed, however many reads there were', async () => {

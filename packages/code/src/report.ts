@@ -9,6 +9,13 @@ export interface Limits {
   maxCalls: number;
 }
 
+export interface UnawaitedCall {
+  call: Pick<SavedStep, 'tool' | 'args'>;
+  problem: string | undefined;
+}
+
+export const TOTAL_ARGUMENTS_LENGTH = 50_000_000;
+
 const MESSAGE_LENGTH = 4_000;
 const QUOTE_LENGTH = 200;
 /** Of calls without side effects. Any other is always listed, since the model must not make it twice. */
@@ -35,6 +42,7 @@ export function describeEnding(ending: Exclude<Ending, { kind: 'returned' }>, co
       time: `The code timed out: it computed for more than ${limits.timeoutMs} ms. Look for an endless loop, or do less at once.`,
       memory: `The code ran out of memory: it may use ${limits.memoryBytes} bytes. Keep less data at once.`,
       calls: `The code was stopped: it may make at most ${limits.maxCalls} tool calls (maxCalls). Do less at once.`,
+      arguments: `The code was stopped: the arguments of all its calls may have at most ${TOTAL_ARGUMENTS_LENGTH} characters. Do less at once.`,
     }[ending.limit];
   }
   const lines = code.split('\n');
@@ -63,6 +71,21 @@ export function failureReport(
   return [problem, ...calls, ...section('Logs:', logs)].join('\n\n');
 }
 
+/** QuickJS does not tell of an exception in a function that nobody awaits, so the model is told what is known. */
+function unawaitedNotes(calls: readonly UnawaitedCall[]): string[] {
+  const failed = calls.flatMap(({ call, problem }) =>
+    problem === undefined ? [] : `- ${describeCall(call)}: ${shortened(problem, QUOTE_LENGTH)}`,
+  );
+  const completed = calls.filter(({ problem }) => problem === undefined).map(({ call }) => `- ${describeCall(call)}`);
+  return [
+    ...section(
+      'These calls completed after the code had returned. An error in a function that was not awaited is not shown:',
+      completed,
+    ),
+    ...section('These calls were not awaited, and failed:', failed),
+  ];
+}
+
 export const isMedia = (value: unknown): boolean =>
   isObject(value) && (value.type === 'input_image' || value.type === 'input_file');
 
@@ -73,7 +96,7 @@ export const isMedia = (value: unknown): boolean =>
 export function successReport(
   json: string | undefined,
   logs: readonly string[],
-  unhandled: readonly { call: Pick<SavedStep, 'tool' | 'args'>; problem: string }[],
+  unawaited: readonly UnawaitedCall[],
   media: ReadonlySet<string>,
 ): unknown {
   const value: unknown = json === undefined ? undefined : JSON.parse(json);
@@ -81,8 +104,7 @@ export function successReport(
   const parts = [value].flat().filter(isFromTool);
   const rest = parts.length > 0 ? JSON.stringify([value].flat().filter((part) => !isFromTool(part))) : json;
   const result = typeof value === 'string' ? value : (rest ?? 'The code returned nothing.');
-  const failures = unhandled.map(({ call, problem }) => `- ${describeCall(call)}: ${shortened(problem, QUOTE_LENGTH)}`);
-  const notes = [...section('These calls were not awaited, and failed:', failures), ...section('Logs:', logs)];
+  const notes = [...unawaitedNotes(unawaited), ...section('Logs:', logs)];
   const text = [...(rest === '[]' && parts.length > 0 ? [] : [result]), ...notes].join('\n\n');
   return parts.length > 0 ? [...(text ? [text] : []), ...parts] : text;
 }

@@ -1,10 +1,25 @@
 // One run of a model's code, from its top to its end or to a pause. The core makes each of its calls a durable step.
 import { createHash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { type LocalTool, ToolError, TurnloopError } from 'turnloop/core';
-import { qualifiedName, type SavedStep, type Script, type ScriptHost, type StepResult } from 'turnloop/internal';
+import { type LocalTool, type ToolContext, ToolError, TurnloopError } from 'turnloop/core';
+import {
+  LIMITS,
+  qualifiedName,
+  type SavedStep,
+  type Script,
+  type ScriptHost,
+  type StepResult,
+} from 'turnloop/internal';
 import type { Members } from './members.ts';
-import { describeCall, describeEnding, failureReport, isMedia, type Limits, successReport } from './report.ts';
+import {
+  describeCall,
+  describeEnding,
+  failureReport,
+  isMedia,
+  type Limits,
+  successReport,
+  TOTAL_ARGUMENTS_LENGTH,
+} from './report.ts';
 import { openSandbox, type Sandbox } from './sandbox/pool.ts';
 import type { Delivery, Program, Progress, ToolPath } from './sandbox/protocol.ts';
 import { disabledTool, missingTool, splitName } from './stand-ins.ts';
@@ -15,12 +30,22 @@ type ToolCall = Progress['calls'][number];
 const replayTimeFor = (timeoutMs: number): number => 60_000 + 10 * timeoutMs;
 const MAX_ADVANCE_MS = 2 ** 31 - 1;
 
+/** What `replay` adds to the call's context, so that the code has the random numbers and clock that it had then. */
+interface Recording {
+  callId: string;
+  startedAt: number | undefined;
+  finishedAt(step: string): number | undefined;
+}
+
+const stepNameOf = (call: number): string => `call ${call}`;
+
 /** The code cannot go on. The calls that it has started may still be running. */
 export class CodeFailure extends ToolError {}
 
 export class CodeScript implements Script {
   readonly #code: string;
   readonly #callId: string;
+  readonly #recording: Recording | undefined;
   readonly #members: Members;
   readonly #enabled: ReadonlySet<LocalTool>;
   readonly #limits: Limits;
@@ -28,8 +53,8 @@ export class CodeScript implements Script {
   readonly #calls: ToolCall[] = [];
   readonly #logs: string[] = [];
   readonly #problems = new Map<number, string>();
-  /** The calls that failed after the code had returned. */
-  readonly #lateFailures: number[] = [];
+  /** The calls that ended after the code had returned. */
+  readonly #late: number[] = [];
   /** The images and files that tools gave, as JSON. */
   readonly #media = new Set<string>();
   #host!: ScriptHost;
@@ -43,9 +68,10 @@ export class CodeScript implements Script {
   #spentMs = 0;
   #replayedMs = 0;
 
-  constructor(code: string, callId: string, members: Members, limits: Limits) {
+  constructor(code: string, ctx: ToolContext & { recording?: Recording }, members: Members, limits: Limits) {
     this.#code = code;
-    this.#callId = callId;
+    this.#callId = ctx.recording?.callId ?? ctx.callId;
+    this.#recording = ctx.recording;
     this.#members = members;
     this.#enabled = new Set(members.enabled);
     this.#limits = limits;
@@ -54,7 +80,7 @@ export class CodeScript implements Script {
   run(host: ScriptHost): Promise<unknown> {
     this.#host = host;
     this.#saved = host.savedSteps();
-    this.#now = host.startedAt;
+    this.#now = this.#recording?.startedAt ?? host.startedAt;
     this.#sandbox = openSandbox();
     const hash = createHash('sha256').update(this.#callId).digest();
     this.#enqueue({
@@ -64,6 +90,9 @@ export class CodeScript implements Script {
         seed: [0, 4, 8, 12].map((offset) => hash.readInt32LE(offset)),
         memoryBytes: this.#limits.memoryBytes,
         maxCalls: Math.max(this.#limits.maxCalls, this.#saved.length),
+        maxDepth: LIMITS.jsonDepth,
+        argumentsLength: LIMITS.argumentsLength,
+        totalArgumentsLength: TOTAL_ARGUMENTS_LENGTH,
       },
     });
     return this.#outcome.promise;
@@ -97,12 +126,12 @@ export class CodeScript implements Script {
   }
 
   #enqueue(input: { program: Program } | { delivery: string }): void {
-    this.#working = this.#working
-      .then(() => this.#advance(input))
-      .catch((error: unknown) => {
-        this.close();
-        this.#outcome.reject(error);
-      });
+    this.#working = this.#working.then(() => this.#advance(input)).catch((error: unknown) => this.#fail(error));
+  }
+
+  #fail(error: unknown): void {
+    this.close();
+    this.#outcome.reject(error);
   }
 
   async #advance(input: { program: Program } | { delivery: string }): Promise<void> {
@@ -121,7 +150,7 @@ export class CodeScript implements Script {
     for (const line of progress.logs) this.#logs.push(line);
 
     const { ending, calls, ignored } = progress;
-    if (ending?.kind === 'limit' && ending.limit !== 'calls' && isReplay) {
+    if (ending?.kind === 'limit' && (ending.limit === 'time' || ending.limit === 'memory') && isReplay) {
       const message = `Code that had paused ran out of ${ending.limit} on its way back to where it was. Raise the ${ending.limit === 'time' ? 'timeoutMs' : 'memoryBytes'} of codeTool, and resume the run.`;
       throw new TurnloopError('limit_exceeded', message);
     }
@@ -155,15 +184,16 @@ export class CodeScript implements Script {
     const number = this.#calls.push(call);
     const tool = this.#toolFor(call.tool, this.#saved[number - 1]);
     this.#unanswered++;
-    void this.#host
-      .request({ name: `call ${number}`, kind: 'call', tool, args: JSON.parse(call.args) })
-      .then((result) => this.#deliver(number, result));
+    this.#host
+      .request({ name: stepNameOf(number), kind: 'call', tool, args: JSON.parse(call.args) })
+      .then((result) => this.#deliver(number, result))
+      .catch((error: unknown) => this.#fail(error));
   }
 
   #deliver(call: number, { value, problem, at }: StepResult): void {
-    this.#now = Math.max(this.#now, at);
+    this.#now = Math.max(this.#now, this.#recording?.finishedAt(stepNameOf(call)) ?? at);
     if (problem !== undefined) this.#problems.set(call, problem);
-    if (problem !== undefined && this.#returned) this.#lateFailures.push(call);
+    if (this.#returned) this.#late.push(call);
     for (const part of [value].flat().filter(isMedia)) this.#media.add(JSON.stringify(part));
     this.#enqueue({ delivery: JSON.stringify({ call, value, problem } satisfies Delivery) });
   }
@@ -172,11 +202,11 @@ export class CodeScript implements Script {
     this.#checkAgainstSaved(this.#calls.length, undefined);
     if (!this.#returned)
       throw new CodeFailure('The code awaits a promise that nothing will settle. Await only tool calls.');
-    const unhandled = [...new Set([...ignored, ...this.#lateFailures])].map((number) => ({
+    const unawaited = [...new Set([...ignored, ...this.#late])].map((number) => ({
       call: this.#calls[number - 1]!,
-      problem: this.#problems.get(number)!,
+      problem: this.#problems.get(number),
     }));
     this.close();
-    this.#outcome.resolve(successReport(this.#returned.json, this.#logs, unhandled, this.#media));
+    this.#outcome.resolve(successReport(this.#returned.json, this.#logs, unawaited, this.#media));
   }
 }

@@ -52,7 +52,7 @@ const PARAMETERS = {
 
 const USAGE = `Runs JavaScript that calls the tools below, as in: const result = await tools.name(args); return result;
 You see only what the code returns or gives to console.log, so return just what you need.
-Calls in Promise.all run in parallel. A call that fails or is rejected throws. A result may be JSON as text.
+Await every call and async function. Calls in Promise.all run in parallel. A call that fails or is rejected throws. A result may be JSON as text.
 There are no imports, timers, files or network, and no variable outlives the code.`;
 
 async function describe({ enabled }: Members): Promise<string> {
@@ -71,7 +71,9 @@ function runCodeTool(base: LocalTool, members: Members, limits: Limits): LocalTo
   async function run(args: unknown, ctx: ToolContext, site: CallSite): Promise<unknown> {
     const { code } = args as { code: string };
     if (code.length > CODE_LENGTH) throw new ToolError(`The code has more than ${CODE_LENGTH} characters. Shorten it.`);
-    const script = new CodeScript(code, ctx.callId, members, limits);
+    // A fence would parse, as template strings, and fail with an error that explains nothing.
+    if (/^\s*```/.test(code)) throw new ToolError('The code is in a Markdown fence. Give it without one.');
+    const script = new CodeScript(code, ctx, members, limits);
     try {
       return await site.runScript(script, ctx.signal);
     } catch (error) {

@@ -1,14 +1,16 @@
 // The part of code mode that runs inside QuickJS. It gets there as source text, so it can use nothing outside itself.
 import type { Delivery, Ending, Program } from './protocol.ts';
 
+type EndEvent = { type: 'end' } & Ending;
+
 export type GuestEvent =
   | { type: 'call'; tool: string; args: string }
   | { type: 'log'; text: string }
   | { type: 'ignored' | 'noticed'; call: number }
-  | { type: 'end'; ending: Ending };
+  | Exclude<EndEvent, { kind: 'limit' }>;
 
 export interface Guest {
-  /** Takes a `Program` as JSON, and the function that its code compiled to. */
+  /** Takes a `Program` without its code as JSON, and the function that its code compiled to. */
   start(program: string, main: () => Promise<unknown>): void;
   deliver(delivery: string): void;
   fail(error: unknown): void;
@@ -16,8 +18,10 @@ export interface Guest {
 
 export function guest(emitJson: (event: string) => void): Guest {
   const { parse, stringify } = JSON;
-  const emit = (event: GuestEvent): void => emitJson(stringify(event));
+  // Without a prototype, an event is out of reach of a `toJSON` that the code has added to all objects.
+  const emit = (event: GuestEvent): void => emitJson(stringify({ __proto__: null, ...event }));
   const waiting = new Map<number, (delivery: Delivery) => void>();
+  let limits: Pick<Program, 'maxDepth' | 'argumentsLength'>;
   let calls = 0;
   let missing: string | undefined;
 
@@ -27,9 +31,8 @@ export function guest(emitJson: (event: string) => void): Guest {
 
   const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
-  /** A tool gets exactly what the code meant, or nothing. */
-  function asArgument(_key: string, value: unknown): unknown {
-    if (typeof value === 'bigint') return asArgument('', Number(value));
+  function asJson(value: unknown): unknown {
+    if (typeof value === 'bigint') return asJson(Number(value));
     if (typeof value === 'number' && !Number.isFinite(value)) throw new TypeError(`${value} is not a JSON number.`);
     if (typeof value === 'number' && !isExact(value))
       throw new RangeError(`An integer near ${value} is too large to keep exactly. Give it as a string.`);
@@ -39,20 +42,39 @@ export function guest(emitJson: (event: string) => void): Guest {
     throw new TypeError(`A value of type ${tag} is not JSON. Use plain objects, arrays, text and numbers.`);
   }
 
+  /** A tool gets exactly what the code meant, or nothing. JSON would turn these two into null. */
+  function asArgument(value: unknown, holder: Record<string, unknown>, key: string): unknown {
+    if (value === null && holder[key] instanceof Date) throw new TypeError('An invalid date is not JSON.');
+    if (value === undefined && Array.isArray(holder)) throw new TypeError(`Item ${key} of an array is undefined.`);
+    return asJson(value);
+  }
+
   /** The model reads what is returned, so a value that JSON lacks is spelled out. */
-  function asResult(key: string, value: unknown): unknown {
+  function asResult(value: unknown): unknown {
     if (value instanceof Map) return Object.fromEntries(value);
     if (value instanceof Set) return [...value];
     if (value instanceof Error) return { name: value.name, message: value.message };
     const isSpelled =
       typeof value === 'bigint' || value instanceof RegExp || (typeof value === 'number' && !Number.isFinite(value));
-    return isSpelled ? String(value) : asArgument(key, value);
+    return isSpelled ? String(value) : asJson(value);
+  }
+
+  /** The host must be able to walk whatever leaves the sandbox, and its stack is smaller. */
+  function toJson(root: unknown, convert: typeof asArgument): string | undefined {
+    const path: unknown[] = [];
+    return stringify(root, function (this: Record<string, unknown>, key, given: unknown) {
+      const value = convert(given, this, key);
+      if (typeof value !== 'object' || value === null) return value;
+      while (path.length > 0 && path.at(-1) !== this) path.pop();
+      if (path.push(value) <= limits.maxDepth) return value;
+      throw new RangeError(`The value is nested more than ${limits.maxDepth} levels deep.`);
+    });
   }
 
   function show(value: unknown): string {
     if (value instanceof Error) return `${value.name}: ${value.message}`;
     try {
-      return typeof value === 'object' ? stringify(value, asResult) : String(value as string);
+      return typeof value === 'object' ? `${toJson(value, asResult)}` : String(value as string);
     } catch (error) {
       return `[${(error as Error).message}]`;
     }
@@ -60,13 +82,13 @@ export function guest(emitJson: (event: string) => void): Guest {
 
   function fail(error: unknown): void {
     const line = error instanceof Error ? /\bcode\.js:(\d+)/.exec(error.stack ?? '')?.[1] : undefined;
-    const ending: Ending = {
+    emit({
+      type: 'end',
       kind: 'threw',
       message: show(error),
       line: line ? Number(line) : undefined,
       missing: error instanceof TypeError ? missing : undefined,
-    };
-    emit({ type: 'end', ending });
+    });
   }
 
   /** A promise that knows whether anything waits for it. `await` calls `then` on a subclass. */
@@ -87,10 +109,13 @@ export function guest(emitJson: (event: string) => void): Guest {
   function callTool(tool: string, given: unknown[]): Promise<unknown> {
     // Made here, so that its stack has the line of the call.
     const error = Object.assign(new Error(), { name: 'ToolError' });
-    let args: string;
+    let args: string | undefined;
     try {
       if (given.length > 1) throw new TypeError('A tool takes one argument.');
-      args = stringify(given[0] ?? {}, asArgument);
+      args = toJson(given[0] ?? {}, asArgument);
+      if (args === undefined) throw new TypeError('They are not JSON.');
+      if (args.length > limits.argumentsLength)
+        throw new RangeError(`They have more than ${limits.argumentsLength} characters.`);
     } catch (problem) {
       error.message = `Invalid arguments for "${tool}": ${(problem as Error).message}`;
       throw error;
@@ -161,11 +186,12 @@ export function guest(emitJson: (event: string) => void): Guest {
 
   return {
     start(program, main): void {
-      const { tools, seed } = parse(program) as Program;
+      const { tools, seed, ...rest } = parse(program) as Program;
+      limits = rest;
       Object.assign(globalThis, { tools: toolsOf(tools) });
       Math.random = randomFrom(seed);
-      (async () => stringify(await main(), asResult))().then(
-        (json) => emit({ type: 'end', ending: { kind: 'returned', json } }),
+      (async () => toJson(await main(), asResult))().then(
+        (json) => emit({ type: 'end', kind: 'returned', json }),
         fail,
       );
     },

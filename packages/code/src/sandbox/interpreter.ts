@@ -51,6 +51,7 @@ export class Interpreter {
   #progress!: Progress;
   #maxBytes = MAX_BYTES;
   #callsLeft = 0;
+  #argumentsRoom = 0;
   #logRoom = LOG_LENGTH;
   /** A limit that was reached. Unlike an exception, the code cannot catch it. */
   #limit: Extract<Ending, { kind: 'limit' }>['limit'] | undefined;
@@ -90,8 +91,10 @@ export class Interpreter {
     const progress = this.#progress;
     switch (event.type) {
       case 'call':
-        if (this.#callsLeft-- > 0) progress.calls.push({ tool: event.tool, args: event.args });
-        else this.#limit = 'calls';
+        this.#argumentsRoom -= event.args.length;
+        if (this.#callsLeft-- <= 0) this.#limit = 'calls';
+        else if (this.#argumentsRoom < 0) this.#limit = 'arguments';
+        else progress.calls.push({ tool: event.tool, args: event.args });
         return;
       case 'log':
         if (this.#logRoom < 0) return;
@@ -104,7 +107,7 @@ export class Interpreter {
       case 'noticed':
         return void this.#ignored.delete(event.call);
       case 'end':
-        progress.ending = event.ending;
+        progress.ending = event;
     }
   }
 
@@ -113,16 +116,17 @@ export class Interpreter {
     for (const arg of args) arg.dispose();
   }
 
-  #start({ code, tools, seed, memoryBytes, maxCalls }: Program): void {
+  #start({ code, ...program }: Program): void {
     const vm = this.#vm;
-    this.#callsLeft = maxCalls;
-    this.#maxBytes = ENGINE_BYTES + memoryBytes;
+    this.#callsLeft = program.maxCalls;
+    this.#argumentsRoom = program.totalArgumentsLength;
+    this.#maxBytes = ENGINE_BYTES + program.memoryBytes;
     // The instance cannot start smaller, so what exceeds a small limit is taken up.
     if (this.#maxBytes < INITIAL_BYTES) vm.evalCode(`new ArrayBuffer(${INITIAL_BYTES - this.#maxBytes})`);
     // The code starts on the wrapper's line, so that line numbers are its own.
     const main = vm.evalCode(`(async function () {${code}\n})`, 'code.js', { type: 'global' });
     if (main.error) this.#tell('fail', main.error);
-    else this.#tell('start', vm.newString(JSON.stringify({ tools, seed })), main.value);
+    else this.#tell('start', vm.newString(JSON.stringify(program)), main.value);
   }
 
   advance(advance: Advance): Progress {

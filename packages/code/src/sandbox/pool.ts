@@ -1,7 +1,8 @@
 // Sandboxes run on worker threads, so that no code can hold up the event loop, and with it leases and aborts.
+import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { importPeer } from 'turnloop/internal';
+import { configError, importPeer } from 'turnloop/internal';
 import type { Advance, Progress, ThreadReply, ThreadRequest } from './protocol.ts';
 
 /** Up to this many sandboxes have a thread each. More than that share them. */
@@ -14,6 +15,12 @@ const STACK_MB = 32;
 const threads = new Set<Thread>();
 let lastId = 0;
 
+function threadFile(): URL {
+  const file = import.meta.filename && new URL(`thread${extname(import.meta.filename)}`, import.meta.url);
+  if (file && existsSync(file)) return file;
+  throw configError('codeTool cannot find the file of its worker thread. Mark "turnloop" as external in your bundler.');
+}
+
 class Thread {
   readonly sandboxes = new Set<number>();
   readonly running = new Map<number, PromiseWithResolvers<Progress>>();
@@ -23,7 +30,7 @@ class Thread {
 
   constructor() {
     // The process's own flags, such as --input-type, are not meant for this file.
-    this.#worker = new Worker(new URL(`thread${extname(import.meta.filename)}`, import.meta.url), {
+    this.#worker = new Worker(threadFile(), {
       execArgv: [],
       resourceLimits: { stackSizeMb: STACK_MB },
     });

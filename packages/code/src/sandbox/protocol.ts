@@ -14,6 +14,11 @@ export interface Program {
   seed: number[];
   memoryBytes: number;
   maxCalls: number;
+  /** How deep arguments and the returned value may be nested. */
+  maxDepth: number;
+  /** Of one call's arguments, and of all calls' together. The host keeps them, so `memoryBytes` does not bound them. */
+  argumentsLength: number;
+  totalArgumentsLength: number;
 }
 
 /** The result of the call with this number. Calls count from 1, in the order in which the code made them. */
@@ -30,7 +35,7 @@ export type Ending =
   | { kind: 'returned'; json?: string | undefined }
   /** `missing` is the last name that the code looked for in `tools` and did not find. */
   | { kind: 'threw'; message: string; line?: number | undefined; missing?: string | undefined }
-  | { kind: 'limit'; limit: 'time' | 'memory' | 'calls' };
+  | { kind: 'limit'; limit: 'time' | 'memory' | 'calls' | 'arguments' };
 
 /** What the code did in one advance. */
 export interface Progress {
