@@ -112,6 +112,14 @@ function teamOf(first: AnyAgent): Map<string, AnyAgent> {
   return team;
 }
 
+function checkHandoffTarget(given: unknown): AnyAgent {
+  const agent = checkAgent(given, 'A handoff');
+  if (!agent.config.script) return agent;
+  throw configError(
+    `"${agent.name}" is a workflow, which cannot take over a conversation. Use .tool(workflow.asTool()).`,
+  );
+}
+
 export function checkAgent(agent: unknown, where: string): AnyAgent {
   if (agent instanceof Agent) return agent;
   throw configError(`${where} needs an agent${agent instanceof AgentBuilder ? ': call .build() on the builder' : ''}.`);
@@ -173,7 +181,7 @@ export class AgentBuilder<Context = unknown, Output = string> {
     checkOptions('A handoff', options, HANDOFF_RULES);
     let target: AnyAgent | undefined;
     let tools: LocalTool[] | undefined;
-    const get = (): AnyAgent => (target ??= checkAgent(typeof agent === 'function' ? agent() : agent, 'A handoff'));
+    const get = (): AnyAgent => (target ??= checkHandoffTarget(typeof agent === 'function' ? agent() : agent));
     const list = (): LocalTool[] => (tools ??= [handoffTool(get(), options as HandoffOptions)]);
     const group: Tool = { kind: 'group', tools: typeof agent === 'function' ? list : list() };
     return this.#with({ tools: [...this.#config.tools, group], handoffs: [...this.#config.handoffs, get] });

@@ -44,6 +44,8 @@ export class Execution {
   readonly toolErrors: Map<string, unknown> = new Map();
   /** The questions that callbacks and `reconcile` have had their chance at, and that are now a person's. */
   readonly considered: Set<string> = new Set();
+  /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
+  readonly unrequested: Set<string> = new Set();
   /** The calls that an earlier execution left. */
   readonly inherited: ReadonlySet<string>;
   /** Names the state that this execution goes on from. */
@@ -55,6 +57,8 @@ export class Execution {
   news = 0;
   /** Whether a tool has run since the last request. The first one after a request has kept nothing waiting. */
   hasRunTool = false;
+  /** Set while a message that interrupts is with its guardrails. No call starts until their verdict. */
+  screening: Promise<void> | undefined;
   /** Its worker is stopping. */
   isDraining = false;
   /** Whether it may be drained or interrupted, so that its requests need a signal of their own. */

@@ -53,6 +53,7 @@ export class Frame extends Scope {
     this.middleware = [...(run.options.middleware ?? []), ...config.middleware];
     this.catalog = toolbox.fixed;
     this.discovered = new Map();
+    this.corrections = 0;
     this.#models = undefined;
   }
 

@@ -2,7 +2,7 @@
 import { type MessageBody, messagePostId } from '../store/inbox.ts';
 import type { Post } from '../store/store.ts';
 import type { InputGuardrail } from '../tools/guardrail.ts';
-import { configError, GuardrailError, TurnloopError } from '../util/errors.ts';
+import { configError, GuardrailError, hasCode, TurnloopError } from '../util/errors.ts';
 import { isValueInput, plainText, toItems } from '../wire/input.ts';
 import type { Item, RunInput } from '../wire/items.ts';
 import type { Frame } from './frame.ts';
@@ -27,19 +27,45 @@ async function guardInput(
   return items;
 }
 
+function drop(frame: Frame, { id, mode }: MessageBody, block: GuardrailError): GuardrailError {
+  const reason = String(block.reason);
+  frame.record({ type: 'message_dropped', id, guardrail: block.guardrail, reason });
+  frame.notify('message', { id, mode, status: 'dropped', reason });
+  return block;
+}
+
 /** What the guardrails leave of a message. A block drops it, and is given back. */
-async function guardMessage(frame: Frame, { id, items, mode }: MessageBody): Promise<Item[] | GuardrailError> {
+async function guardMessage(frame: Frame, message: MessageBody): Promise<Item[] | GuardrailError> {
+  const { id, items, mode } = message;
   try {
     const passed = await guardInput(frame, frame.inputGuardrails, items);
     frame.notify('message', { id, mode, status: 'received' });
     return passed;
   } catch (error) {
     if (!(error instanceof GuardrailError)) throw error;
-    const reason = String(error.reason);
-    frame.record({ type: 'message_dropped', id, guardrail: error.guardrail, reason });
-    frame.notify('message', { id, mode, status: 'dropped', reason });
-    return error;
+    return drop(frame, message, error);
   }
+}
+
+/**
+ * A message that a guardrail always throws on would hold its session up for good. It is dropped once it has failed an
+ * attempt, and then fails both before and after the guardrails have passed a later message.
+ */
+async function guardAgain(
+  frame: Frame,
+  message: MessageBody,
+  later: readonly MessageBody[],
+  error: unknown,
+): Promise<Item[] | GuardrailError> {
+  const { view, followsFailure } = frame.run;
+  const isRetry = followsFailure || view.attempts > 1 || view.start.retry;
+  if (!isRetry || later.length === 0 || !hasCode(error, 'callback_failed')) throw error;
+  await guardInput(frame, frame.inputGuardrails, later.at(-1)!.items).catch(() => Promise.reject(error));
+  return guardMessage(frame, message).catch((again: unknown) => {
+    if (!hasCode(again, 'callback_failed')) throw again;
+    const guardrail = (again as TurnloopError).subject ?? 'guardrail';
+    return drop(frame, message, new GuardrailError(guardrail, 'input', 'It kept failing on this message.'));
+  });
 }
 
 /** The session's messages that are for this run: those that it was made for, and those that steer or interrupt. */
@@ -58,8 +84,11 @@ export const hasMessages = (frame: Frame, which: 'all' | 'interrupts'): boolean 
 export async function admitMessages(frame: Frame, which: 'all' | 'interrupts'): Promise<GuardrailError | undefined> {
   const { run, thread } = frame;
   let block: GuardrailError | undefined;
-  for (const message of messagesFor(frame, which)) {
-    const items = await guardMessage(frame, message);
+  const messages = messagesFor(frame, which);
+  for (const [at, message] of messages.entries()) {
+    const items = await guardMessage(frame, message).catch((error: unknown) =>
+      guardAgain(frame, message, messages.slice(at + 1), error),
+    );
     if (items instanceof GuardrailError) block = items;
     else {
       const interrupts = (message.mode === 'interrupt' && thread.state.phase !== 'input') || undefined;

@@ -16,7 +16,7 @@ export interface CallHost {
   resolve(call: Call): MaybePromise<LocalTool | string>;
   siteFor(callId: string): CallSite;
   /** A last gate before the call starts. */
-  passGate?(call: Call): Progress;
+  passGate?: ((call: Call) => Progress) | undefined;
 }
 
 /** A call on its way through the pipeline. */

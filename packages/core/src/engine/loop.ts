@@ -6,7 +6,7 @@ import { own } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import type { Item } from '../wire/items.ts';
 import { endWithResult, outputOf } from './answer.ts';
-import { passRequestGates } from './budget.ts';
+import { passBudgetGate, passRequestGates } from './budget.ts';
 import { type HeadStarts, runCalls } from './calls/batch.ts';
 import { resolveTool } from './calls/resolve.ts';
 import { settleEarlierOutcomes } from './earlier-outcomes.ts';
@@ -25,6 +25,8 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
     scope: frame,
     resolve: (call) => resolveTool(frame, call),
     siteFor: (id) => siteOf(frame, id),
+    // An agent alone is held to its budget before each request. Many under one workflow would overshoot that.
+    passGate: frame.isRoot || frame.run.view.steps === 0 ? undefined : () => passBudgetGate(frame),
   };
   const headStarts: HeadStarts = new Map();
   for (;;) {

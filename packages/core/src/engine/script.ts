@@ -1,5 +1,14 @@
 // The step for the `script` phase: code asks for calls, and gets their results in the order in which they first finished.
-import { type Call, callsOf, type CallState, isFinished, stepNameOf, type ThreadState } from '../journal/view.ts';
+import {
+  type Call,
+  callsOf,
+  type CallState,
+  isFinished,
+  openCallsIn,
+  stepNameOf,
+  type ThreadState,
+} from '../journal/view.ts';
+import { ProviderError } from '../model/errors.ts';
 import type { RunContext } from '../tools/context.ts';
 import {
   type LocalTool,
@@ -11,7 +20,7 @@ import {
   type StepResult,
 } from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
-import { configError, limitError, ToolError } from '../util/errors.ts';
+import { configError, type ErrorCode, hasCode, limitError, ToolError } from '../util/errors.ts';
 import { own, toJson, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { Slots } from '../util/slots.ts';
@@ -32,6 +41,8 @@ type ScriptState = Extract<ThreadState, { phase: 'script' }>;
 
 const DROPPED_STEP =
   'This step started and left no outcome, and the workflow has not asked for it again. Find out whether it took effect: then respond with its result, or reject.';
+
+const ONE_STEPS_FAILURES: readonly ErrorCode[] = ['callback_failed', 'mcp_failed', 'tool_missing', 'agent_missing'];
 
 const never = (): Promise<never> => new Promise(() => {});
 const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
@@ -72,7 +83,10 @@ class ScriptRun implements ScriptHost {
   readonly #unclaimed: Set<Call>;
   /** New steps, which wait until those are claimed or decided. */
   readonly #held = new Map<string, () => void>();
-  #ending: { value: unknown; unfinished: string[] } | { error: unknown } | undefined;
+  /** The steps whose promise nothing is waiting on yet, by name. */
+  readonly #unwatched = new Set<string>();
+  /** `isFatal` is for an error that did not come out of the code. */
+  #ending: { value: unknown; unfinished: string[] } | { error: unknown; isFatal?: true } | undefined;
   #isClosed = false;
   #changes = 0;
 
@@ -94,8 +108,13 @@ class ScriptRun implements ScriptHost {
       scope: frame,
       siteFor,
       resolve: (call) => this.#resolve(call),
-      passGate: ({ asker }) => (isWait(asker.kind) ? 'done' : passBudgetGate(frame)),
+      passGate: ({ asker }) => (this.#hasFailed ? 'paused' : isWait(asker.kind) ? 'done' : passBudgetGate(frame)),
     };
+    for (const { id } of openCallsIn(view, callsOf(view, frame.thread))) frame.run.unrequested.add(id);
+  }
+
+  get #hasFailed(): boolean {
+    return this.#ending !== undefined && 'error' in this.#ending;
   }
 
   async #resolve({ id, attempts }: Call): Promise<LocalTool | string> {
@@ -112,7 +131,7 @@ class ScriptRun implements ScriptHost {
   }
 
   fail(error: Error): Promise<never> {
-    if (!this.#isClosed) this.#ending = { error };
+    if (!this.#isClosed) this.#ending = { error, isFatal: true };
     this.#isClosed = true;
     this.#changed();
     return never();
@@ -152,6 +171,9 @@ class ScriptRun implements ScriptHost {
     if (!known && view.steps >= LIMITS.stepsPerRun)
       return this.fail(limitError(`A run can have at most ${LIMITS.stepsPerRun} steps. Split the work between runs.`));
 
+    for (const { id } of known ? openCallsIn(view, [known]) : []) this.#frame.run.unrequested.delete(id);
+    if (step.awaited && this.#unwatched.add(name))
+      void step.awaited.then(() => this.#unwatched.delete(name) && this.#changed());
     return new Promise((resolve) => {
       const begin = (): void => this.#begin(known ?? this.#record(step), tool as LocalTool, resolve);
       if (!known && this.#unclaimed.size > 0 && !isWait(kind)) this.#held.set(name, begin);
@@ -186,7 +208,11 @@ class ScriptRun implements ScriptHost {
     const isWaiting = call.state.phase === 'waiting' && call.state.wait.kind !== 'question';
     this.#lanes[isWaiting ? 'park' : 'add']([call], async () => {
       this.#working.add(call.id);
-      await (slots ? slots.use(queued) : runCall(this.#host, call));
+      await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => {
+        // Stopping the run at once would leave the outcomes of the steps beside this one unknown.
+        if (!(error instanceof ProviderError || hasCode(error, ...ONE_STEPS_FAILURES))) throw error;
+        void this.fail(error as Error);
+      });
       this.#working.delete(call.id);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
@@ -226,6 +252,12 @@ class ScriptRun implements ScriptHost {
     return size > this.#unclaimed.size;
   }
 
+  #awaitsStep(): boolean {
+    const { calls } = this.#frame.run.view;
+    for (const id of this.#awaited.keys()) if (!this.#unwatched.has(stepNameOf(calls[id]!)!)) return true;
+    return false;
+  }
+
   #onReturn(value: unknown): void {
     const { calls } = this.#frame.run.view;
     const running = [...this.#awaited.keys()]
@@ -259,7 +291,7 @@ class ScriptRun implements ScriptHost {
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
         if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
-        const isStuck = this.#ending || run.isHalted || lanes.hasParked || this.#held.size > 0;
+        const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
         // If nothing is stuck or busy, the code is waiting for something of its own.
         if (lanes.isBusy || !isStuck) await lanes.nextChange();
         else if (!this.#settleUnclaimed()) break;
@@ -272,6 +304,7 @@ class ScriptRun implements ScriptHost {
     signal.throwIfAborted();
 
     const ending = this.#ending;
+    if (ending && 'isFatal' in ending) throw ending.error;
     if (!ending || hasUnknownOutcome(run.view, callsOf(run.view, frame.thread))) return 'paused';
     if ('error' in ending) throw ending.error;
     if (ending.unfinished.length > 0 && this.#script.leftRunning) throw this.#script.leftRunning(ending.unfinished);

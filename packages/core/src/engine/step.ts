@@ -25,7 +25,7 @@ async function underLease<T>({ scope, tool, ctx }: Job, effect: () => T): Promis
   const { run } = scope;
   const lease = sideEffectsOf(tool) === 'none' ? undefined : run.journal.lease;
   for (let isFirstLook = true; !ctx.signal.aborted;) {
-    const pause = run.hasRunTool ? run.yieldIfBusy() : undefined;
+    const pause = run.screening ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
     if (pause) await pause;
     else if (!lease || lease.isFresh(isFirstLook)) break;
     else await lease.confirm().then(() => (isFirstLook = false));
@@ -98,6 +98,7 @@ export async function performStep(
   };
   // A nested agent that has begun goes on from its own entries.
   if (childOf(run.view, call)) return effect();
+  if (run.screening) await run.screening;
   if (run.isHalted || host.passGate?.(call) === 'paused') return PAUSED_ATTEMPT;
   const attempt = await afterStart(job, args, call.rewritten, () => (run.isHalted ? NOT_STARTED : effect()));
   return attempt === NOT_STARTED ? PAUSED_ATTEMPT : attempt;
@@ -113,7 +114,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
   let saved = first;
   let isStartUnused = true;
   const runTool = (args: Arguments): unknown => {
-    if (call.state.phase !== 'started' && call.id in scope.run.view.calls)
+    if (call.state.phase !== 'started' && call === scope.run.view.calls[call.id])
       throw new ToolError('The call is no longer running.');
     isStartUnused = false;
     return tool.run(args.value, ctx, host.siteFor(call.id));

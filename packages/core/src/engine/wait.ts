@@ -18,16 +18,25 @@ import { MAX_DELAY_MS } from '../util/time.ts';
 import type { Execution } from './execution.ts';
 import type { Scope } from './scope.ts';
 
-/** The signal that is this wait's. Waits for one key are served in order, each by the oldest signal in its time. */
-export function signalFor({ view, journal }: Execution, wait: SignalWait): Post | undefined {
-  const signals = journal.inbox?.unread('signal', journal.runId).filter(({ subject }) => subject === wait.key) ?? [];
-  if (signals.length === 0) return undefined;
-  for (const other of Object.values(view.waits)) {
-    if (other.kind !== 'signal' || other.key !== wait.key) continue;
-    const signal = signals[0] && signals[0].at <= (other.until ?? Infinity) ? signals.shift() : undefined;
-    if (other.call === wait.call) return signal;
+/** Waits for one key are served in order, each by the oldest signal in its time. Gives the signals by call. */
+function matchSignals({ view, journal, unrequested }: Execution): Map<string, Post> {
+  const signals = Map.groupBy(journal.inbox?.unread('signal', journal.runId) ?? [], ({ subject }) => subject);
+  const matches = new Map<string, Post>();
+  for (const wait of signals.size > 0 ? Object.values(view.waits) : []) {
+    if (wait.kind !== 'signal' || unrequested.has(wait.call)) continue;
+    const queue = signals.get(wait.key);
+    if (queue?.[0] && queue[0].at <= (wait.until ?? Infinity)) matches.set(wait.call, queue.shift()!);
   }
-  return undefined;
+  return matches;
+}
+
+/** Every waiting call asks for its signal after each change, so the matches are kept until the next one. */
+const matched = new WeakMap<Execution, { stamp: string; matches: Map<string, Post> }>();
+
+export function signalFor(run: Execution, wait: SignalWait): Post | undefined {
+  const stamp = `${run.view.length} ${run.journal.inbox?.version} ${run.unrequested.size}`;
+  if (matched.get(run)?.stamp !== stamp) matched.set(run, { stamp, matches: matchSignals(run) });
+  return matched.get(run)!.matches.get(wait.call);
 }
 
 /** When a call's signal or time came, if it has. */

@@ -1,8 +1,9 @@
 import { TurnloopError } from '../util/errors.ts';
-import { isObject, isTooDeep, own, toJson, toJsonText } from '../util/json.ts';
+import { isObject, isTooDeep, own, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { hasUnsafeInteger } from '../util/parse-json.ts';
 import { mcpApprovalCalls } from '../wire/kinds/mcp-approval.ts';
+import { resultJson, UnsendableError } from '../wire/output.ts';
 import type { Decision, Interruption } from './entries.ts';
 import { pendingOf, type RunView } from './view.ts';
 
@@ -14,6 +15,17 @@ const FIELDS: Record<string, Record<string, string | undefined>> = {
 
 function refuse(problem: string): never {
   throw new TurnloopError('invalid_decision', problem);
+}
+
+function jsonOf(decision: object): string {
+  try {
+    if (isTooDeep(decision)) throw new UnsendableError(`it is nested more than ${LIMITS.jsonDepth} levels deep`);
+    return resultJson(decision);
+  } catch (error) {
+    // The value's own code, such as a toJSON, may have put a secret in its error.
+    const why = error instanceof UnsendableError ? error.message : 'turning it into JSON failed with an error';
+    return refuse(`A decision must be JSON, and this one is not: ${why}.`);
+  }
 }
 
 /** A decision as plain JSON, after checking its shape. */
@@ -37,12 +49,11 @@ function readDecision(given: unknown): Decision {
   }
   if (given.decision === 'respond' && given.output === undefined)
     refuse('A "respond" decision needs the "output" to give the model.');
-  if (isTooDeep(given)) refuse(`A decision must be JSON, nested at most ${LIMITS.jsonDepth} levels deep.`);
-  if (toJsonText(given).length > LIMITS.mediaLength)
-    refuse(`A decision can have at most ${LIMITS.mediaLength} characters.`);
+  const text = jsonOf(given);
+  if (text.length > LIMITS.mediaLength) refuse(`A decision can have at most ${LIMITS.mediaLength} characters.`);
   if (hasUnsafeInteger(given))
     refuse('The decision has an integer above 2^53, which may have been rounded. Give it as a string.');
-  return toJson(given) as Decision;
+  return JSON.parse(text) as Decision;
 }
 
 function checkFit(view: RunView, decision: Decision, { kind, callId }: Interruption): void {

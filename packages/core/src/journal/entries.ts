@@ -71,6 +71,8 @@ export interface RunStarted {
   input: Item[];
   /** Its input is these posts, which stay in the inbox until guardrails have passed them. */
   messages?: string[];
+  /** The run before this one failed, perhaps on some of the same messages. */
+  retry?: true;
   /** Tells a repeated start from a different run under the same id. */
   inputDigest?: string;
   session?: string;
@@ -181,7 +183,7 @@ export type EntryBody =
   | { type: 'input_accepted'; replacement?: Item[]; unchecked?: true; posts?: string[] }
   /** A message has passed its guardrails. It is held until `held_joined`. */
   | { type: 'message_received'; id: string; items: Item[]; interrupts?: true }
-  /** A guardrail blocked a message, or the run that was made for it was cancelled. */
+  /** A guardrail blocked a message or kept failing on it, or the run that was made for it was cancelled. */
   | { type: 'message_dropped'; id: string; guardrail?: string; reason: string }
   /** The model is to be told this about its last response, if it is asked again in this run. */
   | { type: 'correction_added'; text: string }

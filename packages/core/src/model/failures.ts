@@ -56,7 +56,8 @@ const WORDING: [ErrorClass, RegExp][] = [
 const ABOUT_SETTINGS = /schema|\btools?\b(?![ _-]?(result|output|message))/i;
 /** The request's field that an error quotes, as in "Invalid 'metadata.tenant': string too long". */
 const QUOTED_FIELD = /(?:invalid|unknown|unsupported)[ \w]*?:? ['"`]([\w.[\]]+)['"`]/i;
-const INPUT_FIELD = /^(input|messages|contents?|prompt$|image|file)|\.(content|output)\b/;
+const INPUT_FIELD =
+  /^(input|messages|contents?|prompt|images?|image_url|files?|file_(id|data|url)|filename)\b|\.(content|output)\b/;
 const SETTING_NAME =
   /\b(metadata|instructions|prompt_cache_key|safety_identifier|service_tier|user_id|stop_sequences)\b/i;
 

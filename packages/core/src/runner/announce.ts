@@ -21,6 +21,7 @@ export class Announcer {
   readonly #turn = new Slots(1);
   /** Told, though perhaps not recorded yet. */
   readonly #told = new Set<string>();
+  #isEnding = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -64,23 +65,42 @@ export class Announcer {
       const owed = this.#unannounced();
       if (owed.length === 0 && (view.status === 'running' || !view.announcing)) return;
       await journal.commit();
-      for (const { runId, interruption } of owed.filter((it) => !this.#told.has(it.interruption.id))) {
-        try {
-          const earlier = runId === journal.runId ? undefined : await journal.inbox!.store.get(runId);
-          const telling = (async () =>
-            this.#tell(copyOf(interruption), earlier ? publicSummary(earlier) : copyOf(summaryOf(view))))();
-          await pTimeout(telling, { milliseconds: CALLBACK_MS, signal });
-          this.#told.add(interruption.id);
-        } catch (error) {
-          if (!signal.aborted) this.#onError(callbackError('onInterruption', error));
-        }
-      }
+      for (const question of owed) await this.#announce(question, signal);
       if (!journal.isOpen || signal.aborted) return;
       const ids = owed.map((it) => it.interruption.id).filter((id) => this.#told.has(id));
       const retryAt = ids.length < owed.length ? Date.now() + retryDelayMs(view.announcing?.failures ?? 0) : undefined;
       journal.record({ type: 'announced', ids, retryAt });
       await journal.commit();
     });
+  }
+
+  /** Announces the unknown outcomes of a run that is about to end, so that a crash cannot skip them. Gives whether any were new. */
+  beforeEnd(): Promise<boolean> {
+    return this.#turn.use(async () => {
+      const { journal, view } = this.#run;
+      const isOwed = ({ id, kind }: Interruption): boolean =>
+        kind === 'unknown_outcome' && !view.announced.includes(id) && !this.#told.has(id);
+      const owed = this.#isEnding ? [] : pendingOf(view).filter(isOwed);
+      this.#isEnding = true;
+      if (owed.length === 0) return false;
+      await journal.commit();
+      for (const interruption of owed) await this.#announce({ runId: journal.runId, interruption }, undefined);
+      journal.record({ type: 'announced', ids: owed.map(({ id }) => id).filter((id) => this.#told.has(id)) });
+      return true;
+    });
+  }
+
+  async #announce({ runId, interruption }: EarlierOutcome, signal: AbortSignal | undefined): Promise<void> {
+    const { journal, view } = this.#run;
+    if (this.#told.has(interruption.id)) return;
+    try {
+      const earlier = runId === journal.runId ? undefined : await journal.inbox!.store.get(runId);
+      const run = earlier ? publicSummary(earlier) : copyOf(summaryOf(view));
+      await pTimeout((async () => this.#tell(copyOf(interruption), run))(), { milliseconds: CALLBACK_MS, signal });
+      this.#told.add(interruption.id);
+    } catch (error) {
+      if (!signal?.aborted) this.#onError(callbackError('onInterruption', error));
+    }
   }
 
   close(): void {

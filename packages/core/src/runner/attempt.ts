@@ -7,7 +7,7 @@ import type { RunState } from '../journal/state.ts';
 import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
 import type { Journal } from '../store/journal.ts';
 import { openExisting } from '../store/open.ts';
-import { closeAndGoOn } from '../store/sessions.ts';
+import { askAboutUnfinished, closeAndGoOn } from '../store/sessions.ts';
 import { type RunSummary, type StoredSummary, wakes } from '../store/store.ts';
 import { dueAtOf, storedSummaryOf, summaryOf } from '../store/summary.ts';
 import { onAbort } from '../util/abort.ts';
@@ -88,6 +88,7 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
     }
     const failure = lastingFailureOf(view, maxAttempts);
     if (failure) {
+      askAboutUnfinished(journal);
       while (!(await journal.finish({ ...failure })));
       return outcome(true, new TurnloopError(failure.code, failure.message));
     }

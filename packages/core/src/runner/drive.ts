@@ -14,7 +14,7 @@ import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
 import { isContentRefusal } from '../model/failures.ts';
 import { decideAsHolder } from '../store/decide.ts';
 import { cancelledError } from '../store/open.ts';
-import { cancellationOf, closeAndGoOn } from '../store/sessions.ts';
+import { askAboutUnfinished, cancellationOf, closeAndGoOn } from '../store/sessions.ts';
 import { untilAborted } from '../util/abort.ts';
 import { type ErrorCode, GuardrailError, TurnloopError } from '../util/errors.ts';
 import { toJson } from '../util/json.ts';
@@ -69,7 +69,12 @@ function listen(frame: Frame): void {
     journal.takeDecisions();
     if (journal.isOpen && !journal.isSaved && run.view.root.state.phase !== 'input') run.commitSoon();
     run.tellNews();
-    if (hasMessages(frame, 'interrupts')) run.inboxSlot.use(admit).catch((error: unknown) => run.stop(error));
+    if (!hasMessages(frame, 'interrupts')) return;
+    const screening: Promise<void> = run.inboxSlot
+      .use(admit)
+      .catch((error: unknown) => run.stop(error))
+      .then(() => void (run.screening === screening && (run.screening = undefined)));
+    run.screening = screening;
   };
   if (run.view.start.session !== undefined) journal.inbox.watch();
 }
@@ -138,10 +143,20 @@ function failureEntry(
 
 async function recordFailure(run: Execution, error: TurnloopError, supervision: Supervision): Promise<void> {
   const { journal, view } = run;
+  const finish = async (): Promise<boolean> => {
+    const entry = failureEntry(run, error, supervision);
+    const isFinal = entry.type === 'run_cancelled' || (entry.type === 'run_failed' && entry.retryAt === undefined);
+    // No caller hears of this ending, and no attempt follows that would ask about the calls it cut off.
+    if (isFinal && supervision.maxAttempts !== undefined) {
+      askAboutUnfinished(journal);
+      if (await supervision.announcer?.beforeEnd()) return false;
+    }
+    return journal.finish(entry);
+  };
   // The first error is the one to report. What the store cannot take stays in that error's state.
   await run.inboxSlot
     .use(async () => {
-      while (!isEnded(view.status) && journal.isOpen && !(await journal.finish(failureEntry(run, error, supervision))));
+      while (!isEnded(view.status) && journal.isOpen && !(await finish()));
     })
     .catch(() => {});
 }

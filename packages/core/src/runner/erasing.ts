@@ -2,6 +2,7 @@
 import { fold, savedBaseOf } from '../journal/fold.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded } from '../journal/view.ts';
+import { ANY_KEY, tellOfPost } from '../store/inbox.ts';
 import { type HeldLease, isBusy } from '../store/lease.ts';
 import { needStore, openExisting, type Storage, withLease } from '../store/open.ts';
 import {
@@ -12,6 +13,7 @@ import {
   loadBase,
   openSibling,
   readSnapshot,
+  startFromInbox,
 } from '../store/sessions.ts';
 import {
   type Batch,
@@ -113,23 +115,38 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
   const store = needStore(storage, 'runner.runs');
   checkOptions('runner.runs', { runId }, { runId: is.string }, ['runId']);
   const { session } = isServiceStore(store) ? await storedSummary(store, runId) : startOf(await readRun(store, runId));
-  await withLease(storage, runId, session, async () => {
+  await withLease(storage, runId, session, async (lease) => {
     if (session !== undefined && (await latestRun(store, session))?.runId !== runId)
       throw new TurnloopError(
         'session_moved_on',
         `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
       );
     await inStore(() => store.delete(runId));
+    // Messages may have been waiting behind it.
+    if (session !== undefined && lease.inbox) await startFromInbox(lease, session);
   });
+  tellOfPost(store, ANY_KEY);
 }
 
-export async function deleteSession(storage: Storage, session: string): Promise<void> {
+async function eraseSession(lease: HeldLease, session: string): Promise<void> {
+  const { store, inbox } = lease;
+  // Newest first, so that a session is still whole if this is interrupted.
+  for (const { runId } of (await listAll(store, { session })).reverse()) await inStore(() => store.delete(runId));
+  await inStore(async () => inbox?.store.deleteInbox(inbox.key));
+}
+
+export async function deleteSession(storage: Storage, session: string, options: { cancel?: boolean }): Promise<void> {
   checkOptions('runs.deleteSession', { session }, { session: isId }, ['session']);
+  checkOptions('runs.deleteSession', options, { cancel: is.boolean });
   const store = needStore(storage, 'runner.runs');
-  await withLease(storage, session, session, async (lease) => {
-    // Newest first, so that a session is still whole if this is interrupted.
-    for (const { runId } of (await listAll(store, { session })).reverse()) await inStore(() => store.delete(runId));
-    await inStore(async () => lease.inbox?.store.deleteInbox(lease.inbox.key));
+  const erase = (): Promise<void> => withLease(storage, session, session, (lease) => eraseSession(lease, session));
+  if (!options.cancel) return erase();
+  await whenFree(storage.leaseMs + PATIENCE_MS, async () => {
+    // The inbox goes first, or the cancelled run's unread messages would make another.
+    await inStore(async () => store.deleteInbox?.(leaseKeyOf({ session })));
+    const latest = await latestRun(store, session);
+    if (latest) await inStore(() => store.requestCancel(latest.runId));
+    await erase();
   });
 }
 

@@ -89,10 +89,12 @@ export async function sendMessage(
   const {
     agent,
     id = `msg_${crypto.randomUUID()}`,
-    mode = 'steer',
+    mode: asked = 'steer',
     keepAgent,
   } = checkOptions('runs.send', options, SEND_RULES, ['agent']);
   const store = serviceStoreOf(storage, 'runs.send');
+  // An agent that is at work must not take a workflow's input for a message of its own.
+  const mode = agent instanceof Workflow ? 'queue' : asked;
   const tooLong = (): TurnloopError =>
     limitError(
       `A message can have at most ${LIMITS.messageLength} characters. Send a large file as a URL or a file id.`,
@@ -107,6 +109,10 @@ export async function sendMessage(
   checkUnsealed(latest);
   const metadata = options.metadata ?? latest?.metadata;
   const subject = typeof agent === 'string' ? agent : agent.name;
+  if (subject.length + JSON.stringify(options.metadata ?? {}).length > LIMITS.labelsLength)
+    throw limitError(
+      `A message's agent and metadata can have at most ${LIMITS.labelsLength} characters. Use short labels.`,
+    );
   const post: Post = {
     id: messagePostId(id),
     kind: 'message',

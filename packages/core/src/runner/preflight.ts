@@ -30,6 +30,8 @@ export async function preflight(frame: Frame, decisions: readonly Decision[]): P
       `"${agent.name}" was ${was} when this run began. Resume it with that one, and give the new one another name.`,
     );
   }
+  // It throws if the saved input no longer fits the workflow's schema.
+  if (state.phase === 'script') await agent.config.script?.withDefaults?.(thread.input);
   if (state.phase !== 'tools') return;
   await frame.refreshCatalog();
   const byId = new Map(decisions.map((decision) => [decision.id, decision]));

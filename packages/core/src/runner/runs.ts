@@ -86,8 +86,10 @@ export class Runs {
     );
   }
 
+  /** A cancelled run with no session holds nothing up, so it has no interruptions here. `pending` lists what it left unknown. */
   async get(runId: string): Promise<RunSummary> {
     const run = await storedSummary(this.#store, runId);
+    if (run.status === 'cancelled' && run.session === undefined) run.interruptions = [];
     if (run.usage) return publicSummary(run);
     // The first release kept less in a summary.
     return { ...summaryOf(fold(await readRun(this.#store, runId))), ...publicSummary(run) };
@@ -174,9 +176,9 @@ export class Runs {
     return deleteRun(this.#storage, runId);
   }
 
-  /** Erases a session's runs, its snapshot and its inbox. */
-  deleteSession(session: string): Promise<void> {
-    return deleteSession(this.#storage, session);
+  /** Erases a session's runs, its snapshot and its inbox. One that is at work is `run_busy`, unless `cancel` is set. */
+  deleteSession(session: string, options: { cancel?: boolean } = {}): Promise<void> {
+    return deleteSession(this.#storage, session, options);
   }
 
   /** Deletes the completed and cancelled runs last updated before a time, unless an outcome in them is undecided. */

@@ -79,7 +79,9 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
   /** Without its key, a run's interruptions are listed without their content. */
   async function openSummary({ sealed, ...summary }: Sealed<StoredSummary>): Promise<StoredSummary> {
     if (!sealed) return summary;
-    const text = await (await keysOf(summary)).open(sealed, ['summary', summary.runId]).catch(ifKeyless('[]'));
+    // A key service that fails for one tenant must not keep the others' runs from being listed.
+    const keys = await keysOf(summary).catch(() => undefined);
+    const text = (await keys?.open(sealed, ['summary', summary.runId]).catch(ifKeyless('[]'))) ?? '[]';
     const whole = new Map((JSON.parse(text) as Interruption[]).map((it) => [it.id, it]));
     return { ...summary, interruptions: summary.interruptions.map((it) => whole.get(it.id) ?? it) };
   }

@@ -71,6 +71,8 @@ export async function postTo(store: ServiceStore, key: string, posts: readonly P
 export class Inbox {
   /** Told when posts have arrived. */
   onNews: (() => void) | undefined;
+  /** Grows whenever what is unread changes. */
+  version = 0;
   readonly store: ServiceStore;
   readonly key: string;
   /** What the store still has, as far as we know. */
@@ -103,11 +105,13 @@ export class Inbox {
   add(posts: readonly Post[]): void {
     const fresh = posts.filter(({ id }) => !this.#posts.has(id) && !this.#used.has(id));
     for (const post of fresh) this.#posts.set(post.id, post);
+    this.version += fresh.length;
     if (fresh.length > 0) this.onNews?.();
   }
 
   use(id: string): void {
     this.#used.add(id);
+    this.version++;
   }
 
   /** The store has erased these. */

@@ -52,6 +52,11 @@ export async function openSibling(lease: HeldLease, runId: string): Promise<Jour
   return journal;
 }
 
+/** Records a question about all that may have acted, in a run that stops here. */
+export function askAboutUnfinished(journal: Journal): void {
+  for (const { thread, ...question } of questionsLeftBy(journal.view)) journal.record(question, thread);
+}
+
 /** The entry that cancels a run. The questions about what it leaves unknown are recorded first. */
 export function cancellationOf(
   journal: Journal,
@@ -65,7 +70,7 @@ export function cancellationOf(
     for (const id of start.messages?.filter((it) => unread.has(messagePostId(it))) ?? [])
       journal.record({ type: 'message_dropped', id, reason: 'The run was cancelled before it read this message.' });
   }
-  for (const { thread, ...question } of questionsLeftBy(journal.view)) journal.record(question, thread);
+  askAboutUnfinished(journal);
   return { type: 'run_cancelled', ...fields, undecided: undecidedOutcomes(journal.view) };
 }
 
@@ -99,6 +104,7 @@ export async function startFromInbox(lease: HeldLease, session: string): Promise
     agent: first.subject,
     input: [],
     messages: bodies.map(({ id }) => id),
+    retry: latest?.status === 'failed' || undefined,
     session,
     after: latest?.runId,
     keepAgent: bodies[0]!.keepAgent,

@@ -138,6 +138,8 @@ export interface StepRequest {
   tool: LocalTool<never>;
   /** JSON. A step that was requested before keeps the arguments that it had then. */
   args: unknown;
+  /** Resolves when the code first waits for the result. Until then the step is no reason to pause. */
+  awaited?: Promise<void>;
 }
 
 /** `value` is JSON, and `problem` is set when the status is not `completed` or `responded`. `at` is when it finished. */

@@ -19,6 +19,8 @@ export const LIMITS = {
   /** A longer batch of entries is saved in several appends. */
   batchLength: 16_000_000,
   messageLength: 30_000_000,
+  /** Of a message's agent and metadata together. */
+  labelsLength: 100_000,
   signalLength: 1_000_000,
   /** Of unread messages in a session, and of unused signals. */
   inboxLength: 1_000,

@@ -4,12 +4,15 @@ import { LIMITS } from './limits.ts';
 const LONG_INTEGER = /^(-?\d{16,})(\.0*)?$/;
 const TOKEN = /[[\]{},"]|-?\d[\d.eE+-]*/g;
 
+const significantDigits = (literal: string): string => literal.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
+
 /** Whether the number, once parsed and written again, is still the one that was written. */
 function isExact(literal: string): boolean {
   const value = Number(literal);
   if (!Number.isFinite(value)) return false;
   const digits = LONG_INTEGER.exec(literal)?.[1];
-  return digits === undefined || (String(value) === digits && String(BigInt(value)) === digits);
+  if (digits !== undefined) return String(value) === digits && String(BigInt(value)) === digits;
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER || significantDigits(literal) === significantDigits(String(value));
 }
 
 function endOfString(text: string, start: number): number {
@@ -42,7 +45,7 @@ function scan(text: string): void {
  * of that one follows "it is" or "they are".
  */
 export function parseExactJson(text: string): unknown {
-  if (text.length > LIMITS.jsonDepth || /\d{16}|\de\+?\d{3}/i.test(text)) scan(text);
+  if (text.length > LIMITS.jsonDepth || /[\d.]{16}|\de\+?\d{3}/i.test(text)) scan(text);
   return JSON.parse(text);
 }
 

@@ -13,6 +13,8 @@ import { toItems, valueToItems } from '../wire/input.ts';
 import type { RunInput, ToolDefinition } from '../wire/items.ts';
 import { functionCalls } from '../wire/kinds/function.ts';
 import { exactJson } from '../wire/output.ts';
+import { enclosingStep, runInside } from './inside-step.ts';
+import { StepPromise } from './step-promise.ts';
 
 export interface StepOptions<Value = unknown, Context = unknown> {
   /** Default `'unsafe'`: after a crash in the middle of it, the step is not run again without a decision. */
@@ -112,39 +114,27 @@ export function asJson(owner: string, value: unknown): unknown {
   return value === undefined ? undefined : JSON.parse(exactJson(value, refuse));
 }
 
-interface AsyncStore<T> {
-  run<R>(value: T, work: () => R): R;
-  getStore(): T | undefined;
-}
-type Inside = { host: ScriptHost; name: string };
-let insideStep: AsyncStore<Inside> | undefined;
-
-/** Tells which step the running code belongs to. Without Node's async context, that is known until its first `await`. */
-function stepContext(): AsyncStore<Inside> {
-  if (insideStep) return insideStep;
-  const hooks = globalThis.process?.getBuiltinModule?.('node:async_hooks');
-  if (hooks) return (insideStep = new hooks.AsyncLocalStorage<Inside>());
-  let current: Inside | undefined;
-  const run = <R>(value: Inside, work: () => R): R => {
-    current = value;
-    try {
-      return work();
-    } finally {
-      current = undefined;
-    }
-  };
-  return (insideStep = { run, getStore: () => current });
-}
-
-export function flowOf(host: ScriptHost): Flow {
+/** `unseen` collects the failures of steps that the code has not awaited. */
+export function flowOf(host: ScriptHost, unseen: Set<unknown>): Flow {
   const waits = new Map<string, number>();
 
+  function request(name: string, describe: () => Omit<StepRequest, 'name'>): Promise<unknown> {
+    const { promise: awaited, resolve } = Promise.withResolvers<void>();
+    const result = perform(name, describe, awaited);
+    result.catch((error: unknown) => unseen.add(error) && awaited.then(() => unseen.delete(error)));
+    return StepPromise.of(result, resolve);
+  }
+
   /** Misuse fails the run, whatever `catch` is around it. */
-  async function request(name: string, describe: () => Omit<StepRequest, 'name'>): Promise<unknown> {
-    const inside = stepContext().getStore();
-    if (inside?.host === host) {
+  async function perform(
+    name: string,
+    describe: () => Omit<StepRequest, 'name'>,
+    awaited: Promise<void>,
+  ): Promise<unknown> {
+    const inside = enclosingStep(host);
+    if (inside !== undefined) {
       const error = configError(
-        `The step "${name}" is inside the step "${inside.name}", whose function does not run again on a resume. Move it out, or make "${inside.name}" a plain function.`,
+        `The step "${name}" is inside the step "${inside}", whose function does not run again on a resume. Move it out, or make "${inside}" a plain function.`,
       );
       void host.fail(Object.assign(error, { subject: name }));
       throw error;
@@ -152,7 +142,7 @@ export function flowOf(host: ScriptHost): Flow {
     let step: StepRequest;
     try {
       checkOptions('A step', { name }, { name: isName }, ['name']);
-      step = { name, ...describe() };
+      step = { name, awaited, ...describe() };
     } catch (error) {
       const where = messageOf(error).includes(`"${name}"`) ? '' : `The step "${name}" cannot start. `;
       return host.fail(Object.assign(configError(where + messageOf(error)), { subject: String(name) }));
@@ -179,8 +169,14 @@ export function flowOf(host: ScriptHost): Flow {
       reconcile: lookUp && ((_args: unknown, ctx: ToolContext) => lookUp(ctx, ctx)),
     };
     const execute = async (_args: unknown, ctx: ToolContext): Promise<unknown> => {
-      const value = await stepContext().run({ host, name }, () => run(ctx));
-      return value instanceof WaitRequest ? value : asJson(where, value);
+      const value = await runInside(host, name, () => run(ctx));
+      try {
+        return value instanceof WaitRequest ? value : asJson(where, value);
+      } catch (error) {
+        // The step has acted, so no `catch` may take it for one that failed. It is left without an outcome.
+        void host.fail(Object.assign(error as Error, { subject: name }));
+        return new WaitRequest('nested');
+      }
     };
     return { kind: 'step', tool: stepTool(name, toolOptions, execute, { retries }), args: {} };
   }
@@ -188,10 +184,15 @@ export function flowOf(host: ScriptHost): Flow {
   function run(name: string, agent: AnyAgent, input: unknown): Omit<StepRequest, 'name'> {
     const { script } = checkAgent(agent, `The step "${name}"`).config;
     const items = script ? valueToItems(input) : toItems(input as RunInput);
-    const tool = stepTool(agent.name, {}, (_args, ctx, site) => site.delegate(agent, items, ctx.signal), {
-      role: 'agent',
-      target: agent,
-    });
+    const tool = stepTool(
+      agent.name,
+      {},
+      (_args, ctx, site) => runInside(host, name, () => site.delegate(agent, items, ctx.signal)),
+      {
+        role: 'agent',
+        target: agent,
+      },
+    );
     // The nested thread saves its input, after its guardrails.
     return { kind: 'run', tool, args: {} };
   }
@@ -202,7 +203,7 @@ export function flowOf(host: ScriptHost): Flow {
     exactJson(args, (problem) =>
       configError(`The arguments of the step "${name}" must be JSON, and these are not: ${problem}.`),
     );
-    const run: LocalTool['run'] = (...given) => stepContext().run({ host, name }, () => tool.run(...given));
+    const run: LocalTool['run'] = (...given) => runInside(host, name, () => tool.run(...given));
     return { kind: 'call', tool: Object.create(tool, { run: { value: run } }) as LocalTool, args };
   }
 

@@ -66,7 +66,9 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
           : undefined;
       },
       async run(host) {
-        const output = await run(flowOf(host), (await readInput(name, schema, host.input)).value);
+        const unseen = new Set<unknown>();
+        const output = await run(flowOf(host, unseen), (await readInput(name, schema, host.input)).value);
+        for (const failure of unseen) throw failure;
         return asJson(`Workflow "${name}"`, output);
       },
       leftRunning: (steps) =>

@@ -2,11 +2,13 @@
 import type { CallStatus } from '../../journal/entries.ts';
 import {
   type Call,
+  callsOf,
   childOf,
   isFinished,
   isUnaccountedFor,
   openCallsIn,
   questionOf,
+  type RunView,
   stepNameOf,
 } from '../../journal/view.ts';
 import { ProviderError } from '../../model/errors.ts';
@@ -211,13 +213,27 @@ async function outcomeOf(
   const { error } = attempt;
   const formatted =
     formatError && (await scope.callUser(`formatError of "${nameOfCall(call.item)}"`, () => formatError(error, ctx)));
+  const problem =
+    formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with an internal error.`);
   return [
     'failed',
     {
-      problem:
-        formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with an internal error.`),
+      problem: problem + stepsThatRan(scope.run.view, call, tool),
     },
   ];
+}
+
+const MAX_STEPS_NAMED = 50;
+
+/** A model that hears only of a workflow's failure would call it again, and so repeat the steps that did run. */
+function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
+  const child = target && call.asker.kind === 'model' ? childOf(view, call) : undefined;
+  const names = (child ? callsOf(view, child) : [])
+    .filter(({ state, asker }) => 'name' in asker && state.phase === 'finished' && state.status !== 'rejected')
+    .map((step) => JSON.stringify(stepNameOf(step)));
+  if (names.length === 0) return '';
+  const more = names.length > MAX_STEPS_NAMED ? `, and ${names.length - MAX_STEPS_NAMED} more` : '';
+  return ` These steps had run, and a new call would run them again: ${names.slice(0, MAX_STEPS_NAMED).join(', ')}${more}.`;
 }
 
 function nextPhaseOf({ role, target, options }: LocalTool): { handoff: string } | { ends: object } | undefined {
