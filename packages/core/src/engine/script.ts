@@ -108,13 +108,13 @@ class ScriptRun implements ScriptHost {
       scope: frame,
       siteFor,
       resolve: (call) => this.#resolve(call),
-      passGate: ({ asker }) => (this.#hasFailed ? 'paused' : isWait(asker.kind) ? 'done' : passBudgetGate(frame)),
+      passGate: ({ asker }) => {
+        // A step that was still waiting for a slot when the code failed does not start.
+        if (frame.run.toolSlots && this.#ending && 'error' in this.#ending) return 'paused';
+        return isWait(asker.kind) ? 'done' : passBudgetGate(frame);
+      },
     };
     for (const { id } of openCallsIn(view, callsOf(view, frame.thread))) frame.run.unrequested.add(id);
-  }
-
-  get #hasFailed(): boolean {
-    return this.#ending !== undefined && 'error' in this.#ending;
   }
 
   async #resolve({ id, attempts }: Call): Promise<LocalTool | string> {

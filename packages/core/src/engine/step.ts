@@ -24,11 +24,11 @@ export type Recheck = (from: Arguments, value: unknown) => Promise<{ args: Argum
 async function underLease<T>({ scope, tool, ctx }: Job, effect: () => T): Promise<Awaited<T>> {
   const { run } = scope;
   const lease = sideEffectsOf(tool) === 'none' ? undefined : run.journal.lease;
-  for (let isFirstLook = true; !ctx.signal.aborted;) {
+  for (let renewals = 0; !ctx.signal.aborted;) {
     const pause = run.screening ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
     if (pause) await pause;
-    else if (!lease || lease.isFresh(isFirstLook)) break;
-    else await lease.confirm().then(() => (isFirstLook = false));
+    else if (!lease || lease.isFresh(renewals)) break;
+    else await lease.confirm().then(() => renewals++);
   }
   ctx.signal.throwIfAborted();
   run.hasRunTool = true;
@@ -90,7 +90,8 @@ export async function performStep(
       retry < (tool.retries ?? 0) && (attempt.ended === 'threw' || attempt.ended === 'timed_out');
       retry++
     ) {
-      await sleep(Math.min(FIRST_RETRY_MS * 2 ** retry, MAX_RETRY_MS), scope.signal);
+      const delayMs = Math.min(FIRST_RETRY_MS * 2 ** retry, MAX_RETRY_MS);
+      if (!run.isHalted) await run.droppable(scope.signal, (signal) => sleep(delayMs, signal)).catch(() => {});
       if (run.isHalted) return PAUSED_ATTEMPT;
       attempt = await underLease(job, () => invoke(job, args, recheck));
     }

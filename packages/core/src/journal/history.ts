@@ -1,10 +1,11 @@
 // The part of the fold that keeps a thread's history, and what of it a later run takes over.
-import { isCallOutput, isFromModel, kindOf } from '../wire/calls.ts';
+import { own } from '../util/json.ts';
+import { isCallOutput, isFromModel, kindOf, nameOfCall } from '../wire/calls.ts';
 import { type Item, qualifiedName } from '../wire/items.ts';
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
 import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
 import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
-import { type Call, callsOf, type HeldItem, type RunView, type Thread } from './view.ts';
+import { type Call, callsOf, childOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
   const tools = toolsLoadedBy(item);
@@ -64,8 +65,30 @@ export const authoredHeld = ({ item, kind }: HeldItem): Authored => [
   kind === 'message' ? FROM_OUTSIDE : FROM_RUNTIME,
 ];
 
+const MAX_CALLS_NAMED = 50;
+
+/**
+ * What a nested agent, workflow or code had done when its call was cut off or failed. Without this, a model would make
+ * that call again. Results are left out, since they have not passed the nested thread's output guardrails.
+ */
+export function describeInnerCalls(view: RunView, outer: Call): string {
+  const isWithin = (call: Call | undefined): boolean =>
+    call !== undefined && (call.thread === outer.id || isWithin(own(view.calls, call.thread)));
+  const calls = childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
+  const lines = calls.map((call) => {
+    const status = call.state.phase === 'finished' ? call.state.status.replace('responded', 'completed') : 'unfinished';
+    return `${nameOfCall(call.item)} (${status})`;
+  });
+  const counted = [...Map.groupBy(lines, String)].map(([line, { length }]) =>
+    length > 1 ? `${length} × ${line}` : line,
+  );
+  if (counted.length > MAX_CALLS_NAMED) counted.splice(MAX_CALLS_NAMED, Infinity, 'and others');
+  return counted.length > 0 ? ` It had called: ${counted.join(', ')}. A new call would make these again.` : '';
+}
+
 /** A call's output, or what stands for it when its run has ended first. */
-function outputOrExcuse({ item, state, attempts }: Call): Item[] {
+function outputOrExcuse(view: RunView, call: Call): Item[] {
+  const { item, state, attempts } = call;
   if (state.phase === 'finished') return state.output;
   const kind = kindOf(item);
   if (state.phase === 'decided' && state.decision.decision === 'respond' && kind.isNamed)
@@ -74,7 +97,7 @@ function outputOrExcuse({ item, state, attempts }: Call): Item[] {
     return kind.answer(item, { problem: 'This call ran, and its run ended while it was waiting for its result.' });
   const problem =
     attempts > 0 ? 'This call was interrupted. It may or may not have taken effect.' : 'This call was not run.';
-  return kind.answer(item, { problem });
+  return kind.answer(item, { problem: problem + describeInnerCalls(view, call) });
 }
 
 export const REFUSED_RESULT =
@@ -99,7 +122,8 @@ export function settledHistory(view: RunView, thread: Thread): Authored[] {
   let items = authoredOf(thread);
   if (uncheckedFrom !== undefined) items.splice(uncheckedFrom, thread.input.length);
   if (thread.contentRefused) items = withoutRefused(items);
-  if (state.phase === 'tools') items = items.concat(inWireOrder(callsOf(view, thread).map(outputOrExcuse)));
+  if (state.phase === 'tools')
+    items = items.concat(inWireOrder(callsOf(view, thread).map((call) => outputOrExcuse(view, call))));
   // A grant that may have reached the provider must not be sent again, or the call could run twice.
   if (thread.openRequest) items = items.map(([item, author], at) => [at < seen ? item : revokeGrant(item), author]);
   return items.concat(thread.held.filter(({ kind }) => kind !== 'correction').map(authoredHeld));

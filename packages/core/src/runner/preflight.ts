@@ -1,17 +1,19 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { whatChanged } from '../engine/calls/approval.ts';
 import { parseArguments } from '../engine/calls/arguments.ts';
-import { resolveTool } from '../engine/calls/resolve.ts';
+import { resolveTool, toolMissing } from '../engine/calls/resolve.ts';
 import { Execution } from '../engine/execution.ts';
 import { Frame } from '../engine/frame.ts';
 import type { Decision } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
-import { callsOf, childOf, isFinished, questionOf } from '../journal/view.ts';
+import { type Call, callsOf, childOf, isFinished, questionOf } from '../journal/view.ts';
 import { Journal } from '../store/journal.ts';
 import { needStore } from '../store/open.ts';
 import { readRun, type RunSummary } from '../store/store.ts';
 import { publicSummary } from '../store/summary.ts';
+import type { LocalTool } from '../tools/tool.ts';
 import { type ErrorCode, hasCode, messageOf, TurnloopError } from '../util/errors.ts';
+import { nameOfCall } from '../wire/calls.ts';
 import { agentNamed, listAll, optionsOver, type RunnerCore } from './core.ts';
 
 /**
@@ -19,7 +21,7 @@ import { agentNamed, listAll, optionsOver, type RunnerCore } from './core.ts';
  * A resume that fails here leaves the run exactly as it was.
  */
 export async function preflight(frame: Frame, decisions: readonly Decision[]): Promise<void> {
-  const { thread, run, agent } = frame;
+  const { thread, agent } = frame;
   const { state } = thread;
   if (state.phase === 'handoff') frame.first.find(state.to);
   const wasWorkflow = state.phase === 'script' || (state.phase === 'input' || thread.turns === 0 ? undefined : false);
@@ -34,6 +36,23 @@ export async function preflight(frame: Frame, decisions: readonly Decision[]): P
   if (state.phase === 'script') await agent.config.script?.withDefaults?.(thread.input);
   if (state.phase !== 'tools') return;
   await frame.refreshCatalog();
+  await checkCalls(frame, decisions, (call) => resolveTool(frame, call));
+}
+
+/** The tool for a call from code. */
+function innerTool(owner: LocalTool, call: Call): LocalTool {
+  const name = nameOfCall(call.item);
+  const tool = owner.inner!(name);
+  if (tool) return tool;
+  throw toolMissing(name, `"${owner.name}"`);
+}
+
+async function checkCalls(
+  frame: Frame,
+  decisions: readonly Decision[],
+  resolve: (call: Call) => LocalTool | Promise<LocalTool | string>,
+): Promise<void> {
+  const { thread, run } = frame;
   const byId = new Map(decisions.map((decision) => [decision.id, decision]));
   for (const call of callsOf(run.view, thread)) {
     if (call.state.phase === 'proposed' || isFinished(call)) continue;
@@ -41,11 +60,13 @@ export async function preflight(frame: Frame, decisions: readonly Decision[]): P
     const fresh = question && byId.get(question.interruption.id);
     const decision = fresh ?? (call.state.phase === 'decided' ? call.state.decision : undefined);
     if (decision && decision.decision !== 'approve') continue;
-    const tool = await resolveTool(frame, call);
+    const tool = await resolve(call);
     if (typeof tool === 'string') continue;
     const child = childOf(run.view, call);
     if (child && tool.role === 'agent' && tool.target)
       await preflight(new Frame(run, child, tool.target as AnyAgent, frame.signal), decisions);
+    else if (child && tool.inner)
+      await checkCalls(new Frame(run, child, frame.agent, frame.signal), decisions, (it) => innerTool(tool, it));
     if (fresh?.decision !== 'approve' || fresh.arguments === undefined || (await whatChanged(tool, question!)))
       continue;
     const { problem } = await parseArguments(tool, call.item, fresh.arguments);

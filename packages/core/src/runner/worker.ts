@@ -37,7 +37,7 @@ export interface WorkOptions<Context = unknown> {
   /** The wait between looks at the store. Default 200. */
   pollMs?: number;
   schedules?: readonly Schedule[];
-  /** Called at least once for each interruption of the runs that this worker drives. If it throws, it is called again. */
+  /** Called at least once for each interruption of the runs that this worker drives. If it throws, it is called again, by that run or the session's next. */
   onInterruption?: (interruption: Interruption, run: RunSummary) => unknown;
   /** Told of each failure, with its run if it has one. By default they are logged. */
   onError?: (error: unknown, run: RunSummary | undefined) => unknown;

@@ -21,6 +21,12 @@ interface LastEntry {
   keepLease: boolean;
 }
 
+/** A second `run_cancelled` has no `undecided`, and only adds who asked. */
+const isEnding = (entry: Entry): boolean =>
+  entry.type === 'run_cancelled'
+    ? entry.undecided !== undefined
+    : entry.type === 'run_failed' || (entry.type === 'answered' && entry.thread === undefined);
+
 /** A run's one writer. `record` changes the view at once; `commit` saves all that was recorded. */
 export class Journal {
   readonly view: RunView;
@@ -228,8 +234,10 @@ export class Journal {
       Object.assign(summary, { status: 'ready', work: { ...summary.work, dueAt: view.updatedAt } });
     const leftOver = isEnded(summary.status) ? [...signals, ...inbox.unread('message', runId)].map(({ id }) => id) : [];
     const taken = [...entries.flatMap((entry) => postsTakenBy(runId, entry)), ...this.#discarded, ...leftOver];
-    const needsRun = Boolean(last) && needsNextRun(view, summary, messages);
-    const isOwn = Boolean(last) || isUnfinished(summary);
+    // An ending that the store once failed to take comes back in a plain commit.
+    const isLast = Boolean(last) || entries.some(isEnding);
+    const needsRun = isLast && needsNextRun(view, summary, messages);
+    const isOwn = isLast || isUnfinished(summary);
     const { start } = view;
     const batch: Batch = { position, entries, summary };
     batch.inbox = {

@@ -16,6 +16,7 @@ export const DEFAULT_LEASE_MS = 15_000;
 const MAX_RENEWAL_MS = 1_000;
 /** An effect starts only if the store has confirmed the lease this recently. */
 const FRESH_MS = 50;
+const SLOW_ANSWERS = 3;
 /** How long a stopped run waits for a store that does not answer. */
 export const STORE_GRACE_MS = 1_000;
 
@@ -102,13 +103,13 @@ export class HeldLease {
   }
 
   /**
-   * False after the process was blocked or frozen, when someone else may have the run by now. A slow answer counts
-   * only on the first look, since a store that is slower than its leases would otherwise never start anything.
+   * False after the process was blocked or frozen, when someone else may have the run by now. A slow answer stops
+   * counting after a few `renewals`, since a store that is slower than its leases would otherwise never start anything.
    */
-  isFresh(isFirstLook: boolean): boolean {
+  isFresh(renewals: number): boolean {
     const { askedAt, answeredAt } = this.#confirmed;
     const now = Date.now();
-    return now - answeredAt <= FRESH_MS && !(isFirstLook && now - askedAt >= this.lease.ms);
+    return now - answeredAt <= FRESH_MS && !(renewals < SLOW_ANSWERS && now - askedAt >= this.lease.ms);
   }
 
   confirm(): Promise<void> {

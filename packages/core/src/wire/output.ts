@@ -45,6 +45,8 @@ export type Outcome = ({ value: unknown; problem?: undefined } | { problem: stri
   /** Something that the model must know besides the result. */
   note?: string | undefined;
   maxLength?: number | undefined;
+  /** The value came from outside, so nothing in it is taken for an image or a file. */
+  isData?: boolean | undefined;
 };
 
 function isPart(value: unknown): value is ContentPart {
@@ -122,7 +124,7 @@ export const toText = (value: unknown): string =>
 export function toOutput(outcome: Outcome): string | ContentPart[] {
   const value = outcome.problem ?? outcome.value;
   const list: unknown[] = Array.isArray(value) ? value : [value];
-  if (!list.some(isPart)) {
+  if (outcome.isData || !list.some(isPart)) {
     const text = truncate(toText(value), outcome.maxLength);
     return outcome.note ? `${outcome.note}\n${text}` : text;
   }

@@ -184,15 +184,12 @@ export function flowOf(host: ScriptHost, unseen: Set<unknown>): Flow {
   function run(name: string, agent: AnyAgent, input: unknown): Omit<StepRequest, 'name'> {
     const { script } = checkAgent(agent, `The step "${name}"`).config;
     const items = script ? valueToItems(input) : toItems(input as RunInput);
-    const tool = stepTool(
-      agent.name,
-      {},
-      (_args, ctx, site) => runInside(host, name, () => site.delegate(agent, items, ctx.signal)),
-      {
-        role: 'agent',
-        target: agent,
-      },
-    );
+    const delegate: LocalTool['run'] = async (_args, ctx, site) => {
+      // An input that does not fit is refused before it is saved, so that a redeploy can mend it.
+      await script?.withDefaults?.(items);
+      return runInside(host, name, () => site.delegate(agent, items, ctx.signal));
+    };
+    const tool = stepTool(agent.name, {}, delegate, { role: 'agent', target: agent });
     // The nested thread saves its input, after its guardrails.
     return { kind: 'run', tool, args: {} };
   }

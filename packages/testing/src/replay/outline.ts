@@ -54,6 +54,8 @@ export class Outline {
   readonly preempted: Set<string> = new Set();
   /** For each finished step, the one of the same function that finished just before it. */
   readonly finishedAfter: Map<string, string | undefined> = new Map();
+  /** When a model's code began, by the name of its call. */
+  readonly scriptStarts: Map<string, number> = new Map();
   readonly #lastFinished = new Map<string | undefined, string>();
   readonly #held: Message[] = [];
   /** What the runtime told the model of a response that was not kept, or of another run. A replay has neither. */
@@ -130,6 +132,7 @@ export class Outline {
       case 'script_started':
         // A replay is given the outermost workflow's input with the defaults already in it.
         if (entry.inputWithDefaults && entry.thread === undefined) this.#set('input', thread.input.map(describeItem));
+        if (entry.thread !== undefined) this.scriptStarts.set(this.callName(entry.thread), entry.at);
         return;
       case 'step_requested':
         return this.#requested(view.calls[entry.call]!, entry, progress);

@@ -25,6 +25,16 @@ export const isEndOfRecording = (error: unknown): boolean =>
 const isPure = (tool: LocalTool): boolean =>
   tool.callType === 'mcp_approval_request' || ('hasOwnSearch' in tool && !tool.hasOwnSearch);
 
+/** What `codeTool` needs to give code the random numbers and the clock of its recording. */
+const recordingOf = (recorded: Outline, name: string): object => ({
+  callId: recorded.calls.get(name)!.id,
+  startedAt: recorded.scriptStarts.get(name),
+  finishedAt(step: string): number | undefined {
+    const state = recorded.calls.get(`${name} > step ${JSON.stringify(step)}`)?.state;
+    return state?.phase === 'finished' ? state.at : undefined;
+  },
+});
+
 /** `played` follows the replay's own journal, and so says where in the recording each request and call belongs. */
 export function playerOptions(
   recorded: Outline,
@@ -55,6 +65,7 @@ export function playerOptions(
     const isSettled = result && result.status !== 'completed';
     // A recorded failure is final, and retrying it would only wait. A step's tool is made for that one step.
     if (tool.retries) Object.assign(tool, { retries: 0 });
+    if (tool.inner && call) Object.assign(ctx, { recording: recordingOf(recorded, name) });
     if ((tool.role === 'agent' && call) || (isPure(tool) && !isSettled)) {
       try {
         const value = await next();

@@ -1,5 +1,6 @@
 // The one tool pipeline. A model's call, a workflow's step and a call from model-written code all pass through it.
 import type { CallStatus } from '../../journal/entries.ts';
+import { describeInnerCalls } from '../../journal/history.ts';
 import {
   type Call,
   callsOf,
@@ -16,7 +17,7 @@ import { mayTryNextModel } from '../../model/failures.ts';
 import { isSameValue } from '../../schema/values.ts';
 import { WaitRequest } from '../../tools/kinds/wait.ts';
 import type { LocalTool } from '../../tools/tool.ts';
-import { type ErrorCode, hasCode, ToolError } from '../../util/errors.ts';
+import { type ErrorCode, hasCode, ToolError, TurnloopError } from '../../util/errors.ts';
 import { isSameJson, toJson } from '../../util/json.ts';
 import { nameOfCall } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
@@ -90,7 +91,7 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
       scope,
       call,
       status,
-      { ...outcome, note, maxLength: tool.options.maxOutputLength },
+      { ...outcome, note, maxLength: tool.options.maxOutputLength, isData: source && 'signal' in source },
       { ...source, ...next },
     );
   } catch (error) {
@@ -213,8 +214,9 @@ async function outcomeOf(
   const { error } = attempt;
   const formatted =
     formatError && (await scope.callUser(`formatError of "${nameOfCall(call.item)}"`, () => formatError(error, ctx)));
+  const cause = call.asker.kind === 'run' && error instanceof TurnloopError ? error.code : 'an internal error';
   const problem =
-    formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with an internal error.`);
+    formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with ${cause}.`);
   return [
     'failed',
     {
@@ -223,17 +225,13 @@ async function outcomeOf(
   ];
 }
 
-const MAX_STEPS_NAMED = 50;
-
-/** A model that hears only of a workflow's failure would call it again, and so repeat the steps that did run. */
+/** A model that hears only that a workflow failed would call it again, and so repeat the steps that did complete. */
 function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
   const child = target && call.asker.kind === 'model' ? childOf(view, call) : undefined;
-  const names = (child ? callsOf(view, child) : [])
-    .filter(({ state, asker }) => 'name' in asker && state.phase === 'finished' && state.status !== 'rejected')
-    .map((step) => JSON.stringify(stepNameOf(step)));
-  if (names.length === 0) return '';
-  const more = names.length > MAX_STEPS_NAMED ? `, and ${names.length - MAX_STEPS_NAMED} more` : '';
-  return ` These steps had run, and a new call would run them again: ${names.slice(0, MAX_STEPS_NAMED).join(', ')}${more}.`;
+  const hasCompleted = ({ state }: Call): boolean => state.phase === 'finished' && state.status !== 'failed';
+  return child?.state.phase === 'script' && callsOf(view, child).some(hasCompleted)
+    ? describeInnerCalls(view, call)
+    : '';
 }
 
 function nextPhaseOf({ role, target, options }: LocalTool): { handoff: string } | { ends: object } | undefined {
@@ -255,13 +253,12 @@ async function dropForMessage(scope: Scope, call: Call): Promise<void> {
       });
   }
   if (finishByDecision(scope, call)) return;
-  const done = Object.values(view.calls).filter((it) => it.thread === call.id && it.attempts > 0);
   const problem =
     call.state.phase === 'waiting'
       ? 'This call ran, and its wait was ended early.'
       : call.attempts === 0
         ? 'This call was not run.'
-        : `This call was stopped before it finished. ${done.length > 0 ? `It had called: ${[...new Set(done.map((it) => nameOfCall(it.item)))].join(', ')}.` : MAY_HAVE_ACTED}`;
+        : `This call was stopped before it finished.${describeInnerCalls(view, call) || ` ${MAY_HAVE_ACTED}`}`;
   finishCall(scope, call, 'rejected', { problem: `${problem} ${reason}` });
 }
 

@@ -27,6 +27,13 @@ function explainUnknown(frame: Frame, call: Call): string {
   return `There is no tool "${name}".${list}${search ? ' Use tool search to find others.' : ''}`;
 }
 
+export function toolMissing(name: string, owner: string): TurnloopError {
+  const message =
+    `The run is waiting on the tool "${name}", which ${owner} no longer has. ` +
+    `Put it back, give its successor formerNames: ['${name}'], or reject the call.`;
+  return Object.assign(new TurnloopError('tool_missing', message), { subject: name });
+}
+
 /** The tool, or what to tell the model instead. A call that a person has seen, or that has started, needs its tool. */
 export async function resolveTool(frame: Frame, call: Call): Promise<LocalTool | string> {
   const { item } = call;
@@ -34,14 +41,7 @@ export async function resolveTool(frame: Frame, call: Call): Promise<LocalTool |
   const tool = frame.catalog!.find(key) ?? frame.discovered.get(key) ?? (await rediscover(frame, call, key));
   if (!tool && call.state.phase === 'proposed') return explainUnknown(frame, call);
   const name = nameOfCall(call.item);
-  if (!tool) {
-    const error = new TurnloopError(
-      'tool_missing',
-      `The run is waiting on the tool "${name}", which agent "${frame.agent.name}" no longer has. ` +
-        `Put it back, give its successor formerNames: ['${name}'], or reject the call.`,
-    );
-    throw Object.assign(error, { subject: name });
-  }
+  if (!tool) throw toolMissing(name, `agent "${frame.agent.name}"`);
   if (call.attempts > 0) return tool;
   if (!frame.catalog!.isEnabled(tool)) return `The tool "${name}" is not available now.`;
   if (tool.callType !== item.type)
