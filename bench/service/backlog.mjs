@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Runner } from '../../packages/turnloop/dist/index.js';
 import { finish, job, size, timed } from '../lib/child.mjs';
+import { query } from '../lib/database.mjs';
 import { storeOf } from '../lib/durable-turnloop.mjs';
 import { ANSWER, promptFor } from '../lib/fixtures.mjs';
 import { statsAt } from '../lib/harness.mjs';
@@ -57,7 +58,9 @@ async function pollMs() {
 }
 
 await startWaiting(MARKER, MARKER);
-await copyRun(job, MARKER, job.waiting - 1);
+await copyRun(store, MARKER, job.waiting - 1);
+// Otherwise the server would do this by itself, in the middle of the measurement.
+if (job.databaseUrl) await query(job.databaseUrl, 'VACUUM ANALYZE');
 for (let i = 0; i < TENANT_RUNS; i++) await startWaiting(`acme-${i}`, 'acme');
 const figures = { pageMs: await pageMs(), pollMs: await pollMs() };
 

@@ -9,7 +9,7 @@ import { isHttp, type McpServerOptions } from './options.ts';
 import type { McpToolInfo } from './protocol.ts';
 import type { Sdk, Wire } from './transport.ts';
 
-const CLIENT = { name: 'turnloop', version: '0.1.0' };
+const CLIENT = { name: 'turnloop', version: '0.2.0' };
 const CONNECT_TIMEOUT_MS = 60_000;
 const REFRESH_MS = 60_000;
 /** How long a process gets to say that it speaks the current protocol. Some older servers never answer the question. */
