@@ -8,7 +8,8 @@ import { approve, scratchDir } from '../support/serve.ts';
 import { fixtureAgent, playFixtureRun } from './support/fixture-run.ts';
 
 const fixture = (name) => `${import.meta.dirname}/../fixtures/${name}`;
-const savedText = readFileSync(fixture('state-v1.json'), 'utf8');
+const stateOfVersion = (version) => readFileSync(fixture(`state-v${version}.json`), 'utf8');
+const savedText = stateOfVersion(1);
 
 async function finish(runner, state, history) {
   const paid = [];
@@ -27,9 +28,9 @@ async function finish(runner, state, history) {
   expect(JSON.stringify(result.history)).toMatch(history);
 }
 
-test('state format 1 opens whole and resumes', async () => {
-  const state = RunState.fromString(savedText);
-  expect(String(state)).toBe(savedText.trim());
+test.each([1, 2])('state format %i opens whole and resumes', async (version) => {
+  const state = RunState.fromString(stateOfVersion(version));
+  expect(String(state)).toBe(stateOfVersion(version).trim());
   await finish(new Runner(), state, /Order 17 arrived broken, café.*Summary.*lamp/);
 });
 
@@ -48,7 +49,7 @@ test('SQLite schema 1 opens whole and resumes', async () => {
 test('what is saved today has the shape of the latest fixture', async () => {
   const shape = (state) =>
     JSON.parse(String(state)).entries.map((entry) => `${entry.type}: ${Object.keys(entry).sort().join()}`);
-  expect(shape((await playFixtureRun(new Runner())).state)).toEqual(shape(savedText));
+  expect(shape((await playFixtureRun(new Runner())).state)).toEqual(shape(stateOfVersion(2)));
 });
 
 test('a damaged state is refused or resumes, and never fails in any other way', async () => {
