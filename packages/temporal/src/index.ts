@@ -1,4 +1,4 @@
 export { type TemporalClient, temporalClient, type TemporalClientOptions } from './client.ts';
-export { temporalWorker, type TemporalWorkerOptions, workflowsPath } from './worker.ts';
+export { type NeedsContext, temporalWorker, type TemporalWorkerOptions, workflowsPath } from './worker.ts';
 export type { TemporalResult } from './waiting.ts';
-export type { TemporalWorker } from './sdk.ts';
+export type { SdkClient, SdkConnection, TemporalWorker } from './sdk.ts';

@@ -45,7 +45,7 @@ export interface TemporalWorkerOptions<Context = unknown> {
 export const workflowsPath: string = fileURLToPath(new URL(`./workflow${extname(import.meta.url)}`, import.meta.url));
 
 /** Makes `context` required when an agent needs one. */
-type NeedsContext<Context> = undefined extends Context ? unknown : { context: unknown };
+export type NeedsContext<Context> = undefined extends Context ? unknown : { context: unknown };
 
 const PEERS = '@temporalio/worker @temporalio/workflow @temporalio/activity';
 const RULES: Rules<TemporalWorkerOptions> = {
