@@ -1,4 +1,5 @@
 import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 
 /** Temporal's bundler uses a deprecated constant. */
@@ -21,12 +22,18 @@ export function createFleet(settings, onCrash) {
 
   return {
     add,
-    has: (pid) => workers.has(pid),
-    signal: (pid, signal) => workers.get(pid).kill(signal),
-    replace(pid) {
-      workers.get(pid).kill('SIGKILL');
+    pids: () => [...workers.keys()],
+    async freeze(pid, until) {
+      const child = workers.get(pid);
+      child.kill('SIGSTOP');
+      await until();
+      child.kill('SIGCONT');
+    },
+    replace(pid, signal = 'SIGKILL') {
+      const child = workers.get(pid);
       workers.delete(pid);
-      return add();
+      child.kill(signal);
+      return Promise.all([once(child, 'exit'), add()]);
     },
     stop: () => (killAll(), workers.clear()),
   };

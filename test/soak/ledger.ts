@@ -12,7 +12,9 @@ const PAYMENT_MS = 100;
 export async function startLedger(onStage) {
   const payments = [];
   const voided = new Set();
+  const found = new Set();
   let refused = 0;
+  const receiptOf = (reference) => payments.find((it) => it.reference === reference)?.receipt;
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
     // A worker that is killed leaves its request unfinished.
     handle(request).then(
@@ -24,6 +26,11 @@ export async function startLedger(onStage) {
   async function handle(request) {
     const call = await json(request);
     if (request.url === '/quote') return (onStage('quoted', call), 'ok');
+    if (request.url === '/order') return payments.find((it) => it.order === call.order)?.receipt ?? 'not paid';
+    if (request.url === '/find') {
+      if (receiptOf(call.reference)) found.add(call.reference);
+      return receiptOf(call.reference);
+    }
     if (voided.has(call.reference)) return (refused++, 'voided');
     const receipt = `receipt ${payments.length + 1} for ${call.order}`;
     payments.push({ ...call, receipt });
@@ -35,12 +42,14 @@ export async function startLedger(onStage) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     payments,
+    voided,
+    /** The references of the payments that a tool's `reconcile` has found. */
+    found,
     refused: () => refused,
     /** The receipt, if the payment was made. If not, it never will be: a frozen worker may still wake and send it. */
     receiptOrVoid(reference) {
-      const payment = payments.find((it) => it.reference === reference);
-      if (!payment) voided.add(reference);
-      return payment?.receipt;
+      if (!receiptOf(reference)) voided.add(reference);
+      return receiptOf(reference);
     },
   };
 }
