@@ -35,6 +35,7 @@ const offline = scriptedModel(({ input }) => {
     return output.startsWith('Refunded') ? 'The money is on its way.' : 'Nothing was refunded.';
   }
   const text = input.findLast(({ role }) => role === 'user')?.content;
+  if (typeof text === 'string' && /broken/i.test(text)) return toolCall('transfer_to_repairs');
   const [, verb, order] = (typeof text === 'string' && /(refund|track) order (\S*[^\s.])/i.exec(text)) || [];
   if (!verb) return 'Try "Refund order 17".';
   if (verb.toLowerCase() === 'track') return toolCall('track', { order });
@@ -42,9 +43,17 @@ const offline = scriptedModel(({ input }) => {
 });
 
 const { OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL = 'gpt-5.5' } = process.env;
+const isOnline = Boolean(OPENAI_API_KEY || OPENAI_BASE_URL);
+
+const repairs = Agent.builder('repairs')
+  .model(isOnline ? OPENAI_MODEL : scriptedModel(() => 'This is the repair desk. Tell me more.'))
+  .instructions('You help customers to mend what they bought.')
+  .tool(refund)
+  .build();
 
 export const agent = Agent.builder('support')
-  .model(OPENAI_API_KEY || OPENAI_BASE_URL ? OPENAI_MODEL : offline)
+  .model(isOnline ? OPENAI_MODEL : offline)
   .instructions('You help the customers of a shop. Every order cost 8900 cents.')
   .tool(refund, track)
+  .handoff(repairs)
   .build();

@@ -15,6 +15,9 @@ import {
 
 const support = new SupportChat();
 
+/** After a block by a guardrail or at a limit, trying again would end in the same way. */
+const MAY_PASS = ['internal', 'stalled'];
+
 function statusOf(answer: Message | undefined, { isLoaded, isOffline, asking }: Condition): string {
   if (asking === 'stop') return 'Stopping…';
   if (isOffline) return '';
@@ -31,6 +34,9 @@ function statusOf(answer: Message | undefined, { isLoaded, isOffline, asking }: 
 /** Keeps the newest content in view, unless the user has scrolled up to read. Gives a way to go back to it. */
 function useScrollToEnd(): () => void {
   const isAtEnd = useRef(true);
+  const keepUp = (): void => {
+    if (isAtEnd.current) scrollTo(0, document.documentElement.scrollHeight);
+  };
   useEffect(() => {
     let lastY = scrollY;
     const onScroll = (): void => {
@@ -39,11 +45,14 @@ function useScrollToEnd(): () => void {
       lastY = scrollY;
     };
     addEventListener('scroll', onScroll);
-    return () => removeEventListener('scroll', onScroll);
+    // A phone's keyboard, or turning the phone, makes the window smaller.
+    addEventListener('resize', keepUp);
+    return () => {
+      removeEventListener('scroll', onScroll);
+      removeEventListener('resize', keepUp);
+    };
   }, []);
-  useLayoutEffect(() => {
-    if (isAtEnd.current) scrollTo(0, document.documentElement.scrollHeight);
-  });
+  useLayoutEffect(keepUp);
   return () => void (isAtEnd.current = true);
 }
 
@@ -112,7 +121,7 @@ function Page(): ReactNode {
         {status === 'failed' && error && !asking && !isOffline && (
           <Alert
             text={error.message}
-            retry={error.code === 'guardrail_blocked' ? undefined : () => act(() => support.retry(answer!.id))}
+            retry={MAY_PASS.includes(error.code) ? () => act(() => support.retry(answer!.id)) : undefined}
           />
         )}
         <p role="status">{statusOf(answer, condition)}</p>

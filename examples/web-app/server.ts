@@ -28,12 +28,14 @@ const chat = chatHandler({
   worker: true,
   // A correction cuts in, and withdraws any question that it has made stale.
   whenBusy: 'interrupt',
+  // A customer who was handed to the repair desk stays there.
   keepAgent: true,
   showTools: ['refund', 'track'],
   maxBodyBytes: 64 * 1024,
   authorize(request) {
     const user = userOf(request);
-    return user ? { user } : undefined;
+    // Labels are how staff find runs, and how a worker learns such things as the tenant.
+    return user ? { user, metadata: { channel: 'web' } } : undefined;
   },
 });
 

@@ -30,6 +30,8 @@ describe.runIf(hasChromium)('the example chat', () => {
     expect(await page.locator('.tool').innerText()).toMatch(
       /^Refund\s+Order\s+\[U\+202E\]7{600}\s+Amount\s+\$89\.00[^{]*$/,
     );
+    await page.setViewportSize({ width: 390, height: 400 });
+    await vi.waitFor(async () => expect(await isInView(button(page, 'Approve'))).toBe(true), 30_000);
     await page.evaluate(AXE);
     expect(await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id))).toEqual([]);
 
@@ -61,6 +63,29 @@ describe.runIf(hasChromium)('the example chat', () => {
     await button(page, 'Deny').click();
     await sees(page, 'One refunded.');
     expect(app.paid()).toEqual([8900]);
+  });
+
+  test('a customer stays with the agent that took a handoff, and each run has the labels of authorize', async () => {
+    const app = await startApp();
+    const page = await visit(app);
+    await say(page, 'It is broken');
+    await sees(page, 'This is the repair desk.');
+    await button(page, 'Stop').waitFor({ state: 'detached' });
+    await say(page, 'Hello');
+    await page.getByText('This is the repair desk.').nth(1).waitFor();
+    const runs = await app.runner.runs.list({ metadata: { channel: 'web' } });
+    expect(runs.map(({ lastAgent }) => lastAgent)).toEqual(['repairs', 'repairs']);
+  });
+
+  test('a message instead of an answer withdraws the question, and pays nothing', async () => {
+    const app = await startApp();
+    const page = await visit(app);
+    await say(page, 'Refund order 17');
+    await button(page, 'Approve').waitFor();
+    await say(page, 'Track order 17');
+    await sees(page, 'It will be with you in two days.');
+    expect(await page.locator('.tool').first().innerText()).toContain('Denied.');
+    expect([await button(page, 'Approve').count(), app.paid()]).toEqual([0, []]);
   });
 
   test('a call that waits says so, and its result comes without a reload', async () => {

@@ -3,6 +3,7 @@ import { Agent, memoryStore, Runner, sleepUntil, waitFor, workflow } from 'turnl
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { chatHandler, sseHandler } from 'turnloop/web';
 import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { appWith, eventsOf, refusalOf, slowTool, startWorker, tool } from './app.ts';
 import { asked, chatOn, historyOn, shown } from './chat-client.ts';
 
@@ -110,6 +111,17 @@ describe('a wait', () => {
     ]);
   });
 
+  test.each([
+    ['unsafe', [UNCONFIRMED]],
+    ['none', []],
+  ])('that is cancelled after code with sideEffects: %s leaves %j', async (sideEffects, parts) => {
+    const order = tool('order', { sideEffects, execute: () => waitFor('parcel') });
+    const app = appWith(chatHandler, [toolCall('order')], { build: (it) => it.tool(order) });
+    await chatOn(app).sendMessage({ text: 'Order.' });
+    await app.call('/api/c%3A1/stream', { method: 'DELETE' });
+    expect((await answerOn(app)).parts).toMatchObject(parts);
+  });
+
   test('keeps its key private, does not hold up an approval, and ends with the signal', async () => {
     const script = [[toolCall('parcel'), toolCall('refund', { cents: 1 })], 'Here.'];
     const app = appWith(chatHandler, script, { build: (it) => it.tool(parcel), showTools: true, worker: true });
@@ -163,6 +175,15 @@ test('the result of a tool that ends the run is the answer', async () => {
   const chat = chatOn(appWith(chatHandler, [toolCall('book')], { build }));
   await chat.sendMessage({ text: 'Book.' });
   expect(chat.lastMessage.parts.at(-1)).toEqual({ type: 'data-output', data: { seat: 4 } });
+});
+
+test('a structured answer comes as a message, and not a second time as a result', async () => {
+  const build = (it) => it.tool(tool('look')).outputSchema(z.object({ seat: z.number() }));
+  const { post } = appWith(sseHandler, [toolCall('look'), '{"seat":4}'], { build });
+  expect((await eventsOf(post(hello))).slice(-2)).toEqual([
+    expect.objectContaining({ type: 'message', text: '{"seat":4}' }),
+    { type: 'end', status: 'completed', approvals: [] },
+  ]);
 });
 
 describe('an integer that a double cannot hold', () => {
