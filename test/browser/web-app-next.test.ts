@@ -103,7 +103,9 @@ describe.runIf(hasChromium)('in a Next.js build', () => {
       env: { ...env, OPENAI_BASE_URL: server.url, OPENAI_API_KEY: 'test-key' },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
-    onTestFinished(async () => void (child.kill('SIGKILL') && (await once(child, 'exit'))));
+    onTestFinished(async () => {
+      if (child.kill('SIGKILL')) await once(child, 'exit');
+    });
     let printed = '';
     for await (const chunk of child.stdout.iterator({ destroyOnReturn: false }))
       if ((printed += chunk).includes('Ready')) break;

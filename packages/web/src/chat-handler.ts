@@ -1,4 +1,5 @@
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import type { WebEvent } from './events.ts';
 import { historyOf } from './history.ts';
 import { eventStream, guarded, json, noContent, readBody } from './http.ts';

@@ -1,6 +1,14 @@
 // What a browser may know of a run. Fields are copied by name, so whatever is not named here stays on the server.
-import type { CallStatus, ContentPart, Interruption, Item, RunItemStreamEvent, RunStreamEvent } from 'turnloop/core';
-import { argumentsOf, isCall, type JsonObject, kindOf, qualifiedName, textOf } from 'turnloop/internal';
+import type {
+  CallStatus,
+  ContentPart,
+  Interruption,
+  Item,
+  JsonObject,
+  RunItemStreamEvent,
+  RunStreamEvent,
+} from 'turnloop/core';
+import { argumentsOf, isCall, kindOf, qualifiedName, textOf } from 'turnloop/internal';
 import { contentOf, type UserContent } from './user-message.ts';
 
 /** A question that this user may decide. */

@@ -1,6 +1,5 @@
 // A chat's saved runs and unread messages, as the AI SDK's messages.
-import type { Item } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject } from 'turnloop/core';
 import { snapshot } from './feed.ts';
 import { HISTORY_RUNS } from './hand-over.ts';
 import { messagesOf, startOf } from './saved.ts';

@@ -1,5 +1,6 @@
 // What both handlers do with a request before it reaches a run, and how they answer it.
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { type Handler, type HandlerOptions, report } from './options.ts';
 import { asRefusal, badRequest, Refusal } from './refusal.ts';
 

@@ -1,5 +1,5 @@
-import type { Agent, Interruption, Runner } from 'turnloop/core';
-import { checkOptions, configError, is, isObject, type MaybePromise, rule, type Rules } from 'turnloop/internal';
+import type { Agent, Interruption, MaybePromise, Runner } from 'turnloop/core';
+import { checkOptions, configError, is, isObject, rule, type Rules } from 'turnloop/internal';
 
 export type Handler = (request: Request) => Promise<Response>;
 

@@ -1,5 +1,6 @@
 // A run as one assistant message of the AI SDK, and as the chunks that build it in the browser.
-import { type JsonObject, parseExactJson } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { parseExactJson } from 'turnloop/internal';
 import type { Approval, RunEnd, UnfinishedCall, WebEvent } from './events.ts';
 import { userParts } from './user-message.ts';
 

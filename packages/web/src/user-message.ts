@@ -1,6 +1,6 @@
 // A user's message, between the AI SDK's form and a run's input.
-import type { ContentPart, Item, RunInput } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { ContentPart, Item, JsonObject, RunInput } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { badRequest } from './refusal.ts';
 
 /** An address is refused, since the provider would fetch whatever it names. */
