@@ -170,15 +170,19 @@ describe.runIf(hasChromium)('the example chat', () => {
 
   test('a history that fails to load, and a message whose response is lost, can be tried again', async () => {
     const app = await startApp();
-    const fail = (route) => route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' });
     const page = await visit(app, async (it) => {
-      await it.route('**/api/chat/support', fail);
+      await it.addInitScript(() => addEventListener('click', () => (window.wasClicked = true), true));
+      await it.route('**/api/chat/support', async (route) => {
+        const isBack = await it.evaluate(() => window.wasClicked).catch(() => false);
+        await (isBack ? route.continue() : route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' })).catch(
+          () => {},
+        );
+      });
       await it.clock.install();
     });
     await sees(page, 'The chat could not be loaded.');
+    // With its clock stopped, the page cannot try again by itself.
     await page.clock.pauseAt(Date.now() + 60_000);
-    await page.waitForLoadState('networkidle');
-    await page.unrouteAll();
     await button(page, 'Try again').click();
     await page.getByRole('alert').waitFor({ state: 'detached' });
     await page.clock.resume();
