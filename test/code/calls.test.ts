@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { collect, failureOf, serve } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { agentFor, coder, told } from './support.ts';
+import { agentFor, approveAll, coder, told } from './support.ts';
 
 const lookup = functionTool({
   name: 'lookup',
@@ -242,5 +242,30 @@ describe('errors', () => {
     [{ tools: [spyTool('a', { allowedCallers: ['direct'] })] }, 'only direct calls'],
   ])('bad options %# are refused', (options, message) => {
     expect(() => codeTool(options)).toThrow(message);
+  });
+});
+
+describe('options', () => {
+  test('needsApproval asks about the code before any of it runs', async () => {
+    const pay = spyTool('pay');
+    const agent = agentFor('return tools.pay()', [pay], { needsApproval: true });
+    const paused = await Runner.run(agent, 'go');
+    expect([paused.interruptions[0].arguments, pay.runs]).toEqual([{ code: 'return tools.pay()' }, []]);
+    expect((await Runner.resume(agent, paused.state, approveAll(paused))).finalOutput).toBe('pay done');
+  });
+
+  test("maxOutputLength cuts what the model is told, and an inner tool's own options cut and end nothing", async () => {
+    const long = spyTool('long', { maxOutputLength: 100, endsRun: true, execute: () => 'x'.repeat(5000) });
+    expect(await told('return (await tools.long()).length', [long])).toBe('5000');
+    expect((await told('return tools.long()', [long], { maxOutputLength: 200 })).length).toBeLessThan(400);
+  });
+
+  test('an agent may have two, by name', async () => {
+    const model = scriptedModel([toolCall('pay_code', { code: 'return Object.keys(tools)' }), 'ok']);
+    const tools = [codeTool({ tools: [lookup] }), codeTool({ name: 'pay_code', tools: [spyTool('pay')] })];
+    const agent = Agent.builder('a')
+      .model(model)
+      .tool(...tools);
+    expect((await Runner.run(agent.build(), 'go')).toolCalls[0].output).toBe('["pay"]');
   });
 });

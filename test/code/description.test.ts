@@ -1,7 +1,7 @@
-import { Agent, customTool, functionTool, Runner, toolNamespace, toolSearchTool } from 'turnloop';
+import { Agent, customTool, functionTool, openaiChat, Runner, toolNamespace, toolSearchTool } from 'turnloop';
 import { codeTool } from 'turnloop/code';
-import { toolCall, toolSearch } from 'turnloop/testing';
-import { describe, expect, test } from 'vitest';
+import { mockServer, toolCall, toolSearch } from 'turnloop/testing';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod3';
 import { connect } from '../mcp/support/servers.ts';
@@ -126,6 +126,16 @@ describe('deferred tools', () => {
       'open 2',
     ]);
   });
+});
+
+test('code works on Chat Completions too', async () => {
+  const server = await mockServer([toolCall('run_code', { code: 'return tools.note()' }), 'ok']);
+  onTestFinished(() => server.close());
+  const agent = Agent.builder('a')
+    .model(openaiChat('gpt-4.1', { baseURL: server.url, apiKey: 'test' }))
+    .tool(codeTool({ tools: [spyTool('note')] }));
+  await Runner.run(agent.build(), 'go');
+  expect(JSON.parse(server.requests[1].text).messages.at(-1)).toMatchObject({ role: 'tool', content: 'note done' });
 });
 
 test('a real MCP server is listed, read and, after approval, written to', async () => {

@@ -1,5 +1,5 @@
 // Code in a service: under a worker, Temporal, a budget, cancellation and a redeploy.
-import { functionTool, memoryStore, Runner } from 'turnloop';
+import { functionTool, memoryStore, Runner, workflow } from 'turnloop';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { approve, failureOf } from '../support/serve.ts';
@@ -20,6 +20,30 @@ test('a worker takes code through an approval', async () => {
   onTestFinished(() => worker.stop());
   await vi.waitFor(async () => expect((await runner.runs.state(runId)).status).toBe('completed'), SOON);
   expect([note.runs, pay.runs]).toEqual([[{}], [{ cents: 8900 }]]);
+});
+
+test('a worker that stops lets the running call finish, and the code goes on elsewhere', async () => {
+  const [runner, begun, released] = [stored(), Promise.withResolvers(), Promise.withResolvers()];
+  const [note, pay] = [spyTool('note', { execute: () => (begun.resolve(), released.promise) }), spyTool('pay')];
+  const agent = agentFor(CODE, [note, pay]);
+  const { runId } = await runner.runs.create(agent, 'go');
+  const worker = runner.work([agent], { pollMs: 20 });
+  await begun.promise;
+  const stopping = worker.stop();
+  released.resolve();
+  await stopping;
+  expect([(await runner.runs.list())[0].status, pay.runs]).toEqual(['ready', []]);
+  expect((await runner.resume(agent, runId)).finalOutput).toBe('pay done');
+  expect([note.runs.length, pay.runs.length]).toEqual([1, 1]);
+});
+
+test('code calls a workflow, which pauses and goes on', async () => {
+  const [note, pay] = [spyTool('note'), gated()];
+  const run = async (flow) => [await flow.call('note', note), await flow.call('pay', pay)];
+  const agent = agentFor('return tools.claim({})', [workflow({ name: 'claim', input: z.object({}), run }).asTool()]);
+  const paused = await Runner.run(agent, 'go');
+  expect((await Runner.resume(agent, paused.state, approveAll(paused))).finalOutput).toBe('["note done","pay done"]');
+  expect([note.runs.length, pay.runs.length]).toEqual([1, 1]);
 });
 
 test('cancelling a run ends its endless loop', async () => {
