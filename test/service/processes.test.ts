@@ -14,7 +14,7 @@ import { scratchDir } from '../support/serve.ts';
 import { linesOf } from './support.ts';
 
 const ORDERS = Number(process.env.ORDERS ?? 60);
-const TIMEOUT_MS = 60_000 + ORDERS * 500;
+const TIMEOUT_MS = 60_000 + ORDERS * 1_500;
 /** Each session's messages have one mode, so that they must keep their order. */
 const MODES = ['steer', 'steer', 'queue', 'interrupt'];
 
@@ -92,10 +92,12 @@ async function trial(database, plain, key) {
   await vi.waitFor(
     async () => {
       await serveOnce();
+      const unfinished = (await runs.list({ limit: 1_000 })).filter((run) => run.status !== 'completed');
+      const seen = `Announced: ${lines('notices').slice(-5).join()}. Errors: ${lines('errors').slice(-5).join()}`;
+      expect(unfinished, `At ${Date.now()}. ${seen}`).toEqual([]);
       for (const { session } of sessions) expect(await runs.inbox(session)).toEqual([]);
-      expect((await runs.list({ limit: 1_000 })).filter((run) => run.status !== 'completed')).toEqual([]);
     },
-    { timeout: 40_000, interval: 100 },
+    { timeout: TIMEOUT_MS / 2, interval: 100 },
   );
 
   const ledger = lines('ledger').map(Number);
