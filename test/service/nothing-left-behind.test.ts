@@ -105,15 +105,17 @@ describe('on any store', () => {
     expect(claimed.mock.calls).toEqual([[{ order: '17' }]]);
   });
 
-  test("a message does not slip past its own agent's guardrails by joining the run of another", async () => {
-    const { store, runs, work, history } = serviceOn();
+  test.each([
+    ['steer', ['completed'], ['user: Hi.', 'user: Buy spam.', 'assistant: Hello.']],
+    ['queue', ['completed', 'failed'], ['user: Hi.', 'assistant: Hello.']],
+  ])('a message to %s meets the guardrails of the agent that reads it', async (mode, statuses, lines) => {
+    const { runs, work, settles, history } = serviceOn();
     const strict = scripted([], { name: 'strict', build: (builder) => builder.inputGuardrail(blockSpam) });
     await runs.send('chat', 'Hi.', TO);
-    await runs.send('chat', 'Buy spam.', { agent: 'strict' });
-    work([scripted(() => 'Hello.').agent, strict.agent]);
-    await until(async () => expect(await runs.inbox('chat')).toEqual([]));
-    await afterPolls(store);
-    expect(await history('chat')).not.toContain('user: Buy spam.');
+    await runs.send('chat', 'Buy spam.', { agent: 'strict', mode });
+    work([scripted(['Hello.']).agent, strict.agent]);
+    await settles('chat', ...statuses);
+    expect(await history('chat')).toEqual(lines);
   });
 
   test('interrupts that a guardrail drops use up no attempts', async () => {
@@ -133,7 +135,10 @@ describe('on any store', () => {
     await settles('chat', 'completed');
   });
 
-  test.each(['send', 'create'])('input from %s outlives a run that failed before it read it', async (how) => {
+  test.each([
+    ['send', 'stays with the session', ['user: First.']],
+    ['create', 'goes with the run', []],
+  ])('input from %s that a failed run had not read %s', async (how, _, kept) => {
     const { runs, work, settles, history } = serviceOn();
     const context = vi.fn().mockRejectedValueOnce(new Error('The database is away.'));
     work(scripted(['Hello.']).agent, { maxAttempts: 1, context });
@@ -141,7 +146,7 @@ describe('on any store', () => {
     await settles('chat', 'failed');
     await runs.send('chat', 'Second.', TO);
     await settles('chat', 'cancelled', 'completed');
-    expect(await history('chat')).toEqual(['user: First.', 'user: Second.', 'assistant: Hello.']);
+    expect(await history('chat')).toEqual([...kept, 'user: Second.', 'assistant: Hello.']);
   });
 
   test("a signal's value is data, even if it is shaped like an image", async () => {
@@ -155,10 +160,10 @@ describe('on any store', () => {
     expect(model.requests.at(-1).input.at(-1).output).toBe(JSON.stringify(body));
   });
 
-  test("a notice of an earlier run's unknown outcome that throws is given again, though the run has ended", async () => {
+  test("a notice of an earlier run's unknown outcome that throws is given again by the next run", async () => {
     const { runner, runs, work, settles } = serviceOn();
     const [bank, abort] = [gate(), new AbortController()];
-    const { agent } = scripted([toolCall('pay'), 'Hello.'], { tools: [tool('pay', () => bank.pass())] });
+    const { agent } = scripted([toolCall('pay'), 'Hello.', 'Yes?'], { tools: [tool('pay', () => bank.pass())] });
     void bank.reached.then(() => abort.abort());
     await expect(runner.run(agent, 'Pay.', { session: 'chat', signal: abort.signal })).rejects.toMatchObject({
       code: 'aborted',
@@ -167,7 +172,10 @@ describe('on any store', () => {
     work(agent, { onInterruption });
     await runs.send('chat', 'Hi.', TO);
     await settles('chat', 'cancelled', 'completed');
-    await until(() => expect(onInterruption).toHaveBeenCalledTimes(2));
+    await runs.send('chat', 'Hello?', TO);
+    await settles('chat', 'cancelled', 'completed', 'completed');
+    const [{ id }] = await runs.pending();
+    expect(onInterruption.mock.calls.map(([it]) => it.id)).toEqual([id, id]);
   });
 
   test('an approval that a redeploy asks again is announced again', async () => {
