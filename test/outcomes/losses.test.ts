@@ -1,10 +1,10 @@
 // Finished work, an abort and a budget are not lost on the way.
 import { Agent, memoryStore, Runner } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { approve, failureOf, reload } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { ask, expiring, inEveryStore, intercepted } from './support.ts';
+import { ask, expiring, hasEntry, inEveryStore, intercepted } from './support.ts';
 
 inEveryStore((bank, open) => {
   test.each(['request', 'acknowledgement'])(
@@ -35,6 +35,21 @@ inEveryStore((bank, open) => {
       }
     },
   );
+
+  test('a queued message gets its run, although the append that ended the run before it was lost', async () => {
+    let isFirst = true;
+    const store = intercepted(open(), async (batch, append) => {
+      if (!isFirst || !hasEntry(batch, 'answered')) return append();
+      isFirst = false;
+      await runs.send('chat', 'Hello again', { agent, mode: 'queue' });
+      throw new Error('timeout');
+    });
+    const { agent, runner, runs, shown } = bank({}, { store });
+    await runs.send('chat', 'Hello', { agent });
+    const worker = runner.work([agent], { pollMs: 5, onError() {} });
+    onTestFinished(() => worker.stop());
+    await expect.poll(shown, { timeout: 20_000 }).toContain('Hello again');
+  });
 
   describe('a result that came after the lease was lost', () => {
     /** `meanwhile` is what another process does while the transfer is at the bank. */

@@ -104,6 +104,19 @@ describe.each(['cancelled', 'lease_lost'])(
       expect(keys).toEqual([]);
     });
 
+    test('while a renewal was being answered', async () => {
+      const { shared, stall } = stalling();
+      const renew = vi.fn(shared.renew).mockImplementationOnce(async (...args) => {
+        const status = await shared.renew(...args);
+        await stall();
+        return status;
+      });
+      const middleware = [{ tool: (_, next) => (vi.setSystemTime(Date.now() + 100), next()) }];
+      const { say, keys } = bank({}, { store: { ...shared, renew }, middleware });
+      const error = await failureOf(say(ask(), { session: undefined, runId: 'r' }));
+      expect([error.code, keys]).toEqual([code, []]);
+    });
+
     test("in a workflow's step, beside another", async () => {
       const { shared, stall } = stalling();
       const publish = vi.fn();

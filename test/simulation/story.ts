@@ -334,7 +334,7 @@ export class Story {
     const office = new Process('office', this.#world);
     await office.act('worker', () => this.#startWorker(office));
     await sleep(LEASE_MS * 4);
-    for (const state of [...this.#states.values()]) await this.#resumeState(state);
+    for (const state of Array.from(this.#states.values())) await this.#resumeState(state);
     await office.act('caller', () => this.#comeToRest(office.runner));
     if (ledger.violations.length > 0) return;
 
