@@ -81,7 +81,9 @@ export class Clock {
   }
 
   #add(callback: () => void, ms: number, everyMs?: number): Timer {
-    const timer: Timer = { at: 0, actor: currentActor(), callback, everyMs, unref: () => timer };
+    // Such a timer only ends idle threads, which the next story would have to start again.
+    const unref = (): Timer => Object.assign(timer, { callback: undefined });
+    const timer: Timer = { at: 0, actor: currentActor(), callback, everyMs, unref };
     this.#schedule(timer, this.#now + Math.ceil(ms));
     return timer;
   }
@@ -105,9 +107,10 @@ export class Clock {
     const end = (): void => void (hasEnded = true);
     story.then(end, end);
     for (;;) {
-      await realTurn();
+      // A tick comes when every promise callback has run, and is much quicker than a turn of the event loop.
+      await new Promise((resolve) => process.nextTick(resolve));
       if (this.#realWork.size > 0) await Promise.all(this.#realWork);
-      else if (hasEnded) return story;
+      else if (hasEnded) return realTurn().then(() => story);
       else this.#fireNext();
     }
   }

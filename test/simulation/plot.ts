@@ -45,6 +45,8 @@ export interface Plot {
   /** Whether tools run behind middleware that takes its time. */
   hasMiddleware: boolean;
   faults: Fault[];
+  /** Multiplies the chance of every fault in a process. */
+  harshness: number;
   /** What the model may call, besides `pay`. */
   tools: string[];
   steps: Step[];
@@ -58,9 +60,10 @@ export function plotOf(seed: number): Plot {
   let at = 0;
   return {
     seed,
-    store: random.chance(0.85) ? 'memory' : random.pick(['sqlite', 'sqlite', 'encrypted'] as const),
+    store: random.chance(0.92) ? 'memory' : random.pick(['sqlite', 'sqlite', 'encrypted'] as const),
     hasMiddleware: random.chance(0.25),
     faults: random.chance(0.1) ? [] : someOf(FAULTS),
+    harshness: random.pick([0.5, 1, 1, 4]),
     tools: [...someOf(TOOLS), ...(random.chance(0.1) ? ['run_code'] : [])],
     steps: Array.from({ length: STEPS }, () => ({
       at: (at += random.pick([1, 10, 50, 150, 400])),

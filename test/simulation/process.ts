@@ -64,8 +64,8 @@ export class Process implements TimerOwner {
 
   /** A moment at which the process may freeze or die. Gives any other fault that strikes. */
   risk(probability: number): Fault | undefined {
-    const { random, faults, ledger } = this.#world;
-    if (!random.chance(probability)) return undefined;
+    const { plot, random, faults, ledger } = this.#world;
+    if (!random.chance(probability * plot.harshness)) return undefined;
     const fault = random.pick(faults.filter((it) => it !== 'abort' && it !== 'outage'));
     if (fault !== 'kill' && fault !== 'freeze') return fault;
     // No runtime can stop a process that freezes again between its last look at the lease and its effect.

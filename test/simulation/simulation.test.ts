@@ -4,14 +4,14 @@ import { FAULTS, OPERATIONS, plotOf } from './plot.ts';
 import { shrink } from './shrink.ts';
 import { explain, simulate } from './simulate.ts';
 
-function setting(name: string, byDefault: number): number {
+function setting(name: string, byDefault: number, least: number): number {
   const value = Number(process.env[name] || byDefault);
-  if (!Number.isSafeInteger(value) || value < 1) throw new Error(`${name} must be a whole number of 1 or more.`);
+  if (!Number.isSafeInteger(value) || value < least) throw new Error(`${name} must be a whole number of ${least} or more.`);
   return value;
 }
 
 const DEFAULT_RUNS = 80;
-const [first, runs] = [setting('SIMULATION_SEED', 1), setting('SIMULATION_RUNS', DEFAULT_RUNS)];
+const [first, runs] = [setting('SIMULATION_SEED', 1, 0), setting('SIMULATION_RUNS', DEFAULT_RUNS, 1)];
 
 /** A simulation that never got into these situations would prove little. */
 const SITUATIONS = [
@@ -41,7 +41,7 @@ const SITUATIONS = [
   'effect of code',
 ];
 
-test(`seeds ${first} to ${first + runs - 1} keep every invariant`, { timeout: 300_000 + runs * 5_000 }, async () => {
+test(`seeds ${first} to ${first + runs - 1} keep every invariant`, { timeout: Math.min(300_000 + runs * 5_000, 2 ** 31 - 1) }, async () => {
   const reached = new Set<string>();
   for (let seed = first; seed < first + runs; seed++) {
     const { violations, counts } = await simulate(plotOf(seed));
