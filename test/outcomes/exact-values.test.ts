@@ -88,11 +88,13 @@ describe.each(Object.entries(UNSENDABLE))('%s', (_, execute) => {
     expect(String(result.state)).not.toContain('SECRET');
   });
 
-  test("fails a workflow's step", async () => {
-    const load = workflow({ name: 'load', run: (flow) => flow.step('fetch', execute).catch(() => 'failed') });
-    const result = await Runner.run(load, {});
-    expect(result.finalOutput).toBe('failed');
-    expect(String(result.state)).not.toContain('SECRET');
+  test('fails a workflow whose step gives it, whatever the workflow catches', async () => {
+    const load = workflow({ name: 'load', run: (flow) => flow.step('fetch', execute).catch(() => 'caught') });
+    const error = await failureOf(Runner.run(load, {}));
+    expect(error.message).toContain('"fetch"');
+    expect(String(error.state)).not.toContain('SECRET');
+    const { interruptions } = await Runner.resume(load, error.state);
+    expect(interruptions).toMatchObject([{ kind: 'unknown_outcome' }]);
   });
 
   test("is refused as a person's answer, and as a signal's value", async () => {

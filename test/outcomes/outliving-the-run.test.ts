@@ -175,7 +175,7 @@ inEveryStore((bank, open) => {
     expect([transfer.runs.length, renamed.runs.length]).toEqual([1, 0]);
   });
 
-  test("what a nested agent had finished reaches the session's model, although its own call was cut off", async () => {
+  test("the session's model is told what a nested agent had called, when that agent's own call was cut off", async () => {
     const { runner, transfer } = bank();
     const [model, controller] = [obedientModel(), new AbortController()];
     const clerk = Agent.builder('clerk').model(obedientModel()).tool(transfer).build();
@@ -183,7 +183,7 @@ inEveryStore((bank, open) => {
     runner.on('tool_end', () => controller.abort());
     await failureOf(runner.run(agent, ask('clerk', { input: ask() }), { session: 'chat', signal: controller.signal }));
     await runner.run(agent, 'Hello', { session: 'chat' });
-    expect(JSON.stringify(model.requests.at(-1).input)).toContain('sent 1');
+    expect(JSON.stringify(model.requests.at(-1).input)).toContain('It had called: transfer (completed).');
   });
 
   test('a run that the first release ended leaves no question', async () => {

@@ -106,7 +106,7 @@ describe.each(['cancelled', 'lease_lost'])(
 
     test('while a renewal was being answered', async () => {
       const { shared, stall } = stalling();
-      const renew = vi.fn(shared.renew).mockImplementationOnce(async (...args) => {
+      const renew = vi.fn(shared.renew.bind(shared)).mockImplementationOnce(async (...args) => {
         const status = await shared.renew(...args);
         await stall();
         return status;

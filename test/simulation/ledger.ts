@@ -176,6 +176,8 @@ export class Ledger {
       if (entry.type === 'run_failed' && entry.code === 'guardrail_blocked') run.isBlocked = true;
       // Only a caller who resumes the run lifts a block.
       if (entry.type === 'run_resumed' && role === 'caller') run.isBlocked = false;
+      if (entry.type === 'run_resumed' && run.isBlocked)
+        this.fail('forbidden', `a ${role} resumed ${runId} after its block`);
       if (entry.type === 'message_received' || entry.type === 'message_dropped') this.#messageRead(entry.id);
       if (entry.type === 'answered' && entry.thread === undefined)
         for (const it of run.entries)

@@ -1,6 +1,6 @@
 // Plays seeds against the packages' source, with one mutation or none, and prints the first that fails as JSON.
 import { readFileSync } from 'node:fs';
-import { registerHooks } from 'node:module';
+import { enableCompileCache, registerHooks } from 'node:module';
 import { MUTATIONS } from './mutations.ts';
 import { plotOf } from './plot.ts';
 
@@ -18,6 +18,7 @@ function mutatedCopy(): { url: string; source: string } | undefined {
 }
 
 const copy = mutatedCopy();
+enableCompileCache();
 registerHooks({
   resolve(specifier, context, next) {
     const entry = /^turnloop\/(.+)$/.exec(specifier)?.[1];

@@ -48,6 +48,13 @@ export const MUTATIONS: Record<string, Mutation> = {
     from: "state.sideEffects === 'unsafe' || sideEffectsOf(job.tool) === 'unsafe'",
     to: 'false',
   },
+  'slow-renewal-is-trusted': { file: 'store/lease.ts', from: 'renewals < SLOW_ANSWERS', to: 'renewals < 1' },
+  'inner-calls-go-unmentioned': {
+    file: 'journal/history.ts',
+    from: 'problem + describeInnerCalls(view, call)',
+    to: 'problem',
+  },
+  'lost-ending-strands-message': { file: 'store/journal.ts', from: ' || entries.some(isEnding)', to: '' },
   'worker-goes-past-block': {
     file: 'runner/attempt.ts',
     from: 'if (view.block) return blockedEntry(view.block);',

@@ -16,7 +16,7 @@ import { currentActor, sleep } from './clock.ts';
 import { messageIdsIn, MIX_UP, receiptOf } from './ledger.ts';
 import { Process, type World } from './process.ts';
 
-const PAYMENTS = ['pay', 'payTraceably', 'payIfApproved', 'payScreened'];
+const PAYMENTS = ['pay', 'payTraceably', 'payIfApproved', 'payScreened', 'clerk'];
 
 /** The tools that the model calls for a message, turn by turn. */
 export type Plan = string[][];
@@ -44,8 +44,9 @@ function repeats(input: readonly Item[]): Item[] {
   const latest = new Map(calls.map((call) => [call.arguments as string, call]));
   return [...latest].flatMap(([args, { name, call_id }]) => {
     const output = input.find((item) => item.type === 'function_call_output' && item.call_id === call_id)?.output;
-    const isOpen =
-      JSON.stringify(output).includes('may or may not') && !text.includes(receiptOf(JSON.parse(args).order));
+    const [order] = Object.values<string>(JSON.parse(args));
+    const told = JSON.stringify(output);
+    const isOpen = told.includes('may or may not') && !told.includes('(completed)') && !text.includes(receiptOf(order));
     return isOpen ? toolCall(name!, args) : [];
   });
 }

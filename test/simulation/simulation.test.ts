@@ -6,7 +6,8 @@ import { explain, simulate } from './simulate.ts';
 
 function setting(name: string, byDefault: number, least: number): number {
   const value = Number(process.env[name] || byDefault);
-  if (!Number.isSafeInteger(value) || value < least) throw new Error(`${name} must be a whole number of ${least} or more.`);
+  if (!Number.isSafeInteger(value) || value < least)
+    throw new Error(`${name} must be a whole number of ${least} or more.`);
   return value;
 }
 
@@ -41,15 +42,19 @@ const SITUATIONS = [
   'effect of code',
 ];
 
-test(`seeds ${first} to ${first + runs - 1} keep every invariant`, { timeout: Math.min(300_000 + runs * 5_000, 2 ** 31 - 1) }, async () => {
-  const reached = new Set<string>();
-  for (let seed = first; seed < first + runs; seed++) {
-    const { violations, counts } = await simulate(plotOf(seed));
-    if (violations.length > 0) expect.fail(await explain(plotOf(seed)));
-    for (const situation of counts.keys()) reached.add(situation);
-  }
-  if (runs >= (first === 1 ? DEFAULT_RUNS : 500)) expect(SITUATIONS.filter((it) => !reached.has(it))).toEqual([]);
-});
+test(
+  `seeds ${first} to ${first + runs - 1} keep every invariant`,
+  { timeout: Math.min(300_000 + runs * 5_000, 2 ** 31 - 1) },
+  async () => {
+    const reached = new Set<string>();
+    for (let seed = first; seed < first + runs; seed++) {
+      const { violations, counts } = await simulate(plotOf(seed));
+      if (violations.length > 0) expect.fail(await explain(plotOf(seed)));
+      for (const situation of counts.keys()) reached.add(situation);
+    }
+    if (runs >= (first === 1 ? DEFAULT_RUNS : 500)) expect(SITUATIONS.filter((it) => !reached.has(it))).toEqual([]);
+  },
+);
 
 test.each(['memory', 'sqlite'] as const)(
   'a plot gives the same story each time, in %s and with code',

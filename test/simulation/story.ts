@@ -249,7 +249,9 @@ export class Story {
         }),
       resumeReady: () => {
         const poll = async (runner: Runner): Promise<void> => {
-          const options = { concurrency: random.pick([1, 4]), signal: this.#impatience(0.3) };
+          // While it fetches a run's context, another poller may take that run.
+          const context = (): Promise<void> => sleep(random.pick([1, 100, LEASE_MS]));
+          const options = { context, concurrency: random.pick([1, 4]), signal: this.#impatience(0.3) };
           for (const { error } of await runner.resumeReady([this.#shop, this.#claim], options))
             if (error) this.#expect(error);
         };
