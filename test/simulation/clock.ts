@@ -19,6 +19,8 @@ export interface Actor {
   role: Role;
   /** Each step of a plot draws from its own sequence, so that leaving one out changes little for the others. */
   draw: Draw;
+  /** For a caller of `run` or `resume`: the idempotency keys of the payments that have returned to it. */
+  returned?: string[];
 }
 
 interface Timer {

@@ -215,6 +215,13 @@ export class Ledger {
     if (new Set(ids).size < ids.length) this.fail('message', `the model was shown ${ids.join()}`);
   }
 
+  /** An error's state has the result of every payment that returned before that error. */
+  checkState({ entries }: RunState, returned: readonly string[]): void {
+    for (const key of returned)
+      if (!entries.some((it) => it.type === 'call_finished' && key.endsWith(`:${it.call}`)))
+        this.fail('result', `${key} returned, and its result is not in error.state`);
+  }
+
   /** A state was resumed, so the results in it must now be in the store, unless their calls were settled otherwise. */
   checkResumed(state: RunState): void {
     const { entries = [] } = this.runs.get(state.runId) ?? {};

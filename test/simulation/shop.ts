@@ -65,6 +65,7 @@ export function buildShop(world: World, plans: ReadonlyMap<string, Plan>, ship: 
   async function charge(order: string, ctx: ToolContext, needsApproval = false): Promise<string> {
     ledger.acted(order, ctx.runId, ctx.idempotencyKey, needsApproval);
     await work(ctx);
+    currentActor().returned?.push(ctx.idempotencyKey);
     return receiptOf(order);
   }
 
@@ -114,7 +115,7 @@ export function buildShop(world: World, plans: ReadonlyMap<string, Plan>, ship: 
     sideEffects: 'idempotent',
     execute({ order }, { runId }) {
       ship(runId, order);
-      return waitFor(order, random.chance(0.5) ? { timeoutMs: random.between(50, 900) } : {});
+      return waitFor(order, random.chance(0.5) ? { timeoutMs: random.pick([40, 40, 250, 900]) } : {});
     },
   });
 

@@ -34,7 +34,8 @@ export async function simulate(plot: Plot): Promise<Ledger> {
   using clock = new Clock();
   using _threads = paceThreads(clock);
   const story = new Story({ plot, store: opened.store, clock, random, ledger, faults: plot.faults });
-  await clock.play(actAs({ draw: seeded(plot.seed) }, () => story.play()));
+  const playing = actAs({ draw: seeded(plot.seed) }, () => story.play());
+  await clock.play(playing).catch((error: Error) => ledger.fail('error', `the story broke off: ${error.stack}`));
   return ledger;
 }
 

@@ -128,9 +128,11 @@ export class Story {
   /** A call of `run` or `resume` whose caller keeps the state of its error. */
   async #call(work: (runner: Runner) => Promise<unknown>, since: number = Date.now()): Promise<void> {
     const use = { since };
+    const returned: string[] = [];
     this.#inUse.add(use);
     await this.#attempt((runner) =>
-      work(runner).catch((error: TurnloopError) => {
+      actAs({ returned }, () => work(runner)).catch((error: TurnloopError) => {
+        if (error.state) this.#world.ledger.checkState(error.state, returned);
         if (error.state) this.#states.set(error.state.runId, error.state);
         throw error;
       }),
