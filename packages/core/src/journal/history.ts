@@ -116,6 +116,18 @@ function withoutRefused(items: Authored[]): Authored[] {
 export const isSettled = ({ state, uncheckedFrom, openRequest, contentRefused, held }: Thread): boolean =>
   state.phase !== 'tools' && uncheckedFrom === undefined && !openRequest && !contentRefused && held.length === 0;
 
+/** The history of a thread that will go on. Its unfinished calls have no output yet. */
+export function historySoFar(view: RunView, thread: Thread): Item[] {
+  const finished = callsOf(view, thread).flatMap(({ state, asker }) =>
+    state.phase === 'finished' && 'position' in asker ? state.output : [],
+  );
+  return [
+    ...thread.history,
+    ...finished,
+    ...thread.held.flatMap(({ item, kind }) => (kind === 'message' ? [item] : [])),
+  ];
+}
+
 /** The history as input for another run: every call is answered, and input that never passed its checks is left out. */
 export function settledHistory(view: RunView, thread: Thread): Authored[] {
   const { seen, uncheckedFrom, state } = thread;

@@ -22,6 +22,8 @@ const WORDING: [ErrorClass, RegExp][] = [
     'account',
     /credit[ _]balance|insufficient[ _](balance|credits|funds)|(more|available|enough) credits|(usage|spending) limits?\b/i,
   ],
+  // Anthropic, Gemini, LiteLLM and DashScope about an account that may not be used.
+  ['account', /organization has been disabled|location is not supported|budget has been exceeded|\barrearage/i],
   // Gemini, xAI, Anthropic and Bedrock about keys.
   [
     'account',
@@ -42,6 +44,11 @@ const WORDING: [ErrorClass, RegExp][] = [
     'overflow',
     /context[ _](length|window|size|limit)|maximum (context|model length)|prompt (is )?too long|input (is )?too long|too many (input |total text )?(tokens|bytes)|maximum prompt length|exceeds the (maximum number of tokens|token limit)|exceeded model token limit|`inputs` tokens \+|reduce the length of the (messages|prompt)/i,
   ],
+  // DashScope, Zhipu, OpenAI without its code, Copilot and Vertex, OpenRouter and LiteLLM.
+  [
+    'overflow',
+    /range of input length|prompt exceeds max length|input tokens exceed|(input|prompt) token count|maximum allowed input length|ContextWindowExceeded/i,
+  ],
   [
     'transient',
     /overloaded|server_error|internal_?(server_?)?(error|exception)|(^|\W)api_error|unavailable_?(error|exception)|^UNAVAILABLE|timeout_error|vector_store_timeout|model(stream|timeout|notready)\w*exception|conversation_locked/i,
@@ -51,6 +58,10 @@ const WORDING: [ErrorClass, RegExp][] = [
     /image|\bfile|\bmedia|\bpdf\b|\bdocument|base64|download|invalid_prompt|content.(policy|filter)|too long|above_max_length/i,
   ],
 ];
+
+/** How a transient error reads inside a stream, where it has no status and often no code. */
+const TRANSIENT_IN_STREAM =
+  /internal (server )?error|service unavailable|bad gateway|error (occurred )?while processing your request|timed out|(idle|gateway) timeout|connection (lost|reset)|at capacity/i;
 
 /** An error that names one of these is about the agent's configuration, even if it speaks of files or of length. */
 const ABOUT_SETTINGS = /schema|\btools?\b(?![ _-]?(result|output|message))/i;
@@ -131,9 +142,10 @@ export interface FailedReply {
 export function classifyError(reply: FailedReply): Omit<ProviderErrorDetails, 'provider'> & { message: string } {
   const { status, body, header = () => undefined } = reply;
   const { message, codes } = unwrap(body);
-  const kind = classOf(codes.join(' '), message);
   // Inside a stream, a gateway gives the status as the error's code.
   const effective = status ?? Number(codes.find((code) => /^[45]\d\d$/.test(code)));
+  const kind =
+    classOf(codes.join(' '), message) ?? (!effective && TRANSIENT_IN_STREAM.test(message) ? 'transient' : undefined);
   const contextOverflow = kind === 'overflow' && effective !== 429;
   const isTransientStatus = effective >= 500 || [408, 409, 429].includes(effective);
   const isTransient = isTransientStatus

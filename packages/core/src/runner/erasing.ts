@@ -111,6 +111,23 @@ export async function cancel(storage: Storage, runId: string, signature: Signatu
   });
 }
 
+/** Erases the unread messages that a run was made for, which would make it again. Gives whether any were unread. */
+async function dropOwnMessages(lease: HeldLease, runId: string): Promise<boolean> {
+  await lease.inbox?.refresh();
+  if (!lease.inbox?.unread('message', undefined).length) return false;
+  if ((await storedSummary(lease.store, runId)).usage?.requests === 0) {
+    const journal = await openSibling(lease, runId);
+    if (!isEnded(journal.view.status)) journal.record(cancellationOf(journal, {}));
+    await journal.commit();
+  }
+  return true;
+}
+
+function unlessKeyMissing(error: unknown): false {
+  if (hasCode(error, 'key_missing')) return false;
+  throw error;
+}
+
 export async function deleteRun(storage: Storage, runId: string): Promise<void> {
   const store = needStore(storage, 'runner.runs');
   checkOptions('runner.runs', { runId }, { runId: is.string }, ['runId']);
@@ -121,9 +138,10 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
         'session_moved_on',
         `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
       );
+    // A run whose key is gone can still be deleted, and its session's messages cannot be read anyway.
+    const hasMessages = session !== undefined && (await dropOwnMessages(lease, runId).catch(unlessKeyMissing));
     await inStore(() => store.delete(runId));
-    // Messages may have been waiting behind it.
-    if (session !== undefined && lease.inbox) await startFromInbox(lease, session);
+    if (hasMessages) await startFromInbox(lease, session);
   });
   tellOfPost(store, ANY_KEY);
 }

@@ -1,14 +1,16 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import type { Decision, Interruption } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
+import { historySoFar } from '../journal/history.ts';
 import { readEntry } from '../journal/read.ts';
 import { RunState } from '../journal/state.ts';
 import { follow, type FollowedEvent, type FollowOptions } from '../store/follow.ts';
 import { Inbox, type MessageBody, type MessageMode } from '../store/inbox.ts';
 import { needStore, type Storage } from '../store/open.ts';
-import { latestRun, loadBase, readSnapshot } from '../store/sessions.ts';
+import { baseOf, latestRun, loadBase, readSnapshot } from '../store/sessions.ts';
 import {
   inStore,
+  isUnfinished,
   leaseKeyOf,
   needServiceStore,
   readRun,
@@ -108,11 +110,16 @@ export class Runs {
     return follow(this.#store, runId, options);
   }
 
-  /** A session's conversation, as its model would be sent it next. */
+  /** A session's conversation, as far as it has got. A call that waits or is running has no output yet. */
   async history(session: string): Promise<Item[]> {
     checkOptions('runs.history', { session }, { session: isId }, ['session']);
     const store = this.#store;
     const latest = await latestRun(store, session);
+    if (latest && isUnfinished(latest)) {
+      const entries = await readRun(store, latest.runId);
+      const view = fold(entries, await baseOf(store, entries));
+      return historySoFar(view, view.root);
+    }
     return (await loadBase(store, latest?.runId, readSnapshot(store, session)))?.history ?? [];
   }
 

@@ -19,6 +19,8 @@ import {
 
 type Sealed<T> = T & { sealed?: string };
 
+const OPENED_AT_ONCE = 16;
+
 const withoutContent = ({
   id,
   kind,
@@ -112,8 +114,12 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
     if (!entries.some((entry) => entry.sealed)) return entries;
     const owner = from === 0 ? startOf(entries) : ((await store.get?.(runId)) ?? startOf(await store.read(runId)));
     const keys = await keysOf({ ...owner, runId });
-    for (const [at, { sealed }] of entries.entries())
+    // A few at a time, since each is a trip to another thread and a journal may not fit in memory twice.
+    const open = async ({ sealed }: Sealed<Entry>, at: number): Promise<void> => {
       if (sealed) entries[at] = JSON.parse(await keys.open(sealed, ['entry', runId, from + at])) as Entry;
+    };
+    for (let first = 0; first < entries.length; first += OPENED_AT_ONCE)
+      await Promise.all(entries.slice(first, first + OPENED_AT_ONCE).map((entry, at) => open(entry, first + at)));
     return entries;
   }
 

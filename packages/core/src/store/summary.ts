@@ -36,7 +36,7 @@ export function summaryOf(view: RunView): RunSummary {
     waits: waitsOf(view),
     lastAgent: view.root.agent,
     usage: { ...view.usage },
-    cost: models.length > 0 && models.every(({ unpriced }) => unpriced.requests === 0) ? view.cost : undefined,
+    cost: models.every(({ unpriced }) => unpriced.requests === 0) ? view.cost : undefined,
     error: status === 'failed' && ending?.type === 'run_failed' ? failureOf(ending) : undefined,
     stalled: false,
   };
