@@ -152,8 +152,16 @@ describe('a store with only the first eight methods', () => {
   test.each([
     ['that store', () => start().runner],
     ['no store', () => new Runner()],
-  ])('with %s, a wait that no signal could ever end is refused', async (_, runnerOf) => {
+  ])('with %s, a wait pauses, and goes on where there is a full store', async (_, runnerOf) => {
     const tools = [spyTool('ship', { execute: () => waitFor('parcel') })];
-    await expect(runnerOf().run(scripted([toolCall('ship')], { tools }).agent, 'Go.')).rejects.toThrow(/store/);
+    const support = scripted([toolCall('ship'), 'It came.'], { tools }).agent;
+    const lacking = runnerOf();
+    const { runId, state, waits } = await lacking.run(support, 'Go.');
+    expect(waits).toEqual([{ key: 'parcel' }]);
+    await expect((async () => lacking.runs.signal(runId, 'parcel'))()).rejects.toThrow(/needs a store/);
+    const { runner, runs } = serviceOn();
+    await runner.resume(support, state);
+    await runs.signal(runId, 'parcel', 'delivered');
+    expect((await runner.resume(support, runId)).finalOutput).toBe('It came.');
   });
 });
