@@ -24,7 +24,7 @@ async function site() {
     socket.destroy();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { hits, origin: `http://127.0.0.1:${server.address().port}` };
 }
 

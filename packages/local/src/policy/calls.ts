@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { quoted } from '../text.ts';
 import { type Command, readScript, type Script } from './script.ts';
 import { literal, programOf, type Word } from './words.ts';
-import { unwrap } from './wrappers.ts';
+import { launched, unwrap } from './wrappers.ts';
 
 export interface Call {
   /** The command of the script that leads to it. */
@@ -76,7 +76,7 @@ export class Calls {
       this.takesCommands = true;
     };
     if (call.program === undefined) unseen('names its program only when it runs');
-    for (const inner of unwrap(words, input) ?? []) {
+    for (const inner of unwrap(words, input) ?? launched(words)) {
       if ('command' in inner) {
         this.#addCall({ ...command, words: inner.command }, depth + 1);
       } else if ('stream' in inner) {

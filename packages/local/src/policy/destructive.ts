@@ -21,7 +21,7 @@ export const destructiveCommands: readonly string[] = Object.freeze([
     `find ${folder} -delete`,
     `find ${folder} -exec rm`,
   ]),
-  ...DISKS.flatMap((disk) => [`dd of=${disk}`, `> ${disk}`, `shred ${disk}`]),
+  ...DISKS.flatMap((disk) => [`dd of=${disk}`, `> ${disk}`, `tee ${disk}`, `shred ${disk}`]),
   'mkfs*',
   'mke2fs',
   'wipefs',
@@ -30,7 +30,5 @@ export const destructiveCommands: readonly string[] = Object.freeze([
   // The heart of the fork bomb, as it is always written.
   ': | :',
   'shutdown',
-  'reboot',
-  'halt',
-  'poweroff',
+  ...['reboot', 'halt', 'poweroff'].flatMap((verb) => [verb, `systemctl ${verb}`]),
 ]);

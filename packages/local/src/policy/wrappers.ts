@@ -48,6 +48,23 @@ const PREFIXES = new Map<string, Syntax>(
   }),
 );
 
+const NPX: Syntax = {
+  flags: /^(-[yq]|--(yes|no|no-install|quiet|silent|bun|offline|prefer-offline|workspaces)|--(package|workspace)=.*)$/,
+  valued: /^(-[pw]|--package|--workspace)$/,
+};
+const UV: Syntax = {
+  flags: /^(-[qvm]|--(quiet|frozen|locked|isolated|offline|active|dev|(no|all)-[\w-]+)|--[\w-]+=.*)$/,
+  valued: /^(-p|--(with|from|python|project|directory|package|extra|group|env-file))$/,
+};
+
+/** Package managers that start a project's programs, by their first words. */
+const LAUNCHERS = new Map<string, Syntax>([
+  ...['npx', 'pnpx', 'bunx', 'npm exec', 'npm x', 'bun x'].map((name) => [name, NPX] as const),
+  ...['pnpm exec', 'pnpm dlx', 'yarn exec', 'yarn dlx'].map((name) => [name, NPX] as const),
+  ...['uvx', 'uv run'].map((name) => [name, UV] as const),
+  ...['poetry run', 'pipenv run', 'pipx run', 'bundle exec', 'python -m'].map((name) => [name, {}] as const),
+]);
+
 const SHELL = /^(a|ba|da|k|z|fi|c|tc)?sh$/;
 const INTERPRETER = /^(python[\d.]*|node|perl|ruby|php)$/;
 const STREAM = /^(-$|\/dev\/(stdin$|fd\/))/;
@@ -178,6 +195,22 @@ export function unwrap(words: readonly Word[], input: Command['input']): Wrapped
     default:
       return undefined;
   }
+}
+
+/**
+ * What a package manager starts, as in `npx wrangler@latest deploy`. Only `deny` and `ask` look behind it: an allow rule
+ * such as `npx vitest` covers further arguments, as it does for any program.
+ */
+export function launched(words: readonly Word[]): Wrapped[] {
+  const program = programOf(words[0]!)?.replace(/^python[\d.]+$/, 'python') ?? '';
+  const name = LAUNCHERS.has(program) ? [program] : [program, words[1]?.text];
+  const syntax = LAUNCHERS.get(name.join(' '));
+  if (!syntax) return [];
+  return afterPrefix(program, syntax, words.slice(name.length)).map((inner) => {
+    if (!('command' in inner) || inner.command[0]!.kind !== 'literal') return inner;
+    const [{ text }, ...args] = inner.command as [Word, ...Word[]];
+    return { command: [literal(text.replace(/(?<=.)@[^/]*$/, '')), ...args.slice(Number(isWord(args[0], '--')))] };
+  });
 }
 
 /** Whether a command takes what it is given as code. `python3` does, and `python3 -m json.tool` takes it as data. */
