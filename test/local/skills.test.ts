@@ -118,6 +118,13 @@ describe('a SKILL.md as people save it', () => {
       described('description: Forms.\n  Triggers: fill\nlicense: MIT'),
       'Forms. Triggers: fill',
     ],
+    ['a number sign', described('description: Forms as in #12, for #tax'), 'Forms as in #12, for #tax'],
+    [
+      'a number sign on a later line',
+      described('description: Forms\n  as in #12\n  or later'),
+      'Forms as in #12 or later',
+    ],
+    ['a comment', described('description: About pdf. # Keep this short.')],
     ['a backtick first', described('description: `qpdf` recipes'), '`qpdf` recipes'],
     ['a number', described('description: 1040'), '1040'],
     ['lines that look like more skills', described('description: |\n  Forms.\n  - tax: Pay.'), 'Forms. - tax: Pay.'],

@@ -23,11 +23,20 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
+/** The field with its value in quotes, on as many lines as before. */
+const quoted = (key: string, value: string): string => `${key}: ${JSON.stringify(value)}${value.replace(/[^\n]/g, '')}`;
+
 /** YAML refuses plain text with a colon in it, or that starts with a backtick, and so `[file] [line]`. */
 function quoteIfProse(field: string, key: string, value: string): string {
   const isProse = /^["'|>[{#]/.test(value) ? /^\[[^\]]*\]\s+[^\s#]/.test(value) : /:(\s|$)|^[`@*%]/.test(value);
-  return isProse ? `${key}: ${JSON.stringify(value)}${value.replace(/[^\n]/g, '')}` : field;
+  return isProse ? quoted(key, value) : field;
 }
+
+/** YAML would end a plain description at `issue #12` or `in #general`, and take the rest for a comment. */
+const withHashesKept = (frontMatter: string): string =>
+  frontMatter.replace(FIELD, (field, key: string, value: string) =>
+    key === 'description' && /^[^"'|>[{#]/.test(value) && /\S[ \t]+#[^\s#]/.test(value) ? quoted(key, value) : field,
+  );
 
 /** Text that is copied from a web page has no-break spaces where YAML needs plain ones. */
 const mended = (frontMatter: string): string => frontMatter.replaceAll('\u00a0', ' ').replace(FIELD, quoteIfProse);
@@ -35,7 +44,7 @@ const mended = (frontMatter: string): string => frontMatter.replaceAll('\u00a0',
 async function fieldsOf(frontMatter: string): Promise<JsonObject> {
   const { parseDocument } = await import('yaml');
   // In the failsafe schema every value is text, so a skill may be named 2024 or no.
-  const parse = (text: string) => parseDocument(text, { schema: 'failsafe', logLevel: 'error' });
+  const parse = (text: string) => parseDocument(withHashesKept(text), { schema: 'failsafe', logLevel: 'error' });
   const written = parse(frontMatter);
   const document = written.errors.length > 0 ? parse(mended(frontMatter)) : written;
   let fields: unknown;
