@@ -225,6 +225,9 @@ importers:
       '@turnloop/core':
         specifier: workspace:*
         version: link:../core
+      '@turnloop/model-kit':
+        specifier: workspace:*
+        version: link:../model-kit
       turnloop:
         specifier: workspace:*
         version: link:../..

@@ -3,6 +3,7 @@ import { Runner, RunState, toolSearchTool } from 'turnloop';
 import { mcpServer } from 'turnloop/mcp';
 import { toolCall, toolSearch } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
+import { JPEG, PDF } from '../models/media.ts';
 import { approve, collect, failureOf, serve } from '../support/serve.ts';
 import { callTools, connect, httpServer, namesOf, readOnly, says, tool } from './support/servers.ts';
 
@@ -213,6 +214,30 @@ describe('results', () => {
     ],
     ['a text resource', embedded({ text: 'b' }), '[Resource x://a.pdf]\nb'],
     ['text as bytes', embedded({ blob: data, mimeType: 'text/csv; charset=utf-8' }), '[Resource x://a.pdf]\nhéllo'],
+    ['CSV from Excel', embedded({ blob: btoa('1;café'), mimeType: 'text/csv' }), '[Resource x://a.pdf]\n1;café'],
+    [
+      'UTF-16',
+      embedded({ blob: Buffer.from('\ufeffé', 'utf16le').toString('base64'), mimeType: 'text/plain' }),
+      '[Resource x://a.pdf]\né',
+    ],
+    [
+      'text with a charset',
+      embedded({ blob: btoa('\xe4\xe0'), mimeType: 'text/plain; charset=windows-1251' }),
+      '[Resource x://a.pdf]\nда',
+    ],
+    [
+      'an image with an unusual label',
+      blocks({ type: 'image', data: JPEG.toString('base64'), mimeType: 'image/jpg' }),
+      [{ ...image, image_url: `data:image/jpeg;base64,${JPEG.toString('base64')}` }],
+    ],
+    [
+      'a PDF with no label',
+      embedded({ blob: PDF.toString('base64') }),
+      [
+        text('[Resource x://a.pdf]'),
+        { type: 'input_file', filename: 'a.pdf', file_data: `data:application/pdf;base64,${PDF.toString('base64')}` },
+      ],
+    ],
     [
       'a PDF',
       embedded({ blob: data, mimeType: 'application/pdf' }),

@@ -244,3 +244,17 @@ describe('Gemini', () => {
     ]);
   });
 });
+
+test('a description that was cut inside an emoji goes without the half that is left', async () => {
+  const cut = 'Ships it 🚀'.slice(0, -1);
+  const ship = functionTool({
+    name: 'ship',
+    description: cut,
+    parameters: z.object({ to: z.string().describe(cut) }),
+    execute: () => 'Sent.',
+  });
+  const { agent, requests } = await onProvider('anthropic', [claudeSays('Hi.')]);
+  await Runner.run(agent().tool(ship).build(), 'Go.');
+  const [{ description, input_schema }] = requests[0].tools;
+  expect([description, input_schema.properties.to.description]).toEqual(Array(2).fill('Ships it \ufffd'));
+});

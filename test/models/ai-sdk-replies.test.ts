@@ -117,6 +117,13 @@ test.each(MODES)("the provider's warning is given once in a %s run", async (mode
   expect(warnings).toEqual([expect.stringMatching(/temperature \(unsupported\): 2 exceeds/)]);
 });
 
+test('reasoning whose opening tag the chat template wrote is not the answer', async () => {
+  const { agent } = await onProvider('bedrock', [bedrockSays('Let me see.\n</think>\n\nFour.')], {
+    name: 'qwen.qwen3-32b-v1:0',
+  });
+  expect((await Runner.run(agent().build(), 'Go.')).finalOutput).toBe('Four.');
+});
+
 test('reasoning between think tags is not the answer, however it is cut', async () => {
   const deltas = Array.from('\n<think>a < b</think>\n\nNo <think> here.', (delta) => ({
     type: 'text-delta',

@@ -50,6 +50,17 @@ describe('an attachment', () => {
     ['a PDF that is sent as an image', image(PDF), { type: 'input_file', filename: 'file.pdf' }],
     ['CSV with a BOM', file(Buffer.from('\ufeffcafé\r\n'), 'text/csv'), { text: '[File f]\ncafé\r\n' }],
     ['CSV from Excel', file(Buffer.from('café;1', 'latin1'), 'text/csv'), { text: '[File f]\ncafé;1' }],
+    ['that CSV, ending in an accent', file(Buffer.from('1;café', 'latin1'), 'text/csv'), { text: '[File f]\n1;café' }],
+    [
+      'that CSV, as a browser labels it',
+      file(Buffer.from('café;1', 'latin1'), 'application/vnd.ms-excel', 'a.CSV'),
+      { text: '[File a.CSV]\ncafé;1' },
+    ],
+    [
+      'UTF-8 that was cut at both ends',
+      file(Buffer.from('日本語です').subarray(2, -1), 'text/plain'),
+      { text: '[File f]\n\ufffd本語で\ufffd' },
+    ],
     ['UTF-16', file(Buffer.from('\ufeffcafé', 'utf16le'), 'text/plain'), { text: '[File f]\ncafé' }],
     ['CSV labelled as a sheet', file(Buffer.from('a,b'), 'application/vnd.ms-excel'), { text: '[File f]\na,b' }],
     ['percent-encoded text', filePart({ url: 'data:text/plain,caf%C3%A9 é', filename: 'f' }), note('café é')],
@@ -153,6 +164,12 @@ describe('a schema', () => {
     const { finalOutput } = await Runner.run(agent.outputSchema(schema).build(), 'Go.');
     expect(JSON.stringify(requests[0].output.schema)).not.toContain('null');
     expect(finalOutput).toEqual({ rows: [{ b: null }, { b: 'x' }], c: null });
+  });
+
+  test('with too many unions does not have a number rounded on the way back', async () => {
+    const { agent } = modelWith({ output: { maxUnions: 0 } }, ['{"id":9007199254740993}']);
+    const built = agent.outputSchema(z.object({ id: z.number(), note: z.string().nullable() })).build();
+    expect((await failureOf(Runner.run(built, 'Go.'))).message).toContain('9007199254740993 is too large');
   });
 
   test('that the provider cannot enforce is described, and still validated', async () => {

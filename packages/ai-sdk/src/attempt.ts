@@ -2,8 +2,8 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4StreamPart } from '@ai-sdk/provider';
 import pTimeout from 'p-timeout';
 import { type ModelRequest, type ModelResponse, type ModelStream, ProviderError, type TokenUsage } from 'turnloop/core';
+import { withoutFetchTimeouts } from 'turnloop/model-kit';
 import { toProviderError } from './errors.ts';
-import { withoutFetchTimeouts } from './fetch-timeouts.ts';
 import { cutShort, type Exchange, StreamReader, toResponse } from './reply.ts';
 import { readUsage } from './spec.ts';
 
@@ -80,9 +80,9 @@ export async function attempt(
   const call = { ...options, abortSignal: controller.signal };
   try {
     signal.throwIfAborted();
-    if (!stream) return toResponse(await wait(withoutFetchTimeouts(onData, () => model.doGenerate(call))), exchange);
+    if (!stream) return toResponse(await wait(withoutFetchTimeouts(() => model.doGenerate(call), onData)), exchange);
     // Raw chunks make a part of every event, pings included.
-    const reply = await wait(withoutFetchTimeouts(onData, () => model.doStream({ ...call, includeRawChunks: true })));
+    const reply = await wait(withoutFetchTimeouts(() => model.doStream({ ...call, includeRawChunks: true }), onData));
     return await readStream(reply.stream.getReader(), exchange, stream, wait);
   } catch (error) {
     controller.abort();

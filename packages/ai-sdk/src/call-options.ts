@@ -20,7 +20,7 @@ const SAME_TOOLS_IN_STREAMS = { anthropic: { toolStreaming: false } };
 const toTool = ({ name, description, parameters }: ToolDefinition): LanguageModelV4FunctionTool => ({
   type: 'function',
   name: name!,
-  description,
+  description: description?.toWellFormed(),
   inputSchema: parameters as JSONSchema7,
 });
 

@@ -13,7 +13,7 @@ import type {
 } from '@ai-sdk/provider';
 import type { ContentPart, Item, JsonObject } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
-import { assistantMessage, isMessage, readableArguments } from 'turnloop/model-kit';
+import { assistantMessage, isMessage, readableArguments, withoutRoundedNumbers } from 'turnloop/model-kit';
 import { STREAM_MARKER } from './providers.ts';
 import { type AiSdkData, type AiSdkModel, type AssistantPart, dataOf, originOf } from './spec.ts';
 
@@ -75,7 +75,8 @@ export class ItemReader {
       case 'tool-call': {
         if (part.providerExecuted) return this.#addProviderCall(part);
         const { toolCallId: call_id, toolName: name, input } = part;
-        const args = (typeof input === 'string' ? input.trim() : JSON.stringify(input)) || '{}';
+        // Even a string was often made from the parsed reply.
+        const args = withoutRoundedNumbers((typeof input === 'string' ? input.trim() : JSON.stringify(input)) || '{}');
         return this.#add({ type: 'function_call', call_id, name, arguments: args, status: 'completed' }, { metadata });
       }
       case 'tool-result':

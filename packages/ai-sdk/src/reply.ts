@@ -8,11 +8,10 @@ import type {
 } from '@ai-sdk/provider';
 import { type Item, type ModelResponse, type ModelStream, ProviderError, type TokenUsage } from 'turnloop/core';
 import { LIMITS } from 'turnloop/internal';
-import { assistantMessage, isMessage } from 'turnloop/model-kit';
+import { assistantMessage, isMessage, ThinkTags } from 'turnloop/model-kit';
 import { isSummary, ItemReader } from './items.ts';
 import { type Profile, STOP_REASONS } from './providers.ts';
 import { type AiSdkModel, readUsage, reasonOf, warningText } from './spec.ts';
-import { ThinkTags } from './think-tags.ts';
 
 type Result = LanguageModelV4GenerateResult;
 type Block = LanguageModelV4Text | LanguageModelV4Reasoning;
@@ -60,7 +59,9 @@ function withoutThinkTags(content: readonly LanguageModelV4Content[]): readonly 
   const at = content.findIndex((part) => part.type === 'text');
   const first = content[at];
   if (first?.type !== 'text') return content;
-  const { reasoning, text } = new ThinkTags().read(first.text, true);
+  const tags = new ThinkTags();
+  tags.add(first.text);
+  const { thought: reasoning, answer: text } = tags.finish();
   const thought = reasoning.trim() ? [{ type: 'reasoning' as const, text: reasoning.trim() }] : [];
   return content.toSpliced(at, 1, ...thought, { ...first, text });
 }
@@ -160,7 +161,8 @@ export class StreamReader {
     if (!this.#open.has(key)) {
       this.#open.set(key, block);
       this.#content.push(block);
-      if (type === 'text' && this.#exchange.profile.thinkTags) this.#first ??= { block, tags: new ThinkTags() };
+      if (type === 'text' && this.#exchange.profile.thinkTags)
+        this.#first ??= { block, tags: new ThinkTags(this.#stream) };
     }
     // A signature may come with any part of its block.
     for (const [provider, fields] of Object.entries(part.providerMetadata ?? {})) {
@@ -171,12 +173,13 @@ export class StreamReader {
 
     const delta = 'delta' in part ? part.delta : '';
     const isEnd = part.type.endsWith('-end');
-    const tags = this.#first?.block === block ? this.#first.tags : undefined;
+    const tags = this.#first?.block === block && !isSummary(block.providerMetadata) ? this.#first.tags : undefined;
     block.text += delta;
-    const { reasoning, text } = tags?.read(delta, isEnd) ?? { reasoning: '', text: '', [type]: delta };
-    if (reasoning) this.#stream.push({ type: 'reasoning_delta', delta: reasoning });
-    if (text && !isSummary(block.providerMetadata)) this.#stream.push({ type: 'output_text_delta', delta: text });
+    if (tags) tags.add(delta);
+    else if (delta && !isSummary(block.providerMetadata))
+      this.#stream.push({ type: type === 'text' ? 'output_text_delta' : 'reasoning_delta', delta });
     if (!isEnd) return;
+    tags?.finish();
     this.#open.delete(key);
     for (const it of tags ? withoutThinkTags([block]) : [block]) this.#announce(it);
   }

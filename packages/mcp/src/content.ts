@@ -1,8 +1,10 @@
 // Puts what a server returns in the form that a tool returns to the pipeline.
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { filetypemime } from 'magic-bytes.js';
 import { type ContentPart, filePart, imagePart } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
+import { decodeText } from 'turnloop/model-kit';
 import { parseExactly, withoutRounded } from './numbers.ts';
 import type { ResourceContents } from './protocol.ts';
 
@@ -10,16 +12,22 @@ type Piece = string | ContentPart;
 type Resource = ResourceContents['contents'][number];
 
 const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+const PDF = 'application/pdf';
+/** Enough base64 for the signature of any of those. */
+const HEAD_LENGTH = 64;
 const TEXT = /^text\/|[/+](json|xml|yaml)$/;
 
 /** A provider refuses the whole request for media that it cannot read, so such media is only described. */
 function fromBytes(data: string, mimeType: string = 'application/octet-stream', uri?: string): Piece {
-  const mediaType = mimeType.split(';')[0]!.trim().toLowerCase();
+  const shown = filetypemime(Buffer.from(data.slice(0, HEAD_LENGTH), 'base64')).find(
+    (it) => IMAGE.test(it) || it === PDF,
+  );
+  const mediaType = shown ?? mimeType.split(';')[0]!.trim().toLowerCase();
   if (data && IMAGE.test(mediaType)) return imagePart({ data, mediaType });
-  if (data && mediaType === 'application/pdf') {
+  if (data && mediaType === PDF) {
     return filePart({ data, mediaType, filename: uri?.split('/').at(-1) || 'document.pdf' });
   }
-  if (TEXT.test(mediaType)) return new TextDecoder().decode(Buffer.from(data, 'base64'));
+  if (TEXT.test(mediaType)) return decodeText(Buffer.from(data, 'base64'), mimeType);
   return `[${Buffer.byteLength(data, 'base64')} bytes of ${mediaType}, which cannot be shown]`;
 }
 

@@ -5,6 +5,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import { createParser } from 'eventsource-parser';
 import pTimeout from 'p-timeout';
+import { withoutFetchTimeouts } from 'turnloop/model-kit';
 import { MCP_LIMITS } from './limits.ts';
 import type { McpHttpOptions } from './options.ts';
 import { percentDecoded, type Secrets } from './secrets.ts';
@@ -60,7 +61,9 @@ export function httpTransport(
   const watchedFetch: FetchLike = async (target, init) => {
     const authorization = new Headers(init?.headers).get('authorization');
     if (authorization) secrets.remember(authorization);
-    const response = await fetch(target, init);
+    // A message is timed by whoever sent it. The requests of a sign-in are not, so they keep fetch's own limit.
+    const send = (): Promise<Response> => fetch(target, init);
+    const response = await (String(target) === url.href ? withoutFetchTimeouts(send) : send());
     // The GET stream carries notifications for as long as the session lasts, so it has no total to bound.
     return tapped(init?.method === 'POST' ? bounded(response) : response, onText);
   };

@@ -1,5 +1,6 @@
 // One image or file, as a model can take it: under its true label, as text, or as a note that says what is missing.
 import type { ContentPart } from 'turnloop/core';
+import { decodeText, validText } from './text.ts';
 import { standIn, unreadableMedia } from './turns.ts';
 
 /** The images and files that a model takes. A text file goes as text, unless `types` names it. Sizes count characters of base64. */
@@ -43,10 +44,6 @@ const HEAD_LENGTH = 400_000;
 /** About 250,000 tokens. A longer text would overflow the context, where no summary could shorten it. */
 const MAX_TEXT_LENGTH = 1_000_000;
 const MAX_NAME_LENGTH = 300;
-const BYTE_ORDER_MARKS = new Map([
-  ['255,254', 'utf-16le'],
-  ['254,255', 'utf-16be'],
-]);
 const REMOTE = /^(?!data:)[a-z][\w+.-]{0,20}:/i;
 
 export const sourceOf = ({ image_url, file_data, file_url }: ContentPart): string => {
@@ -104,21 +101,12 @@ function readInline(source: string): Inline | undefined {
   return { declared, base64: digits.padEnd(Math.ceil(digits.length / 4) * 4, '=') };
 }
 
-function decode(bytes: Uint8Array, encoding: string, fatal: boolean): string | undefined {
-  try {
-    return new TextDecoder(encoding, { fatal }).decode(bytes, { stream: true });
-  } catch {
-    return undefined;
-  }
-}
-
 /** The text of a file, or nothing when it is binary. A label is no guide: browsers call a CSV an Excel sheet. */
 function readText({ declared, base64 }: Inline, isLabelledText: boolean): string | undefined {
   const bytes = toBytes(atob(base64.slice(0, MAX_TEXT_LENGTH * 4 + 8)));
-  const marked = BYTE_ORDER_MARKS.get(String(bytes.subarray(0, 2)));
-  const encoding = marked ?? /charset="?([\w-]+)/i.exec(declared)?.[1] ?? 'utf-8';
-  // Excel on Windows saves CSV in the system's code page.
-  const text = decode(bytes, encoding, true) ?? (isLabelledText ? decode(bytes, 'windows-1252', false) : undefined);
+  const text = isLabelledText
+    ? decodeText(bytes, declared)
+    : validText(bytes, declared, base64.length > MAX_TEXT_LENGTH * 4);
   // oxlint-disable-next-line no-control-regex
   if (text === undefined || (isLabelledText ? /\0/ : /[\0-\x08\x0e-\x1a]/).test(text)) return undefined;
   if (text.length <= MAX_TEXT_LENGTH && base64.length <= MAX_TEXT_LENGTH * 4) return text;
@@ -144,12 +132,15 @@ const EXTENSIONS: [RegExp, string][] = [
   [/\.(mp4|webm)$/i, 'video/$1'],
 ];
 
+function typeByName(name: string): string | undefined {
+  const [extension, type] = EXTENSIONS.find(([it]) => it.test(name)) ?? [];
+  return extension?.exec(name)![0].toLowerCase().replace(extension, type!);
+}
+
 /** The likely media type of an image or a file that is given by URL. Nothing is fetched. */
 export function urlMediaType(part: ContentPart): string {
   const url = URL.parse(sourceOf(part));
-  const name = filenameOf(part) ?? url?.pathname ?? '';
-  const [extension, type] = EXTENSIONS.find(([it]) => it.test(name)) ?? [];
-  const named = extension?.exec(name)![0].toLowerCase().replace(extension, type!);
+  const named = typeByName(filenameOf(part) ?? url?.pathname ?? '');
   if (part.type === 'input_image') return named?.startsWith('image/') ? named : 'image/jpeg';
   return named ?? (/(^|\.)youtu(be\.com|\.be)$/.test(url?.hostname ?? '') ? 'video/mp4' : 'application/pdf');
 }
@@ -182,7 +173,9 @@ export async function adaptMedia(part: ContentPart, rules: MediaRules): Promise<
       type,
     );
   const mayBeText = !detected && !staysFile && (TEXTUAL.test(type) || !/^(image|audio|video)\/|\/pdf$/.test(type));
-  const text = mayBeText ? readText(inline, TEXTUAL.test(type)) : undefined;
+  const text = mayBeText
+    ? readText(inline, TEXTUAL.test(type) || TEXTUAL.test(typeByName(filenameOf(part) ?? '') ?? ''))
+    : undefined;
   if (text !== undefined) return standIn(`[File ${filenameOf(part) ?? type}]\n${text}`);
   if (!base64) return noteFor(part, 'it is empty');
   if (!isTaken) return noteFor(part, `you cannot read ${type.slice(0, MAX_NAME_LENGTH)}`);

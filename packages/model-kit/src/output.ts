@@ -1,6 +1,6 @@
 // The schema of a structured output as one provider takes it, and the answer back in the form that was asked for.
 import type { JsonObject, JsonSchema, ModelRequest } from 'turnloop/core';
-import { isObject, refTarget } from 'turnloop/internal';
+import { isObject, parseExactJson, refTarget } from 'turnloop/internal';
 import { adaptSchema, inverse, nodesOf, renameKeys, type SchemaRules } from './schema.ts';
 
 /** A schema that still breaks one of these limits is described in the instructions instead, and is not enforced there. */
@@ -81,11 +81,11 @@ function fillNulls(root: JsonSchema, changed: Map<JsonObject, string[]>, answer:
     }
   }
   try {
-    const value: unknown = JSON.parse(answer);
+    const value = parseExactJson(answer);
     fill(value, root);
     return isChanged ? JSON.stringify(value) : answer;
   } catch {
-    // The runner reports an answer that is not JSON.
+    // The runner reports an answer that is not JSON, or that has a number which would be rounded.
     return answer;
   }
 }

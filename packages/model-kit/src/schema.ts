@@ -1,6 +1,7 @@
 // A schema as one provider takes it. The runner still validates against the whole schema, so leaving out is safe.
 import type { JsonObject, JsonSchema } from 'turnloop/core';
 import { digest, isObject } from 'turnloop/internal';
+import { wellFormed } from './turns.ts';
 
 /** What a provider refuses in a JSON Schema. What is left off the wire is told to the model in a description. */
 export interface SchemaRules {
@@ -105,7 +106,8 @@ function followRenames(node: JsonObject, renamed: ReadonlyMap<string, string>): 
 export function adaptSchema(given: JsonSchema, isStrict: boolean, rules: SchemaRules): AdaptedSchema {
   const { refusedPatterns, refusedLiterals, refusedKeywords, propertyNames } = rules;
   // Through JSON, so that a node which is used twice becomes two nodes, and each is changed once.
-  const schema = JSON.parse(JSON.stringify(given)) as JsonSchema;
+  const json = JSON.stringify(given);
+  const schema = (json.includes('\\ud') ? wellFormed(JSON.parse(json)) : JSON.parse(json)) as JsonSchema;
   const renamed = new Map<string, string>();
   const nodes = nodesOf(schema);
   for (const node of nodes) {

@@ -74,7 +74,8 @@ export function moveMedia(results: readonly ToolResult[]): { results: ToolResult
 
 const LONE_SURROGATE = /\\ud[89a-f]|\p{Surrogate}/iu;
 
-function wellFormed(value: unknown): unknown {
+/** A JSON value without half a surrogate pair, which is left when a text is cut short. Providers refuse one. */
+export function wellFormed(value: unknown): unknown {
   if (typeof value === 'string') return value.toWellFormed();
   if (Array.isArray(value)) return value.map(wellFormed);
   if (!isObject(value)) return value;

@@ -1,6 +1,7 @@
 // Rebuilds tool calls from their deltas. Servers leave out or repeat `index`, `id` and `name` in most combinations.
 import type { JsonObject } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
+import { withoutRoundedNumbers } from 'turnloop/model-kit';
 
 export const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 
@@ -123,7 +124,7 @@ export class CallAssembler {
       if (name) named.add(call);
       const given = fields.arguments ?? '';
       const before = call.arguments.length;
-      call.append(typeof given === 'string' ? given : JSON.stringify(given));
+      call.append(typeof given === 'string' ? given : withoutRoundedNumbers(JSON.stringify(given)));
       this.length += id.length + name.length + call.arguments.length - before;
       call.extraContent = delta.extra_content ?? call.extraContent;
       this.#slots.set(index, call).set(`${index} ${call.id}`, call);

@@ -1,10 +1,9 @@
 import type { Item, JsonObject, ModelResponse, ModelStream, TokenUsage } from 'turnloop/core';
 import { isObject, LIMITS } from 'turnloop/internal';
-import { assistantMessage } from 'turnloop/model-kit';
+import { assistantMessage, ThinkTags } from 'turnloop/model-kit';
 import { billed, Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/exchange.ts';
 import { tokens } from '../responses/reply.ts';
-import { ThinkTags } from '../think-tags.ts';
 import { CallAssembler, type PartialCall, stringOf } from './calls.ts';
 import { type ChatTarget, withData } from './target.ts';
 import { Increments } from './increments.ts';

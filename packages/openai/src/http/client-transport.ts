@@ -1,5 +1,6 @@
 import type { MaybePromise } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
+import { withoutFetchTimeouts } from 'turnloop/model-kit';
 import { isNode } from './node-transport.ts';
 import { patientDispatcher } from './patient-dispatcher.ts';
 import { type ChunkSink, concat, type RawResponse, type Transport } from './transport.ts';
@@ -21,7 +22,8 @@ interface ClientSettings {
 
 function fetchOptionsFor({ fetch, fetchOptions }: ClientSettings): object {
   const own = fetchOptions?.dispatcher;
-  // A fetch of the caller's own may bring a dispatcher for a proxy, which ours must not replace.
+  // A fetch of the caller's own may bring a dispatcher for a proxy, which ours must not replace. Its requests
+  // are reached by `withoutFetchTimeouts`, which in turn misses those that wait in a dispatcher's queue.
   const isKnown = own !== undefined || (isNode() && fetch === globalThis.fetch);
   // Following a redirect would send the conversation, and any custom credential, to an address that nobody chose.
   return { redirect: 'manual', ...(isKnown && { dispatcher: patientDispatcher(own) }) };
@@ -69,6 +71,6 @@ export function clientTransport(
         read: (sink) => read(reply.body, sink),
       };
     };
-    return { response: send().catch(replyOf), cancel: () => controller.abort() };
+    return { response: withoutFetchTimeouts(send).catch(replyOf), cancel: () => controller.abort() };
   };
 }

@@ -8,12 +8,11 @@ import type {
   ToolDefinition,
 } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
-import { isMessage, textOf } from 'turnloop/model-kit';
+import { isMessage, textOf, ThinkTags, withoutRoundedNumbers } from 'turnloop/model-kit';
 import type { Caller } from '../http/attempt.ts';
 import { billed, Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/exchange.ts';
 import { redact, secretsOf } from '../http/secrets.ts';
-import { ThinkTags } from '../think-tags.ts';
 import { withoutNulls } from './nulls.ts';
 import { itemFromWire } from './reserved-names.ts';
 
@@ -42,6 +41,12 @@ function withSafeError(item: Item, tools: readonly ToolDefinition[]): Item {
   const clean = (_key: string, value: unknown): unknown => (typeof value === 'string' ? redact(value, secrets) : value);
   return { ...item, error: JSON.parse(JSON.stringify(item.error, clean)) };
 }
+
+/** Some servers send a call's arguments as an object. */
+const withArgumentsAsText = (item: Item): Item =>
+  item.type === 'function_call' && isObject(item.arguments)
+    ? { ...item, arguments: withoutRoundedNumbers(JSON.stringify(item.arguments)) }
+    : item;
 
 const readUsage = (usage: WireResponse['usage']): TokenUsage => ({
   inputTokens: tokens(usage?.input_tokens),
@@ -208,7 +213,7 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
   }
 
   #item(item: Item): Item {
-    return itemFromWire(withSafeError(withoutNulls(item), this.#tools));
+    return itemFromWire(withSafeError(withArgumentsAsText(withoutNulls(item)), this.#tools));
   }
 
   #response(body: WireResponse): ModelResponse {

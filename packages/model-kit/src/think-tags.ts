@@ -21,6 +21,7 @@ export class ThinkTags {
     this.#stream = stream;
   }
 
+  /** Takes the next piece of the text, and gives the stream what is now known to be of each kind. */
   add(piece: string): void {
     let text = this.#held + piece;
     this.#held = '';

@@ -1,4 +1,4 @@
-// Node's fetch gives up on a server that is silent for 300 s, and an AI SDK model has no option for that. Node does
+// Node's fetch gives up on a server that is silent for 300 s, and few SDKs have an option for that. Node does
 // publish each request that its fetch makes, which reaches any provider, proxy or wrapped model.
 import type { AsyncLocalStorage } from 'node:async_hooks';
 
@@ -29,8 +29,11 @@ function subscribe(): AsyncLocalStorage<Listener> | undefined {
   return storage;
 }
 
-/** The requests that `work` makes have no time limit but the caller's. `onData` hears of each piece of their replies. */
-export function withoutFetchTimeouts<T>(onData: Listener, work: () => T): T {
+/**
+ * Lifts the limit of 300 s of silence that Node's `fetch` has, for the requests that `work` makes. Give them a signal
+ * instead. `onData` hears of each piece of their replies.
+ */
+export function withoutFetchTimeouts<T>(work: () => T, onData: () => void = () => {}): T {
   scope ??= subscribe();
   return scope ? scope.run(onData, work) : work();
 }
