@@ -51,6 +51,18 @@ inEveryStore((bank, open) => {
     await expect.poll(shown, { timeout: 20_000 }).toContain('Hello again');
   });
 
+  test('a session goes on after a prune that stalled, and that deleted only when its lease was gone', async () => {
+    const shared = open();
+    const { say } = bank({}, { store: shared });
+    const { store, expire } = expiring(shared);
+    const lateDelete = async (...args) => (await expire(), await say('Hello again'), shared.delete(...args));
+    await say('Hello');
+    const pruner = new Runner({ store: { ...store, delete: lateDelete } });
+    await pruner.runs.prune({ before: Date.now() + 1000 }).catch((error) => expect(error.code).toBe('lease_lost'));
+    expect((await say('Hello once more')).status).toBe('completed');
+    expect(JSON.stringify(await pruner.runs.history('chat'))).toContain('Hello again');
+  });
+
   describe('a result that came after the lease was lost', () => {
     /** `meanwhile` is what another process does while the transfer is at the bank. */
     function overtaken(meanwhile) {

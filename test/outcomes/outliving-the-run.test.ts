@@ -186,6 +186,20 @@ inEveryStore((bank, open) => {
     expect(JSON.stringify(model.requests.at(-1).input)).toContain('It had called: transfer (completed).');
   });
 
+  test('a nested call that a person has answered counts as completed, although its run never went on', async () => {
+    const [model, controller] = [obedientModel(), new AbortController()];
+    const { runner, runs, transfer } = bank({ execute: (_, ctx) => (controller.abort(), ctx.signal.throwIfAborted()) });
+    const clerk = Agent.builder('clerk').model(obedientModel()).tool(transfer).build();
+    const agent = Agent.builder('bank').model(model).tool(clerk.asTool()).build();
+    const options = { session: 'chat', runId: 'first', signal: controller.signal };
+    await failureOf(runner.run(agent, ask('clerk', { input: ask() }), options));
+    const { interruptions } = await runner.resume(agent, 'first');
+    await runs.decide('first', [{ id: interruptions[0].id, decision: 'respond', output: 'sent' }]);
+    await runs.cancel('first');
+    await runner.run(agent, 'Hello', { session: 'chat' });
+    expect(JSON.stringify(model.requests.at(-1).input)).toContain('It had called: transfer (completed).');
+  });
+
   test('a run that the first release ended leaves no question', async () => {
     const { state } = await bank({}, { store: memoryStore() }).cutOff();
     const [start, ...rest] = state.entries;

@@ -215,7 +215,7 @@ export class Ledger {
     if (new Set(ids).size < ids.length) this.fail('message', `the model was shown ${ids.join()}`);
   }
 
-  /** An error's state has the result of every payment that returned before that error. */
+  /** An error's state has the result of every payment that returned before the run stopped. */
   checkState({ entries }: RunState, returned: readonly string[]): void {
     for (const key of returned)
       if (!entries.some((it) => it.type === 'call_finished' && key.endsWith(`:${it.call}`)))

@@ -65,7 +65,8 @@ export function buildShop(world: World, plans: ReadonlyMap<string, Plan>, ship: 
   async function charge(order: string, ctx: ToolContext, needsApproval = false): Promise<string> {
     ledger.acted(order, ctx.runId, ctx.idempotencyKey, needsApproval);
     await work(ctx);
-    currentActor().returned?.push(ctx.idempotencyKey);
+    // A run that has stopped waits only briefly for its tools, so a later result may be an unknown outcome.
+    if (!ctx.signal.aborted) currentActor().returned?.push(ctx.idempotencyKey);
     return receiptOf(order);
   }
 
@@ -86,7 +87,8 @@ export function buildShop(world: World, plans: ReadonlyMap<string, Plan>, ship: 
     name: 'payIfApproved',
     parameters: ORDER,
     needsApproval: true,
-    approvalTtlMs: 2_000,
+    // An expiry wakes the run, which would hide that nobody was told of its question. So only some plots have one.
+    approvalTtlMs: world.plot.seed % 2 === 0 ? 2_000 : undefined,
     execute: ({ order }, ctx) => charge(order, ctx, true),
   });
   const payScreened = functionTool({
