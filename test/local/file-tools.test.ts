@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { Runner } from 'turnloop';
-import { fileTools } from 'turnloop/local';
+import { fileTools, localEditor } from 'turnloop/local';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { serve } from '../support/serve.ts';
@@ -254,4 +254,37 @@ test('the tools run side by side, and take the usual options', async () => {
 test('a root that is no folder is refused at once', () => {
   expect(() => fileTools({ root: `${folderWith()}/absent` })).toThrow('"root" must be a folder');
   expect(() => fileTools({})).toThrow('root');
+});
+
+describe('a name as macOS saves it', () => {
+  const [typed, saved] = ['NFC', 'NFD'].map((form) => 'Büro/résumé.md'.normalize(form));
+
+  test('is read, listed and searched by the name that a model types', async () => {
+    const root = folderWith({ [saved]: 'Hired.', 'Note at 9.41\u202fAM.txt': 'Early.' });
+    expect(await told(root, 'read', { path: typed }, { path: 'Note at 9.41 AM.txt' })).toEqual([
+      '1\tHired.',
+      '1\tEarly.',
+    ]);
+    expect(await told(root, 'list', { pattern: 'résumé*' }, { pattern: 'Büro' })).toEqual([saved, saved]);
+    expect(await told(root, 'search', { pattern: 'Hired', path: 'Büro' })).toEqual([`${saved}:1:Hired.`]);
+  });
+
+  test('is patched, and gets no twin that looks the same', async () => {
+    const root = folderWith({ [saved]: 'a\n' });
+    const editor = localEditor({ root });
+    await expect(editor.apply({ type: 'create_file', path: typed, diff: '+b\n' })).rejects.toThrow('already exists');
+    await editor.apply({ type: 'update_file', path: typed, diff: '-a\n+b\n' });
+    expect(listing(root)).toEqual(['Büro'.normalize('NFD'), saved]);
+    expect(await told(root, 'read', { path: saved })).toEqual(['1\tb']);
+  });
+
+  test('gives way to the exact name, and does not lead outside the root', async () => {
+    const root = folderWith({ 'a b': 'Plain.', 'a\u00a0b': 'Other.' });
+    symlinkSync(folderWith({ key: 'Private.' }), `${root}/c\u00a0d`);
+    expect(await told(root, 'read', { path: 'a b' }, { path: 'a\u00a0b' }, { path: 'c d/key' })).toEqual([
+      '1\tPlain.',
+      '1\tOther.',
+      expect.stringContaining('leads outside'),
+    ]);
+  });
 });

@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { link, mkdir, open, readFile, realpath, rename, rm, rmdir, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { link, lstat, mkdir, open, readdir, readFile, realpath, rename, rm, rmdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { ToolError } from 'turnloop/core';
 import { LIMITS } from '../limits.ts';
@@ -22,6 +22,18 @@ async function realPathToBe(path: string): Promise<string> {
   }
 }
 
+/** macOS saves an accent apart from its letter, and puts a narrow space in a screenshot's name. Models type neither. */
+const asTyped = (name: string): string => name.normalize().replace(/[\u00a0\u202f]/g, ' ');
+
+/** The path with each name that does not exist replaced by the one that looks the same, if there is just one. */
+async function asSaved(root: string, path: string): Promise<string> {
+  const way = relative(root, path);
+  if (!isInside(root, path) || !/[^!-~]/.test(way) || (await lstat(path).catch(() => false))) return path;
+  const [folder, name] = [await asSaved(root, dirname(path)), basename(path)];
+  const alike = (await readdir(folder).catch(() => [])).filter((it) => asTyped(it) === asTyped(name));
+  return join(folder, alike.length === 1 ? alike[0]! : name);
+}
+
 /** The folder entry that a path names, and the file that it leads to. They differ for a symbolic link. */
 export async function locate(
   root: string,
@@ -29,7 +41,7 @@ export async function locate(
   rootName: string = 'the workspace',
 ): Promise<{ entry: string; target: string }> {
   if (path.includes('\0') || path.length > 4096) throw new ToolError('That is not a valid path.');
-  const full = resolve(root, path);
+  const full = await asSaved(root, resolve(root, path));
   const entry = join(await realPathToBe(dirname(full)), basename(full));
   const target = await realPathToBe(entry);
   if (isInside(root, entry) && isInside(root, target)) return { entry, target };

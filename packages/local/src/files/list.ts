@@ -1,9 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { ToolError } from 'turnloop/core';
+import { locate } from '../editor/files.ts';
 import { isInside } from '../paths.ts';
 import { FILE_LIMITS } from './limits.ts';
 import { checkPattern, firstRows, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
+
+const isFolderAt = (root: string, path: string): Promise<boolean> =>
+  locate(root, path)
+    .then(async ({ target }) => (await stat(target)).isDirectory())
+    .catch(() => false);
 
 /** The globs for a pattern as models write it: with `./`, as an absolute path, or as the name of a folder. */
 async function globsOf(root: string, pattern: string): Promise<string[]> {
@@ -12,11 +18,12 @@ async function globsOf(root: string, pattern: string): Promise<string[]> {
     throw new ToolError('The pattern leads outside the workspace. Use a relative one, such as "src/**/*.ts".');
   const path = relative(root, full).replaceAll(sep, '/');
   if (path === '') return ['**'];
-  const isFolder = pattern.endsWith('/') || (await stat(full).catch(() => undefined))?.isDirectory();
+  const isFolder = pattern.endsWith('/') || (await isFolderAt(root, full));
   // Starting with a folder also keeps a first "!" or "#" from being read as syntax.
   const glob = isFolder ? `/${path}/**` : pattern.includes('/') ? `/${path}` : `**/${path}`;
   // Web frameworks name folders like "[id]", so brackets also stand for themselves.
-  return [...new Set([glob, glob.replace(/[[\]]/g, '[$&]')])];
+  const globs = [glob, glob.replace(/[[\]]/g, '[$&]')];
+  return [...new Set(globs.flatMap((it) => [it, it.normalize('NFC'), it.normalize('NFD')]))];
 }
 
 /** The files below `root` that match a glob and are not ignored, in order. */
