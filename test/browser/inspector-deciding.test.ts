@@ -1,6 +1,6 @@
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { newStore, pausedRefund } from '../cli/support.ts';
+import { cancelledPayment, cutOffStep, newStore, pausedRefund, refundAgent } from '../cli/support.ts';
 import { hasChromium } from '../support/chromium.ts';
 import { failureOf } from '../support/serve.ts';
 import { never, spyTool } from '../support/tools.ts';
@@ -57,7 +57,74 @@ describe.runIf(hasChromium)('deciding in the inspector', () => {
     await sees('.outcome:focus', 'Saved: approved by tester.');
   });
 
+  test('a card that arrives under the pointer takes no click at first', async () => {
+    const place = newStore();
+    const { page, sees, card } = await open(['--db', place.db]);
+    await sees('.empty', 'Nothing waits');
+    await page.evaluate(`new MutationObserver((_, observer) => {
+      const approve = document.querySelector('.question .primary');
+      if (approve) observer.disconnect(), approve.click(), (window.wasClicked = true);
+    }).observe(document.body, { childList: true, subtree: true })`);
+    await pausedRefund(place);
+    await button(card(), 'Reject').click();
+    await sees('.outcome', 'Saved: rejected');
+    expect(await page.evaluate('window.wasClicked')).toBe(true);
+  });
+
+  test('a message that the run has not read is on its card, and moves no button', async () => {
+    const { db, runner } = newStore();
+    await runner.run(refundAgent().agent, 'Refund order 17.', { session: 's' });
+    const { sees, card } = await open(['--db', db], { viewport: PHONE });
+    const before = await button(card(), 'Approve').boundingBox();
+    await runner.runs.send('s', 'Never mind, I found it.', { agent: 'support' });
+    await sees('.card.question', /new message[^]*not read this message yet: "Never mind, I found it\."/);
+    expect(await button(card(), 'Approve').boundingBox()).toEqual(before);
+  });
+
+  test('an edit that was saved, but whose answer was lost, is not called unsaved', async () => {
+    const { page, press, sees, card } = await open(['--db', (await pausedRefund()).db]);
+    await page.route('**/api/decision?*', async (route) => (await route.fetch(), route.abort()));
+    await page.getByLabel('cents', { exact: true }).fill('4500');
+    await press('Approve with edits');
+    await sees('.question .badge', /^settled$/);
+    expect(await card().locator('.outcome').textContent()).toBe(
+      'Approved by tester, with {"order":"17","cents":4500}.',
+    );
+  });
+
+  test("the card of a repeat gives the earlier call's key, which is the one that the bank knows", async () => {
+    const { db, runner, agent, keys } = await cancelledPayment(newStore(), 's');
+    await runner.run(agent, 'Try again.', { runId: 'again', session: 's' });
+    const { card } = await open(['again', '--db', db]);
+    await card().getByText('This call has not run').waitFor();
+    expect(await card().locator('.field.code .value').allTextContents()).toEqual(keys);
+  });
+
+  test("a workflow's step gets its recorded result as a value, and its run offers no message", async () => {
+    const { db, runner, claim } = await cutOffStep();
+    const { page, press, sees } = await open(['flow', '--db', db]);
+    await page.getByPlaceholder('A result as JSON').fill('{"charge": "ch_1"}');
+    expect(await page.locator('.action summary').allTextContents()).toEqual(['Send a signal', 'Cancel this run']);
+    await press('Record what happened');
+    await sees('.question .badge', 'responded');
+    expect((await runner.resume(claim, 'flow')).finalOutput).toEqual({ charge: 'ch_1' });
+  });
+
   describe.each(STORES)('on %s', (kind) => {
+    test.each([undefined, 's'])(
+      'a cancelled run with the session %s keeps its unknown outcome open',
+      async (session) => {
+        const { db, runner } = await cancelledPayment(await placeOf(kind), session);
+        const { page, press, sees } = await open(['cut', '--db', db]);
+        await sees('.runs .badge', 'outcome unknown');
+        await page.getByLabel('Message to the model').fill('It was paid.');
+        await press('Record what happened');
+        await sees('.outcome', 'Saved: responded by tester: "It was paid."');
+        await sees('.runs .badge', 'cancelled');
+        expect(await runner.runs.pending()).toEqual([]);
+      },
+    );
+
     test.each([
       ['Approve', ''],
       ['Reject', 'Not our fault.'],

@@ -1,4 +1,5 @@
 import { Agent, Runner, waitFor, workflow } from 'turnloop';
+import { codeTool } from 'turnloop/code';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -36,6 +37,11 @@ describe.runIf(hasChromium)('a service in the inspector', () => {
       await page.getByLabel('Value as JSON').fill('{"parcel": 9007199254740993}');
       await press('Send signal');
       await sees('[role=alert]', 'too large to keep exactly');
+      await page.getByLabel('Key').fill('parcel:8');
+      await page.getByLabel('Value as JSON').fill('{"delivered": false}');
+      await press('Send signal');
+      await sees('.action', 'does not wait for that key now');
+      await page.getByLabel('Key').fill('parcel:88');
       await page.getByLabel('Value as JSON').fill('{"delivered": true}');
       await press('Send signal');
       await sees('header .badge', 'ready');
@@ -45,7 +51,7 @@ describe.runIf(hasChromium)('a service in the inspector', () => {
       await sees('.step.wait', 'parcel:88');
       await sees('.step.call', '{"delivered":true}');
       await sees('.step.input', 'It is in a <b>blue</b> box.');
-      await page.locator('.unread').waitFor({ state: 'detached' });
+      await page.locator('.unread', { hasText: 'Unread message' }).waitFor({ state: 'detached' });
     });
 
     test('a run whose process died is stalled, and cancelling it leaves its payment to be recorded', async () => {
@@ -165,6 +171,25 @@ describe.runIf(hasChromium)('a service in the inspector', () => {
     const title = page.locator('.notice h2');
     expect(await title.textContent()).toMatch(new RegExp(`${code}.*${subject}`));
     expect((await title.boundingBox()).y).toBeLessThan(150);
+  });
+
+  test('model-written code is shown as code, and waits with the call that it made', async () => {
+    const { db, runner } = newStore();
+    const code = 'const receipt = await tools.pay({});\nreturn "Paid: " + receipt.id;';
+    const pay = spyTool('pay', { needsApproval: true });
+    const agent = agentOf('a', [toolCall('run_code', { code }), 'Done.'])
+      .tool(codeTool({ tools: [pay] }))
+      .build();
+    await runner.run(agent, 'Pay.', { runId: 'a' });
+    const { page, press, sees } = await open(['a', '--db', db]);
+    expect(await page.locator('.step.call .value').first().textContent()).toBe(code);
+    expect(await page.locator('.step.call .badge').allTextContents()).toEqual(['waiting', 'waiting']);
+    await page.getByLabel('Message to the model').fill('{"id": 7}');
+    await press('Respond');
+    await sees('header .badge', 'ready');
+    await runner.resumeReady([agent]);
+    await sees('.step.call', 'Paid: 7');
+    expect(pay.runs).toEqual([]);
   });
 
   test("a workflow's steps are in the timeline, and a wait of days does not flatten the waterfall", async () => {

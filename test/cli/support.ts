@@ -2,12 +2,13 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Agent, functionTool, Runner } from 'turnloop';
+import { Agent, functionTool, Runner, workflow } from 'turnloop';
 import { sqliteStore } from 'turnloop/sqlite';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { onTestFinished } from 'vitest';
 import { z } from 'zod';
-import { scratchDir } from '../support/serve.ts';
+import { failureOf, scratchDir } from '../support/serve.ts';
+import { never } from '../support/tools.ts';
 
 export const root = join(import.meta.dirname, '../..');
 const bin = join(root, 'packages/cli/dist/bin.js');
@@ -78,4 +79,25 @@ export async function pausedRefund({ runner, ...place } = newStore(), options = 
   const { agent, paid } = refundAgent(options);
   const { interruptions } = await runner.run(agent, 'Refund order 17.', { runId });
   return { ...place, runner, agent, paid, runId, id: interruptions[0].id };
+}
+
+/** The run "cut" is cancelled while it pays a refund. `keys` are the idempotency keys of the attempts. */
+export async function cancelledPayment({ runner, ...place } = newStore(), session = undefined) {
+  const [stop, keys] = [new AbortController(), []];
+  const { agent } = refundAgent({
+    needsApproval: false,
+    execute: (_, { idempotencyKey }) => (keys.push(idempotencyKey), stop.abort(), never()),
+  });
+  await failureOf(runner.run(agent, 'Refund order 17.', { runId: 'cut', session, signal: stop.signal }));
+  const cancelled = await place.cli('cancel', 'cut');
+  return { ...place, runner, agent, keys, cancelled };
+}
+
+/** The workflow's run "flow" asks about a step that was cut off. Its output is that step's value. */
+export async function cutOffStep({ runner, ...place } = newStore()) {
+  const stop = new AbortController();
+  const claim = workflow({ name: 'claim', run: (flow) => flow.step('charge', () => (stop.abort(), never())) });
+  await failureOf(runner.run(claim, {}, { runId: 'flow', session: 's', signal: stop.signal }));
+  const { interruptions } = await runner.resume(claim, 'flow');
+  return { ...place, runner, claim, id: interruptions[0].id };
 }

@@ -17,7 +17,7 @@ export const OPTIONS = {
   before: { value: '<run>', help: 'Only runs older than this one, for the next page' },
   full: { help: 'Do not shorten long texts' },
   arguments: { value: '<json|@file>', help: "Run the call with these instead of all the model's arguments" },
-  output: { value: '<text|@file>', help: 'The result to give the model' },
+  output: { value: '<text|@file>', help: 'The result: text for a model, JSON for a workflow or code' },
   always: { help: 'Decide the same for later calls of this tool in this run' },
   reason: { value: '<text>', help: 'Why. After a rejection, the model reads it' },
   by: { value: '<name>', help: 'Who decides, for the journal. Default: $USER' },

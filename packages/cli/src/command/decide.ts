@@ -7,17 +7,23 @@ import { verdictOf } from '../timeline/question.ts';
 import { toneOf } from '../timeline/step.ts';
 import { currentUser } from '../user.ts';
 import type { Command, Invocation } from './command.ts';
+import { printQuestions } from './questions.ts';
 import { jsonOf, textOf } from './values.ts';
 
 /** The id is never implied: by now, the run may be asking something that the approver has not seen. */
-async function decide({ operands, flags, store, runs, out }: Invocation, answer: ApprovalAnswer): Promise<void> {
+async function decide(invocation: Invocation, answer: ApprovalAnswer): Promise<void> {
+  const { operands, flags, store, runs, out } = invocation;
   const [runId, id] = operands as [string, string];
   const by = flags.by ?? currentUser();
   const { run, standing } = await saveDecision({ store, runs, runId }, { ...answer, id, by });
   if (flags.json) return out.json(run);
   const saved = standing.by === by ? 'The decision is saved' : `It was already ${verdictOf(standing)}`;
   out.line(`${saved}. Run ${runId} is `, [toneOf(run.status), run.status], '.');
-  if (run.interruptions.length > 0) out.line(`It still waits for ${count(run.interruptions.length, 'decision')}.`);
+  const open = run.interruptions.length;
+  if (open > 0 && 'always' in answer && answer.always) {
+    out.line(`It has ${count(open, 'more question')}:`);
+    await printQuestions(invocation, run);
+  } else if (open > 0) out.line(`It still waits for ${count(open, 'decision')}.`);
   if (run.status !== 'ready') return;
   out.line('It goes on when a worker takes it up, or when your application, which has the tools, resumes it:');
   out.line(['strong', `  ${RESUME_CALL}`]);
@@ -63,9 +69,11 @@ export const cancel: Command = {
   options: ['reason', 'by'],
   summary: 'End a run for good',
   example: "refund-17 --reason 'The customer withdrew.'",
-  async run({ operands, flags, runs, out }) {
+  async run(invocation) {
+    const { operands, flags, runs, out } = invocation;
     const run = await cancelRun(runs, operands[0]!, { by: flags.by ?? currentUser(), reason: flags.reason });
-    if (flags.json) out.json(run);
-    else out.line(`Run ${run.runId} ${run.status === 'cancelled' ? 'is cancelled' : 'is asked to stop'}.`);
+    if (flags.json) return out.json(run);
+    out.line(`Run ${run.runId} ${run.status === 'cancelled' ? 'is cancelled' : 'is asked to stop'}.`);
+    if (run.status === 'cancelled') await printQuestions(invocation, run);
   },
 };

@@ -1,6 +1,5 @@
 // The commands that only read.
 import type { RunSummary } from 'turnloop/core';
-import { hasExpired } from 'turnloop/internal';
 import { queryOf } from '../filters.ts';
 import { decisionsIn, postsFor, unreadIn } from '../posts.ts';
 import { count, localDate, localTime, money } from '../text.ts';
@@ -9,13 +8,9 @@ import { brief, briefField, outline, stateOf, toneOf } from '../timeline/step.ts
 import { Timeline, withNews } from '../timeline/timeline.ts';
 import { troubleOf } from '../timeline/trouble.ts';
 import type { Command, Invocation, OptionName } from './command.ts';
-import { isUrl } from './store.ts';
+import { printQuestions, quote } from './questions.ts';
 
 const FILTERS: OptionName[] = ['session', 'agent', 'metadata', 'updated-before', 'waiting-for', 'limit', 'before'];
-
-/** Words for a command line that may be pasted into a shell. */
-const quote = (words: string[]): string =>
-  words.map((word) => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 
 async function page({ flags, runs }: Invocation, pending?: true): Promise<{ found: RunSummary[]; next?: string }> {
   const { before, limit = '50' } = flags;
@@ -25,24 +20,6 @@ async function page({ flags, runs }: Invocation, pending?: true): Promise<{ foun
   const hasMore = last && (await runs.list({ ...query, before: last, limit: 1 })).length > 0;
   if (!hasMore) return { found };
   return { found, next: `There are more. For the next page, add: ${quote(['--before', last])}` };
-}
-
-/** Each question, with a command that can be pasted. A URL is left out of it, since it may hold a password. */
-function printQuestions({ flags: { db }, out }: Invocation, { runId, status, interruptions }: RunSummary): void {
-  const where = db === undefined ? '' : isUrl(db) ? ' --db …' : ` ${quote(['--db', db])}`;
-  for (const question of interruptions) {
-    out.question(question);
-    const operands = `${quote([runId, question.id])}${where}`;
-    // Approving an unknown outcome runs the call a second time, so that is not the command to offer.
-    const mayHaveRun = question.kind === 'unknown_outcome' && question.callId !== undefined;
-    const verb = status === 'cancelled' ? 'reject' : 'approve';
-    const command = `turnloop ${mayHaveRun ? `respond ${operands} --output` : `${verb} ${operands}`}`;
-    out.line([
-      'faint',
-      `  ${hasExpired(question, Date.now()) ? 'It has expired. The next resume rejects it.' : command}`,
-    ]);
-    out.line();
-  }
 }
 
 function printTable(found: RunSummary[], { out }: Invocation): void {
@@ -95,7 +72,7 @@ export const pending: Command = {
     if (flags.json)
       out.json(found.flatMap(({ runId, interruptions }) => interruptions.map((it) => ({ ...it, runId }))));
     else if (found.length === 0) out.line('Nothing waits for a decision.');
-    else for (const run of found) printQuestions(invocation, run);
+    else for (const run of found) await printQuestions(invocation, run);
     printNext(invocation, next);
   },
 };
@@ -141,7 +118,7 @@ export const show: Command = {
     if (shown.some(({ fields }) => fields.some((field) => field.omitted)))
       out.line(['faint', 'Long texts are shortened. Add --full to see them whole.']);
     if (overview.interruptions.length > 0) out.line();
-    printQuestions(invocation, overview);
+    await printQuestions(invocation, overview);
   },
 };
 

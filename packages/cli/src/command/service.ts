@@ -2,6 +2,7 @@
 import type { SendOptions } from 'turnloop/core';
 import { configError } from 'turnloop/internal';
 import { instantOf, labelsOf } from '../filters.ts';
+import { startsWorkflow } from '../summary.ts';
 import { count, localTime } from '../text.ts';
 import type { Command } from './command.ts';
 import { jsonOf, textOf } from './values.ts';
@@ -21,6 +22,10 @@ export const send: Command = {
     const agent = flags.agent ?? latest?.agent;
     if (agent === undefined)
       throw configError(`Session "${session}" has no run yet. Check its name, or start it with --agent <name>.`);
+    if (latest && flags.agent === undefined && (await runs.state(latest.runId)).entries.some(startsWorkflow))
+      throw configError(
+        `"${agent}" is a workflow, which reads no messages. Send it a signal, or add --agent to start another run.`,
+      );
     // A new session cannot tell that its store is encrypted, but reading any other run fails if it is.
     const [other] = latest ? [] : await runs.list({ limit: 1 });
     if (other) await runs.state(other.runId);

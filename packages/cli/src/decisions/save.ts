@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Decision, type Runs, type RunStore, type RunSummary, TurnloopError } from 'turnloop/core';
+import { fold } from 'turnloop/internal';
 import { decisionsIn, postsFor } from '../posts.ts';
+import { summaryWithQuestions } from '../summary.ts';
 import { verdictOf } from '../timeline/question.ts';
 import { checkEdit } from './edit.ts';
+import { isFromCode, valueForCode } from './result.ts';
 
 export const notSaved = (earlier: Decision): TurnloopError =>
   new TurnloopError('already_decided', `Not saved: it was already ${verdictOf(earlier)}.`);
@@ -25,23 +28,31 @@ async function decisionOn({ store, runs }: RunAddress, run: RunSummary, id: stri
 const contentOf = (decision: Decision): unknown =>
   JSON.parse(JSON.stringify({ ...decision, by: undefined, always: 'always' in decision && decision.always === true }));
 
+/** What a person typed, as it is to be saved: an edit is checked, and a result for code becomes a value. */
+async function checked({ runs, runId }: RunAddress, decision: Decision): Promise<Decision> {
+  const edit = decision.decision === 'approve' ? decision.arguments : undefined;
+  if (edit === undefined && decision.decision !== 'respond') return decision;
+  // The summary of a run at work lists only some of its questions.
+  const { entries } = await runs.state(runId);
+  const asked = entries.flatMap((entry) => (entry.type === 'interrupted' ? entry.interruption : []));
+  const question = asked.find(({ id }) => id === decision.id);
+  if (!question) return decision;
+  if (decision.decision !== 'respond') await checkEdit(question, edit);
+  else if (typeof decision.output === 'string' && isFromCode(fold(entries), question))
+    return { ...decision, output: valueForCode(decision.output) };
+  return decision;
+}
+
 /**
- * Checks an edit, saves the decision, and gives the one that stands. The runtime takes a second rejection for a repeat
- * of the first, whatever its reason. A person must be told that theirs was not saved.
+ * Saves a decision, and gives the one that stands. The runtime takes a second rejection for a repeat of the first,
+ * whatever its reason. A person must be told that theirs was not saved.
  */
 export async function saveDecision(
   address: RunAddress,
-  decision: Decision,
+  typed: Decision,
 ): Promise<{ run: RunSummary; standing: Decision }> {
   const { runs, runId } = address;
-  if (decision.decision === 'approve' && decision.arguments !== undefined) {
-    // The summary of a run at work lists only some of its questions.
-    const asked = (await runs.state(runId)).entries.flatMap((entry) =>
-      entry.type === 'interrupted' ? entry.interruption : [],
-    );
-    const question = asked.find(({ id }) => id === decision.id);
-    if (question) await checkEdit(question, decision.arguments);
-  }
+  const decision = await checked(address, typed);
   const run = await runs.decide(runId, [decision]).catch(async (error: unknown) => {
     const isLate = error instanceof TurnloopError && error.code === 'already_decided';
     const earlier = isLate && (await decisionOn(address, await runs.get(runId), decision.id));
@@ -59,6 +70,6 @@ export async function cancelRun(
   signed: { by: string; reason?: string },
 ): Promise<RunSummary> {
   const run = await runs.cancel(runId, signed);
-  if (run.status !== 'completed') return run;
+  if (run.status !== 'completed') return run.status === 'cancelled' ? summaryWithQuestions(runs, runId) : run;
   throw new TurnloopError('invalid_decision', `Run "${runId}" has completed, so there is nothing to cancel.`);
 }

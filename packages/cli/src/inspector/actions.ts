@@ -3,6 +3,7 @@ import type { Decision, JsonObject, SendOptions } from 'turnloop/core';
 import { checkOptions, configError, is } from 'turnloop/internal';
 import { readJson } from '../decisions/json.ts';
 import { cancelRun, notSaved, type RunAddress, saveDecision } from '../decisions/save.ts';
+import { startsWorkflow } from '../summary.ts';
 
 export interface Target extends RunAddress {
   /** The page's id for a message or a signal, which makes a repeat harmless. */
@@ -31,13 +32,16 @@ const message: Action = async (body, { runs, runId, id }) => {
   const { text, mode } = checkOptions('A message', body, { text: is.string, mode: is.string }, ['text']);
   const { session, agent } = await runs.get(runId);
   if (session === undefined) throw configError('This run has no session, so it takes no messages.');
+  if ((await runs.state(runId)).entries.some(startsWorkflow))
+    throw configError('A workflow reads no messages, and one would start it again. Send it a signal.');
   return runs.send(session, text as string, { agent, id, mode: mode as SendOptions['mode'] });
 };
 
 const signal: Action = async (body, { runs, runId, id }) => {
   const { key, value } = checkOptions('A signal', body, { key: is.string, value: is.string }, ['key', 'value']);
+  const { waits = [] } = await runs.get(runId);
   await runs.signal(runId, key as string, typedJson('The value is', value), { id });
-  return runs.get(runId);
+  return { isAwaited: waits.some((wait) => wait.key === key) };
 };
 
 const cancel: Action = (body, { runs, runId, by }) =>

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { RunQuery, Runs, RunStore, RunSummary } from 'turnloop/core';
 import { postsFor, type Unread, unreadIn } from '../posts.ts';
+import { summaryWithQuestions } from '../summary.ts';
 import { brief, briefField, type Step } from '../timeline/step.ts';
 import { type Overview, Timeline, withNews } from '../timeline/timeline.ts';
 import { Notebook, type Notes } from './notes.ts';
@@ -84,7 +85,7 @@ export class Api {
   }
 
   async questions(runId: string): Promise<NotedRun> {
-    const run = await this.#runs.get(runId);
+    const run = await summaryWithQuestions(this.#runs, runId);
     return { ...run, notes: await this.#notebook.read(run) };
   }
 

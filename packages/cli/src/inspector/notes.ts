@@ -10,6 +10,7 @@ import {
   TurnloopError,
 } from 'turnloop/core';
 import { applySaved, fold, isMessage, standingDecision, standingKey, textOf } from 'turnloop/internal';
+import { isFromCode } from '../decisions/result.ts';
 import { decisionsIn, messageOfPost, postsFor } from '../posts.ts';
 import { excerpt } from '../text.ts';
 import { verdictOf } from '../timeline/question.ts';
@@ -28,6 +29,8 @@ export interface QuestionNotes {
   decisionMs?: number;
   /** The earlier `always` that will decide it. */
   coveredBy?: string | undefined;
+  /** A workflow or model-written code made the call, so no model reads the answer. */
+  isFromCode: boolean;
 }
 
 export interface Notes {
@@ -35,8 +38,13 @@ export interface Notes {
   input: string;
   /** What the run began with, which approving a budget grants again. */
   allowance: Budget | undefined;
+  /** The start of the latest message that the run has not read. It may take back what a question is about. */
+  unread?: string | undefined;
   questions: Record<string, QuestionNotes>;
 }
+
+const gistOf = (items: readonly Item[]): string =>
+  excerpt(textOf(items.findLast(isMessage)?.content).trim(), INPUT_LENGTH);
 
 /** What a run was asked. Until its guardrails have passed it, a queued input is only in the inbox. */
 function inputOf(entries: readonly Entry[], posts: readonly Post[]): string {
@@ -50,8 +58,7 @@ function inputOf(entries: readonly Entry[], posts: readonly Post[]): string {
           : []) ?? [];
   const saved = entries.find((entry) => entry.thread === undefined && itemsOf(entry).length > 0);
   const post = posts.find(({ kind }) => kind === 'message');
-  const items = saved ? itemsOf(saved) : post ? messageOfPost(post).items : [];
-  return excerpt(textOf(items.findLast(isMessage)?.content).trim(), INPUT_LENGTH);
+  return gistOf(saved ? itemsOf(saved) : post ? messageOfPost(post).items : []);
 }
 
 function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
@@ -68,6 +75,7 @@ function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
       questions[interruption.id] = {
         scope: standingKey(view, interruption),
         coveredBy: standing && verdictOf(standing),
+        isFromCode: isFromCode(view, interruption),
       };
       askedAt.set(interruption.id, entry.at);
     } else if (entry.type === 'decided') {
@@ -78,11 +86,10 @@ function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
       });
     }
   }
-  return { input: inputOf(saved, posts), allowance: view.start.budget, questions };
+  const message = posts.findLast(({ kind }) => kind === 'message');
+  const unread = message && gistOf(messageOfPost(message).items);
+  return { input: inputOf(saved, posts), allowance: view.start.budget, unread, questions };
 }
-
-const versionOf = ({ updatedAt, status, interruptions }: RunSummary): string =>
-  [updatedAt, status, ...interruptions.map(({ id }) => id)].join();
 
 export class Notebook {
   readonly #store: RunStore;
@@ -106,19 +113,23 @@ export class Notebook {
     return notesOf((await this.#runs.state(run.runId)).entries, posts);
   }
 
-  #isCurrent(run: RunSummary): boolean {
-    return this.known(run) !== undefined && this.#kept.get(run.runId)!.version === versionOf(run);
+  /** A post changes no summary, and matters only while a question is open. */
+  async #versionOf(run: RunSummary): Promise<string> {
+    const posts = run.interruptions.length > 0 ? await postsFor(this.#store, run) : [];
+    return [run.updatedAt, run.status, ...[...run.interruptions, ...posts].map(({ id }) => id)].join();
   }
 
   /** A journal that cannot be read has empty notes, so that it does not hide the other runs. Its own page says why. */
   async read(run: RunSummary): Promise<Notes> {
-    if (this.#isCurrent(run)) return this.known(run)!;
+    const version = await this.#versionOf(run);
+    const known = this.known(run);
+    if (known && this.#kept.get(run.runId)!.version === version) return known;
     const notes = await this.#load(run).catch((error: unknown): Notes => {
       if (!(error instanceof TurnloopError) || error.code === 'store_failed') throw error;
       return { input: '', allowance: undefined, questions: {} };
     });
     this.#kept.delete(run.runId);
-    this.#kept.set(run.runId, { createdAt: run.createdAt, version: versionOf(run), notes });
+    this.#kept.set(run.runId, { createdAt: run.createdAt, version, notes });
     if (this.#kept.size > KEPT_RUNS) this.#kept.delete(this.#kept.keys().next().value!);
     return notes;
   }

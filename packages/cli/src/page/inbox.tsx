@@ -12,7 +12,7 @@ interface Board extends Page<NotedRun> {
 
 async function refresh(before: string | undefined, last: Board | undefined): Promise<Board> {
   const page = await ask<Page<NotedRun>>('inbox', { before });
-  return { ...page, cards: await updateCards(last?.cards ?? [], page.runs) };
+  return { ...page, cards: await updateCards(last?.cards, page.runs) };
 }
 
 export function Inbox(): VNode {

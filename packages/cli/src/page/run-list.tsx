@@ -69,7 +69,7 @@ function Filters({ route }: { route: URLSearchParams }): VNode {
 const RunLink = ({ run, isOpen }: { run: ListedRun; isOpen: boolean }): VNode => (
   <a href={linkToRun(run.runId)} aria-current={isOpen ? 'page' : undefined}>
     <strong>{oneLine(run.agent)}</strong>
-    <Badge state={stateOf(run)} />
+    <Badge state={run.status === 'cancelled' && run.waiting > 0 ? 'outcome unknown' : stateOf(run)} />
     <span class="input">{run.input}</span>
     <span class="cost" title="Cost">
       {run.cost !== undefined && money(run.cost)}

@@ -26,6 +26,8 @@ export function argumentFields(item: Item): Field[] {
   const args = argumentsOf(item);
   const patch = item.type === 'apply_patch_call' ? patchText(args) : undefined;
   if (patch) return field('patch', patch, 'diff');
+  if (item.name === 'run_code' && isObject(args) && Object.keys(args).join() === 'code')
+    return field('code', args.code);
   if (asText(args) === '{}') return [];
   return field(item.type === 'tool_search_call' ? 'query' : 'arguments', args);
 }

@@ -26,6 +26,11 @@ export function verdictOf(decision: Decision): string {
   );
 }
 
+export const coveredText = (verdict: string): string =>
+  `Covered: another call was ${verdict}. This one gets the same answer, unless you decide it first.`;
+
+export const unreadText = (gist: string): string => `The run has not read this message yet: "${gist}"`;
+
 export function subjectOf({ kind, namespace, toolName }: Interruption): string {
   if (toolName === undefined) return kind === 'budget' ? 'the limit is reached' : 'a model request';
   return namespace ? `${namespace}.${toolName}` : toolName;
@@ -57,14 +62,29 @@ export function patchText(operation: unknown): string | undefined {
 export const field = (label: string, value: unknown, format: Field['format'] = 'code'): Field[] =>
   value === undefined || value === null || value === '' ? [] : [{ label, text: asText(value), format }];
 
+const REPEAT = /^An earlier call to ".*" \((\S+) in run (.*)\) may or may not have taken effect/s;
+
+/** For a call that was paused because it repeats an unknown outcome: the idempotency key of that earlier call. */
+export function earlierKeyOf({ kind, reason = '' }: Interruption): string | undefined {
+  const [, callId, runId] = (kind === 'unknown_outcome' && REPEAT.exec(reason)) || [];
+  return callId && `${runId}:${callId}`;
+}
+
+/** A repeat has not run, so looking its own key up would find nothing, and invite a second payment. */
+function keyToLookUp(question: Interruption): Field[] {
+  const earlier = earlierKeyOf(question);
+  if (earlier) return field('idempotency key of the earlier call', earlier);
+  return field('idempotency key', question.kind === 'unknown_outcome' ? question.idempotencyKey : undefined);
+}
+
 /** Everything about a question but its arguments. */
 export function circumstancesOf(question: Interruption): Field[] {
-  const { kind, reason, safetyChecks = [], idempotencyKey, expiresAt } = question;
+  const { reason, safetyChecks = [], expiresAt } = question;
   const preview = previewOf(question);
   return [
     ...field('reason', reason, 'prose'),
     ...safetyChecks.flatMap((check) => field('warning', check.message ?? check.code ?? check.id, 'prose')),
-    ...field('idempotency key', kind === 'unknown_outcome' ? idempotencyKey : undefined),
+    ...keyToLookUp(question),
     ...field('expires', dateOf(expiresAt), 'prose'),
     ...field('preview', preview && spelledOut(preview.replaceAll('\r\n', '\n')), 'diff'),
   ];

@@ -48,7 +48,7 @@ export type Tone = 'good' | 'bad' | 'waiting' | 'active' | 'plain';
 const TONES: [Tone, RegExp][] = [
   ['good', /^(completed|approved|responded|allow)$/],
   ['bad', /^(failed|rejected|timed out|block|reject|withheld|unfinished|stalled|expired|not saved)$/],
-  ['waiting', /^(interrupted|waiting|replace|covered)$/],
+  ['waiting', /^(interrupted|waiting|replace|covered|new message|outcome unknown)$/],
   ['active', /^(running|ready)$/],
 ];
 

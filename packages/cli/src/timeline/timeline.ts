@@ -12,6 +12,7 @@ import {
   summaryOf,
   threadOf,
 } from 'turnloop/internal';
+import { startsWorkflow } from '../summary.ts';
 import { count } from '../text.ts';
 import { argumentFields, contentOf, nameOf } from './content.ts';
 import { circumstancesOf, field, KIND_NAMES, subjectOf, VERBS, waitText } from './question.ts';
@@ -21,6 +22,7 @@ import type { Step } from './step.ts';
 export interface Overview extends RunSummary {
   usage: Usage;
   toolCalls: number;
+  isWorkflow: boolean;
 }
 
 /** A journal does not know that its process has died, or that a post has woken it. The store's summary does. */
@@ -43,6 +45,7 @@ export class Timeline {
   /** When each thread was last free to ask its model. */
   readonly #freeAt = new Map<string | undefined, number>();
   #resumedAt = 0;
+  #isWorkflow = false;
   #entry: Entry;
 
   constructor(entries: readonly Entry[]) {
@@ -59,7 +62,8 @@ export class Timeline {
   }
 
   get overview(): Overview {
-    return { ...summaryOf(this.#view), usage: this.#view.usage, toolCalls: this.#view.toolCalls };
+    const { usage, toolCalls } = this.#view;
+    return { ...summaryOf(this.#view), usage, toolCalls, isWorkflow: this.#isWorkflow };
   }
 
   endsWith(entry: Entry | undefined): boolean {
@@ -152,6 +156,10 @@ export class Timeline {
   }
 
   #note(entry: Entry): void {
+    if (startsWorkflow(entry)) this.#isWorkflow = true;
+    // A call that has steps of its own pauses with them.
+    if (entry.type === 'run_paused')
+      for (const step of this.#startedAt.keys()) this.#change(step, { state: 'waiting' });
     if (entry.type === 'run_resumed') this.#resumedAt = entry.at;
     if (entry.type === 'run_failed' || entry.type === 'run_cancelled') this.#stopped();
     const remark = remarkOn(entry);
@@ -163,7 +171,9 @@ export class Timeline {
     const isFinal = this.#view.status === 'cancelled';
     for (const [id, call] of Object.entries(this.#view.calls)) {
       if (call.state.phase === 'finished' || (call.state.phase !== 'started' && !isFinal)) continue;
-      this.#stopClock(this.#change(this.#calls.get(id)!, { state: call.attempts > 0 ? 'unfinished' : 'not run' }));
+      const step = this.#calls.get(id)!;
+      const state = step.kind === 'wait' ? 'given up' : call.attempts > 0 ? 'unfinished' : 'not run';
+      this.#stopClock(this.#change(step, { state }));
     }
   }
 

@@ -17,6 +17,9 @@ export interface Card extends Partial<QuestionNotes> {
   hasRunEnded: boolean;
   input: string;
   allowance: Budget | undefined;
+  unread: string | undefined;
+  /** It came while the page was open, and so perhaps under the pointer. */
+  isNewcomer?: boolean;
 }
 
 function cardOf({ runId, createdAt, status, interruptions, notes }: NotedRun, question: Interruption): Card {
@@ -24,7 +27,7 @@ function cardOf({ runId, createdAt, status, interruptions, notes }: NotedRun, qu
   const isOpen = !known?.verdict && interruptions.some(({ id }) => id === question.id);
   const hasRunEnded = status === 'completed' || status === 'cancelled';
   const isFinal = known?.verdict !== undefined || (!isOpen && hasRunEnded);
-  const { input, allowance } = notes;
+  const { input, allowance, unread } = notes;
   return {
     ...known,
     key: `${runId} ${createdAt} ${question.id}`,
@@ -35,6 +38,7 @@ function cardOf({ runId, createdAt, status, interruptions, notes }: NotedRun, qu
     hasRunEnded,
     input,
     allowance,
+    unread,
   };
 }
 
@@ -46,10 +50,10 @@ export const questionsOf = (run: string): Promise<NotedRun | undefined> =>
   });
 
 /** `asking` are the runs that are known to have questions now. The run of any other card is looked up. */
-export async function updateCards(cards: readonly Card[], asking: readonly NotedRun[]): Promise<Card[]> {
+export async function updateCards(cards: readonly Card[] | undefined, asking: readonly NotedRun[]): Promise<Card[]> {
   const runs = new Map<string, NotedRun | undefined>(asking.map((run) => [run.runId, run]));
   const updated = new Map<string, Card>();
-  for (const card of cards) {
+  for (const card of cards ?? []) {
     if (!card.isFinal && !runs.has(card.runId)) runs.set(card.runId, await questionsOf(card.runId));
     const run = card.isFinal ? undefined : runs.get(card.runId);
     const fresh = run && cardOf(run, card.question);
@@ -57,6 +61,6 @@ export async function updateCards(cards: readonly Card[], asking: readonly Noted
   }
   for (const run of asking)
     for (const card of run.interruptions.map((question) => cardOf(run, question)))
-      if (!updated.has(card.key)) updated.set(card.key, card);
+      if (!updated.has(card.key)) updated.set(card.key, { ...card, isNewcomer: cards !== undefined });
   return [...updated.values()];
 }

@@ -8,6 +8,8 @@ export interface Draft {
   /** `lost` means that someone else decided first. */
   stage?: 'confirming' | 'sending' | 'lost' | 'approved' | 'rejected' | 'responded' | undefined;
   problem?: string | undefined;
+  /** A decision was sent, and the server did not say that it refused it. */
+  mayBeSaved?: boolean;
 }
 
 /** By card. The inbox and a run's page share them, so that an edit outlasts a visit to either. */

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ApprovalAnswer } from 'turnloop/core';
 import { schemaOf } from '../../decisions/schema.ts';
 import { oneLine, visible } from '../../text.ts';
@@ -23,6 +23,23 @@ interface Props {
   onChange: (changes: Draft) => void;
 }
 
+const NEWCOMER_MS = 1_000;
+
+/** A card that appears by itself takes no click at first, since that click was aimed at what was there before. */
+function useIsArmed({ isNewcomer }: Card): boolean {
+  const [isArmed, setArmed] = useState(!isNewcomer);
+  useEffect(() => void setTimeout(() => setArmed(true), NEWCOMER_MS), []);
+  return isArmed;
+}
+
+function placeholderOf({ question: { kind, callId }, isFromCode }: Card): string {
+  if (!callId) return 'A reason to reject';
+  if (isFromCode) return 'A result as JSON, or a reason to reject';
+  return kind === 'unknown_outcome'
+    ? 'What happened, such as "It was paid."'
+    : 'A reason to reject, or a result to respond with';
+}
+
 export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }: Props): VNode {
   const { runId, question } = card;
   const { id, kind, agent, callId, arguments: args } = question;
@@ -34,6 +51,7 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
   const isUnknown = kind === 'unknown_outcome';
   const isOpen = card.isOpen && (stage === undefined || stage === 'confirming');
   const { badge, text, isProblem } = standingOf(card, draft, isEdited, isCoveredHere);
+  const isArmed = useIsArmed(card);
   const outcome = useRef<HTMLDivElement>(null);
   const change = (changes: Draft): void => onChange({ stage: undefined, problem: undefined, ...changes });
 
@@ -44,7 +62,11 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
     ask('decision', { run: runId }, { ...answer, id }).then(
       () => change({ stage: VERBS[answer.decision] }),
       ({ code, message }: Refusal) =>
-        change({ stage: code === 'already_decided' ? 'lost' : undefined, problem: message }),
+        change({
+          stage: code === 'already_decided' ? 'lost' : undefined,
+          problem: message,
+          ...((!code || code === 'store_failed') && { mayBeSaved: true }),
+        }),
     );
   }
 
@@ -88,7 +110,7 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
 
   return (
     <section
-      class={`card question ${badge && !(badge === 'covered' && isCoveredHere) ? 'settled' : ''}`}
+      class={`card question ${badge && badge !== 'new message' && !(badge === 'covered' && isCoveredHere) ? 'settled' : ''}`}
       aria-label={`${KIND_NAMES[kind]}: ${oneLine(subjectOf(question))}`}
     >
       <p class="eyebrow">
@@ -108,7 +130,7 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
           field={isEdited && field.format === 'diff' ? { ...field, label: 'preview, without your edits' } : field}
         />
       ))}
-      <fieldset disabled={!isOpen}>
+      <fieldset disabled={!isOpen || !isArmed}>
         {args !== undefined && (
           <ArgumentsForm
             controls={controls}
@@ -122,13 +144,7 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
           Message to the model
           <input
             value={note}
-            placeholder={
-              !callId
-                ? 'A reason to reject'
-                : isUnknown
-                  ? 'What happened, such as "It was paid."'
-                  : 'A reason to reject, or a result to respond with'
-            }
+            placeholder={placeholderOf(card)}
             onInput={(event) => change({ note: event.currentTarget.value })}
           />
         </label>

@@ -1,6 +1,6 @@
 // What a card says about itself: its badge, and the lines under its buttons.
 import { count, money, sentence } from '../../text.ts';
-import { VERBS } from '../../timeline/question.ts';
+import { coveredText, earlierKeyOf, unreadText, VERBS } from '../../timeline/question.ts';
 import type { Card } from './board.ts';
 import type { Draft } from './draft.ts';
 
@@ -31,17 +31,20 @@ function hintOf(card: Card, isEdited: boolean): string {
       ? 'Approve sets these limits for the whole run, which count what it has used. Reject fails the run.'
       : `Approve grants ${grantOf(card)}. Edit a limit to set another total. Reject fails the run.`;
   if (kind !== 'unknown_outcome')
-    return 'Reject gives the model your message as the reason, and Respond as the result. With either, the tool does not run.';
+    return card.isFromCode
+      ? 'Code made this call. Reject makes it throw, and Respond gives it your JSON as the result. With either, the tool does not run.'
+      : 'Reject gives the model your message as the reason, and Respond as the result. With either, the tool does not run.';
   if (card.hasRunEnded)
-    return 'Its run has ended, so it cannot run again. Find out whether it took effect, and close it.';
+    return 'Its run has ended, so it cannot run again. If it took effect, record its result. If it did not, reject it.';
   if (callId === undefined) return 'The request may have run hosted calls. Check that first. Reject cancels the run.';
-  return 'The call may have taken effect. Look it up by its idempotency key, and record what happened.';
+  const doubt = earlierKeyOf(card.question) ? 'This call has not run. Look the earlier one up' : 'Look the call up';
+  return `${doubt} by its idempotency key. If it took effect, record its result${card.isFromCode ? ' as JSON' : ''}. If it did not, reject it or run it again.`;
 }
 
 /** `isCoveredHere` says that another card's ticked box would decide this one too. */
 export function standingOf(
   card: Card,
-  { stage, problem, edit, note }: Draft,
+  { stage, problem, edit, note, mayBeSaved }: Draft,
   isEdited: boolean,
   isCoveredHere: boolean,
 ): Standing {
@@ -51,6 +54,7 @@ export function standingOf(
   if (stage === 'sending') return { text: 'Saving…' };
   if (!card.isOpen) {
     const what = card.verdict ? sentence(card.verdict) : 'It no longer waits for a decision.';
+    if (mayBeSaved) return { badge: 'settled', text: what };
     return {
       badge: 'settled elsewhere',
       text: edit || note || problem ? `${what} What you entered was not saved.` : what,
@@ -60,15 +64,14 @@ export function standingOf(
   if (problem) return { badge, text: problem, isProblem: true };
   if (badge === 'expired')
     return { badge, text: 'It has expired, and can no longer be approved. The next resume rejects it.' };
-  if (card.coveredBy)
-    return {
-      badge,
-      text: `Covered: another call was ${card.coveredBy}. This one gets the same answer, unless you decide it first.`,
-    };
+  if (card.coveredBy) return { badge, text: coveredText(card.coveredBy) };
   if (isCoveredHere)
     return {
       badge,
       text: 'Covered by "Same for later calls" on another card. Deciding that card decides this one too.',
     };
-  return { text: hintOf(card, isEdited) };
+  const hint = hintOf(card, isEdited);
+  return card.unread === undefined
+    ? { text: hint }
+    : { badge: 'new message', text: `${unreadText(card.unread)} ${hint}` };
 }

@@ -3,21 +3,22 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunSummary } from 'turnloop/core';
 import { oneLine } from '../../text.ts';
+import type { Overview } from '../../timeline/timeline.ts';
 import { ask } from '../client.ts';
 import { Problem } from '../parts.tsx';
 
-interface FormProps {
+interface FormProps<Answer> {
   title: string;
   path: string;
   runId: string;
   submit: string;
-  done: (answer: RunSummary) => string;
+  done: (answer: Answer) => string;
   isDisabled?: boolean;
   children: ComponentChildren;
 }
 
 /** The id stays until the server has answered, so that trying again after a lost answer delivers once. */
-function ActionForm({ title, path, runId, submit, done, isDisabled, children }: FormProps): VNode {
+function ActionForm<Answer>({ title, path, runId, submit, done, isDisabled, children }: FormProps<Answer>): VNode {
   const [id, setId] = useState(() => crypto.randomUUID());
   const [{ isSending, problem, success }, setState] = useState<{
     isSending?: boolean;
@@ -89,7 +90,11 @@ const Signal = ({ runId, waits = [], hasEnded }: RunSummary & { hasEnded: boolea
       runId={runId}
       submit="Send signal"
       isDisabled={hasEnded}
-      done={() => 'The signal is saved.'}
+      done={({ isAwaited }: { isAwaited: boolean }) =>
+        isAwaited
+          ? 'The signal is saved.'
+          : 'The signal is saved, but the run does not wait for that key now. It is kept until it does.'
+      }
     >
       <label>
         Key
@@ -115,7 +120,7 @@ const Cancel = ({ runId, hasEnded }: RunSummary & { hasEnded: boolean }): VNode 
     runId={runId}
     submit="Cancel it for good"
     isDisabled={hasEnded}
-    done={({ status }) => (status === 'cancelled' ? 'The run is cancelled.' : 'The run is asked to stop.')}
+    done={({ status }: RunSummary) => (status === 'cancelled' ? 'The run is cancelled.' : 'The run is asked to stop.')}
   >
     <p>It cannot be resumed afterwards, and what its tools have done stays done.</p>
     <label>
@@ -125,13 +130,13 @@ const Cancel = ({ runId, hasEnded }: RunSummary & { hasEnded: boolean }): VNode 
   </ActionForm>
 );
 
-export function Actions({ run }: { run: RunSummary }): VNode {
+export function Actions({ run }: { run: Overview }): VNode {
   const hasEnded = run.status === 'completed' || run.status === 'cancelled';
   // A form that was on the screen stays there, with its answer.
   const [wasOpen] = useState(!hasEnded);
   return (
     <>
-      {run.session !== undefined && <Message {...run} />}
+      {run.session !== undefined && !run.isWorkflow && <Message {...run} />}
       {wasOpen && <Signal {...run} hasEnded={hasEnded} />}
       {wasOpen && <Cancel {...run} hasEnded={hasEnded} />}
     </>

@@ -35,7 +35,7 @@ async function catchUp(runId: string, last: Run | undefined): Promise<Run> {
   const steps = isWhole ? [] : changed.length > 0 ? [...last!.steps] : last!.steps;
   for (const step of changed) steps[step.id] = step;
   const asking = overview.interruptions.length > 0 ? await questionsOf(runId) : undefined;
-  return { cursor, overview, steps, unread, cards: await updateCards(last?.cards ?? [], asking ? [asking] : []) };
+  return { cursor, overview, steps, unread, cards: await updateCards(last?.cards, asking ? [asking] : []) };
 }
 
 function Details({ overview }: { overview: Overview }): VNode {
@@ -45,7 +45,7 @@ function Details({ overview }: { overview: Overview }): VNode {
     ['Elapsed', duration(updatedAt - createdAt)],
     ['Input tokens', `${usage.inputTokens.toLocaleString()} (${usage.cachedInputTokens.toLocaleString()} cached)`],
     ['Output tokens', `${usage.outputTokens.toLocaleString()} (${usage.reasoningTokens.toLocaleString()} reasoning)`],
-    ['Cost', cost === undefined ? 'unknown' : money(cost)],
+    ['Cost', cost !== undefined ? money(cost) : usage.requests > 0 ? 'unknown' : 'none'],
     ...(lastAgent === agent ? [] : [['Last agent', lastAgent]]),
     ...(session ? [['Session', session]] : []),
     ...Object.entries(metadata),
