@@ -1,4 +1,4 @@
-import { Agent, functionTool } from 'turnloop';
+import { Agent, functionTool, type Item } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { z } from 'zod';
 import { payRefund, type Refund, wasPaid } from './payments.ts';
@@ -27,14 +27,19 @@ const track = functionTool({
   execute: () => ({ status: 'On its way', parcel: { carrier: 'Post', days: 2 } }),
 });
 
+/** The runtime's notes have the user's role too. */
+const isFromCustomer = ({ role, content }: Item): boolean =>
+  role === 'user' && !(typeof content === 'string' && content.startsWith('[Runtime note]'));
+
 /** Stands in for a model when there is no key. */
 const offline = scriptedModel(({ input }) => {
   const { output } = input.at(-1)!;
   if (typeof output === 'string') {
     if (output.includes('parcel')) return 'It will be with you in two days.';
-    return output.startsWith('Refunded') ? 'The money is on its way.' : 'Nothing was refunded.';
+    if (/^Refunded/m.test(output)) return 'The money is on its way.';
+    return output.includes('did not run') ? 'Nothing was refunded.' : 'The card above has all that I know.';
   }
-  const text = input.findLast(({ role }) => role === 'user')?.content;
+  const text = input.findLast(isFromCustomer)?.content;
   if (typeof text === 'string' && /broken/i.test(text)) return toolCall('transfer_to_repairs');
   const [, verb, order] = (typeof text === 'string' && /(refund|track) order (\S*[^\s.])/i.exec(text)) || [];
   if (!verb) return 'Try "Refund order 17".';

@@ -88,6 +88,20 @@ describe.runIf(hasChromium)('the example chat', () => {
     expect([await button(page, 'Approve').count(), app.paid()]).toEqual([0, []]);
   });
 
+  test('a refund whose amount staff have changed shows the amount that was paid, also after a reload', async () => {
+    const app = await startApp();
+    const page = await visit(app);
+    await say(page, 'Refund order 17');
+    await button(page, 'Approve').waitFor();
+    const [{ runId, id }] = await app.runner.runs.pending();
+    await app.runner.runs.decide(runId, [{ id, decision: 'approve', arguments: { order: '17', cents: 4500 } }]);
+    await sees(page, '$45.00');
+    await page.reload();
+    await sees(page, 'The money is on its way.');
+    expect(await page.locator('.tool').innerText()).toMatch(/\$45\.00\s+Refunded 4500 cents/);
+    expect(app.paid()).toEqual([4500]);
+  });
+
   test('a call that waits says so, and its result comes without a reload', async () => {
     const app = await startApp();
     const page = await visit(app);

@@ -204,3 +204,26 @@ describe('an integer that a double cannot hold', () => {
     expect(chat.lastMessage.parts[0].output).toBe(output);
   });
 });
+
+describe('a call whose arguments staff have edited', () => {
+  async function resumedWith(edit, showTools) {
+    const app = appWith(chatHandler, [toolCall('refund', { cents: 8900 }), 'Done.'], { showTools });
+    await chatOn(app).sendMessage({ text: 'Refund it.' });
+    const [{ runId, id }] = await app.runner.runs.pending();
+    await app.runner.runs.decide(runId, [{ id, decision: 'approve', arguments: edit }]);
+    await app.runner.resume(app.agent, runId);
+    return (await answerOn(app)).parts[0];
+  }
+
+  test('shows what it ran with, and its plain result', async () => {
+    expect(await resumedWith({ cents: 4500 }, true)).toMatchObject({ input: { cents: 4500 }, output: { refunds: 1 } });
+  });
+
+  test('keeps the edit on the server unless the tool is shown', async () => {
+    expect(JSON.stringify(await resumedWith({ cents: 4321.5 }, false))).not.toContain('4321.5');
+  });
+
+  test('does not show an edit that the tool refused', async () => {
+    expect(await resumedWith({ cents: 'all' }, true)).toMatchObject({ input: { cents: 8900 } });
+  });
+});

@@ -18,6 +18,23 @@ function lateResultOf(state: RunState, callId: string): string | undefined {
   return typeof decision.output === 'string' ? decision.output : JSON.stringify(decision.output ?? null);
 }
 
+/** An edit counts once its call has started, since the tool may have refused it. */
+function editsOf({ entries }: RunState): Map<string, unknown> {
+  const callOfQuestion = new Map<string, string | undefined>();
+  const edited = new Set<string | undefined>();
+  const edits = new Map<string, unknown>();
+  for (const entry of entries) {
+    if (entry.type === 'interrupted') {
+      callOfQuestion.set(entry.interruption.id, entry.interruption.callId);
+    } else if (entry.type === 'decided' && 'arguments' in entry.decision) {
+      edited.add(callOfQuestion.get(entry.decision.id));
+    } else if (entry.type === 'call_started' && edited.has(entry.call) && entry.arguments !== undefined) {
+      edits.set(entry.call, entry.arguments);
+    }
+  }
+  return edits;
+}
+
 /** A model's answer has been sent as a message. Only a workflow or a tool with `endsRun` gives another. */
 function outputOf({ entries }: RunState): unknown {
   const own = entries.filter(({ thread }) => thread === undefined);
@@ -39,6 +56,8 @@ export function endingOf(
   const output = outputOf(state);
   if (output !== undefined) end.output = output;
   for (const { id, guardrail } of entriesOf(state, 'message_dropped')) if (guardrail) (end.dropped ??= []).push(id);
+  for (const [callId, edit] of editsOf(state))
+    if (projection.showsDataOf(callId)) (end.edited ??= []).push({ callId, arguments: edit });
 
   const events: WebEvent[] = [];
   for (const [callId, standing] of standingsIn(state)) {

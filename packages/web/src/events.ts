@@ -43,6 +43,8 @@ export interface RunEnd {
   status: 'completed' | 'interrupted' | 'failed' | 'cancelled';
   approvals: Approval[];
   unfinished?: UnfinishedCall[];
+  /** The calls under `showTools` that were approved with other arguments than `tool_called` had. */
+  edited?: { callId: string; arguments: unknown }[];
   /** The result of a workflow, or of a tool with `endsRun`. Any other answer has come as a `message`. */
   output?: unknown;
   /** The ids of the messages that a guardrail kept from the run. */
@@ -114,9 +116,7 @@ export class Projection {
         return event.data.type === 'response_discarded' ? { type: 'text_discarded' } : undefined;
       case 'tool_progress_event': {
         const { callId, data } = event;
-        return this.#tools.has(callId) && this.#shows(this.#tools.get(callId))
-          ? { type: 'tool_progress', callId, data }
-          : undefined;
+        return this.showsDataOf(callId) ? { type: 'tool_progress', callId, data } : undefined;
       }
       case 'agent_updated_stream_event':
         return { type: 'agent', name: event.agent };
@@ -154,6 +154,10 @@ export class Projection {
       return { type: 'tool_called', callId, tool, ...(step !== undefined && { step }), ...shown };
     }
     return this.finished(callId, status ?? 'completed', item.output);
+  }
+
+  showsDataOf(callId: string): boolean {
+    return this.#tools.has(callId) && this.#shows(this.#tools.get(callId));
   }
 
   toolOf(callId: string): string | undefined {

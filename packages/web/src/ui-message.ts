@@ -39,6 +39,9 @@ const DOUBTS = {
   unconfirmed: 'This may have gone through. It could not be confirmed.',
 };
 
+/** The line that tells the model of an edit. A user sees the edit in the call's input. */
+const EDIT_NOTE = /^An approver changed the arguments\. .*\n/;
+
 const isTool = (part: Part): part is ToolPart => 'toolCallId' in part;
 
 /** JSON with an integer that parsing would round stays text, so that the user sees the right digits. */
@@ -206,7 +209,14 @@ export class AssistantMessage {
     Object.assign(this.#tools.get(callId)!, { state: 'approval-requested', input: input ?? {}, approval });
   }
 
-  #end({ status, approvals, unfinished = [], output, dropped, error }: RunEnd): JsonObject[] {
+  #edit(callId: string, input: unknown): void {
+    const part = this.#tools.get(callId)!;
+    part.input = input;
+    if (typeof part.output === 'string') part.output = valueOf(part.output.replace(EDIT_NOTE, ''));
+  }
+
+  #end({ status, approvals, unfinished = [], edited = [], output, dropped, error }: RunEnd): JsonObject[] {
+    for (const edit of edited) this.#edit(edit.callId, edit.arguments);
     for (const call of unfinished) this.#mark(call);
     for (const approval of approvals) this.#ask(approval);
     // `useChat` sends decisions only once no call is open. So a call that has not begun is left out, and beside an
@@ -223,7 +233,7 @@ export class AssistantMessage {
     this.metadata = { ...this.metadata, status, error, dropped };
     const finishReason = status === 'completed' ? 'stop' : status === 'interrupted' ? 'tool-calls' : 'other';
     return [
-      ...(status === 'completed' && unfinished.length === 0 ? [] : this.#redraw()),
+      ...(status === 'completed' && unfinished.length + edited.length === 0 ? [] : this.#redraw()),
       ...(output === undefined ? [] : this.#append(answer)),
       { type: 'message-metadata', messageMetadata: this.metadata },
       error ? { type: 'error', errorText: error.message } : { type: 'finish', finishReason },
