@@ -10,7 +10,7 @@ test.each([undefined, 's'])(
     const { cli, runner, keys, cancelled } = await cancelledPayment(newStore(), session);
     const [{ id }] = await runner.runs.pending();
     for (const { stdout } of [cancelled, await cli('show', 'cut'), await cli('pending')]) {
-      expect(stdout).toContain(`idempotency key: ${keys[0]}`);
+      expect(stdout).toContain(`idempotency key: ${keys.join()}`);
       expect(stdout).toContain(`turnloop respond cut ${id}`);
     }
     expect((await cli('respond', 'cut', id, '--output', 'Paid.')).code).toBe(0);
@@ -22,7 +22,7 @@ test("a repeat shows the earlier call's key, and not its own", async () => {
   const { cli, runner, agent, keys } = await cancelledPayment(newStore(), 's');
   const { interruptions } = await runner.run(agent, 'Try again.', { runId: 'again', session: 's' });
   const { stdout } = await cli('show', 'again');
-  expect(stdout).toContain(`idempotency key of the earlier call: ${keys[0]}\n`);
+  expect(stdout).toContain(`idempotency key of the earlier call: ${keys.join()}\n`);
   expect(stdout).not.toContain(interruptions[0].idempotencyKey);
 });
 

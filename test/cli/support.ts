@@ -82,7 +82,7 @@ export async function pausedRefund({ runner, ...place } = newStore(), options = 
 }
 
 /** The run "cut" is cancelled while it pays a refund. `keys` are the idempotency keys of the attempts. */
-export async function cancelledPayment({ runner, ...place } = newStore(), session = undefined) {
+export async function cancelledPayment({ runner, ...place } = newStore(), session) {
   const [stop, keys] = [new AbortController(), []];
   const { agent } = refundAgent({
     needsApproval: false,

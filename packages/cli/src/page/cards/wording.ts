@@ -71,7 +71,10 @@ export function standingOf(
       text: 'Covered by "Same for later calls" on another card. Deciding that card decides this one too.',
     };
   const hint = hintOf(card, isEdited);
-  return card.unread === undefined
-    ? { text: hint }
-    : { badge: 'new message', text: `${unreadText(card.unread)} ${hint}` };
+  if (card.unread === undefined || card.hasRunEnded) return { text: hint };
+  // There is little room, and an approval is the one question that is plain without its hint.
+  return {
+    badge: 'new message',
+    text: unreadText(card.unread) + (card.question.kind === 'approval' ? '' : ` ${hint}`),
+  };
 }
