@@ -1,3 +1,4 @@
+import { encrypted, Runner } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { cancelledPayment, cutOffStep, newStore, pausedRefund, refundAgent } from '../cli/support.ts';
@@ -79,6 +80,15 @@ describe.runIf(hasChromium)('deciding in the inspector', () => {
     await runner.runs.send('s', 'Never mind, I found it.', { agent: 'support' });
     await sees('.card.question', /new message[^]*not read this message yet: "Never mind, I found it\."/);
     expect(await button(card(), 'Approve').boundingBox()).toEqual(before);
+  });
+
+  test('a question whose arguments are encrypted says so, and offers no decision', async () => {
+    const { db, store, cli } = newStore();
+    await pausedRefund({ runner: new Runner({ store: encrypted(store, { keyFor: () => new Uint8Array(32) }) }) });
+    const { sees, card } = await open(['--db', db]);
+    await sees('.question [role=alert]', 'is encrypted');
+    expect(await button(card(), 'Approve').isDisabled()).toBe(true);
+    expect((await cli('pending')).stdout).not.toContain('turnloop approve');
   });
 
   test('an edit that was saved, but whose answer was lost, is not called unsaved', async () => {

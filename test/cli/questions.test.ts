@@ -47,6 +47,8 @@ test('pending has the message that a paused run has not read', async () => {
   await runner.run(refundAgent().agent, 'Refund order 17.', { session: 's' });
   await runner.runs.send('s', 'Never mind.', { agent: 'support' });
   expect((await cli('pending')).stdout).toContain('has not read this message yet: "Never mind."');
+  await runner.runs.send('s', 'Stop.', { agent: 'support', mode: 'interrupt' });
+  expect((await cli('pending')).stdout).toContain('drops the calls that wait for approval: "Stop."');
 });
 
 test.each([

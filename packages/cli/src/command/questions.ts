@@ -1,7 +1,7 @@
 import type { Interruption, RunSummary } from 'turnloop/core';
 import { hasExpired } from 'turnloop/internal';
 import { Notebook } from '../inspector/notes.ts';
-import { coveredText, unreadText } from '../timeline/question.ts';
+import { coveredText } from '../timeline/question.ts';
 import type { Invocation } from './command.ts';
 import { isUrl } from './store.ts';
 
@@ -21,16 +21,16 @@ function commandFor(question: Interruption, runId: string, verb: string, db: str
 /** Each open question, with what an approver must know besides, and a command that can be pasted. */
 export async function printQuestions({ flags, store, runs, out }: Invocation, run: RunSummary): Promise<void> {
   if (run.interruptions.length === 0) return;
-  const { questions, unread } = await new Notebook(store, runs).read(run);
+  const { questions, unread, problem } = await new Notebook(store, runs).read(run);
   for (const question of run.interruptions) {
     const { coveredBy } = questions[question.id] ?? {};
     out.question(question);
     if (coveredBy) out.line(['waiting', `  ${coveredText(coveredBy)}`]);
-    if (unread !== undefined) out.line(['waiting', `  ${unreadText(unread)}`]);
+    if (unread !== undefined) out.line(['waiting', `  ${unread}`]);
     const command = commandFor(question, run.runId, run.status === 'cancelled' ? 'reject' : 'approve', flags.db);
     out.line([
       'faint',
-      `  ${hasExpired(question, Date.now()) ? 'It has expired. The next resume rejects it.' : command}`,
+      `  ${problem ?? (hasExpired(question, Date.now()) ? 'It has expired. The next resume rejects it.' : command)}`,
     ]);
     out.line();
   }

@@ -38,8 +38,10 @@ export interface Notes {
   input: string;
   /** What the run began with, which approving a budget grants again. */
   allowance: Budget | undefined;
-  /** The start of the latest message that the run has not read. It may take back what a question is about. */
+  /** A sentence on the latest message that the run has not read. It may take back what a question is about. */
   unread?: string | undefined;
+  /** Why the journal cannot be read, and so nothing can be decided. */
+  problem?: string;
   questions: Record<string, QuestionNotes>;
 }
 
@@ -59,6 +61,15 @@ function inputOf(entries: readonly Entry[], posts: readonly Post[]): string {
   const saved = entries.find((entry) => entry.thread === undefined && itemsOf(entry).length > 0);
   const post = posts.find(({ kind }) => kind === 'message');
   return gistOf(saved ? itemsOf(saved) : post ? messageOfPost(post).items : []);
+}
+
+function unreadOf(posts: readonly Post[]): string | undefined {
+  const messages = posts.filter(({ kind }) => kind === 'message').map(messageOfPost);
+  const latest = messages.at(-1);
+  const lead = messages.some(({ mode }) => mode === 'interrupt')
+    ? 'A message interrupts the run, and drops the calls that wait for approval'
+    : 'The run has not read this message yet';
+  return latest && `${lead}: "${gistOf(latest.items)}"`;
 }
 
 function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
@@ -86,9 +97,7 @@ function notesOf(saved: readonly Entry[], posts: readonly Post[]): Notes {
       });
     }
   }
-  const message = posts.findLast(({ kind }) => kind === 'message');
-  const unread = message && gistOf(messageOfPost(message).items);
-  return { input: inputOf(saved, posts), allowance: view.start.budget, unread, questions };
+  return { input: inputOf(saved, posts), allowance: view.start.budget, unread: unreadOf(posts), questions };
 }
 
 export class Notebook {
@@ -119,14 +128,14 @@ export class Notebook {
     return [run.updatedAt, run.status, ...[...run.interruptions, ...posts].map(({ id }) => id)].join();
   }
 
-  /** A journal that cannot be read has empty notes, so that it does not hide the other runs. Its own page says why. */
+  /** A journal that cannot be read has empty notes, so that it does not hide the other runs. */
   async read(run: RunSummary): Promise<Notes> {
     const version = await this.#versionOf(run);
     const known = this.known(run);
     if (known && this.#kept.get(run.runId)!.version === version) return known;
     const notes = await this.#load(run).catch((error: unknown): Notes => {
       if (!(error instanceof TurnloopError) || error.code === 'store_failed') throw error;
-      return { input: '', allowance: undefined, questions: {} };
+      return { input: '', allowance: undefined, problem: error.message, questions: {} };
     });
     this.#kept.delete(run.runId);
     this.#kept.set(run.runId, { createdAt: run.createdAt, version, notes });

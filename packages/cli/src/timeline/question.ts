@@ -29,8 +29,6 @@ export function verdictOf(decision: Decision): string {
 export const coveredText = (verdict: string): string =>
   `Covered: another call was ${verdict}. This one gets the same answer, unless you decide it first.`;
 
-export const unreadText = (gist: string): string => `The run has not read this message yet: "${gist}"`;
-
 export function subjectOf({ kind, namespace, toolName }: Interruption): string {
   if (toolName === undefined) return kind === 'budget' ? 'the limit is reached' : 'a model request';
   return namespace ? `${namespace}.${toolName}` : toolName;

@@ -18,6 +18,8 @@ export interface Card extends Partial<QuestionNotes> {
   input: string;
   allowance: Budget | undefined;
   unread: string | undefined;
+  /** Why its run cannot be read. */
+  problem: string | undefined;
   /** It came while the page was open, and so perhaps under the pointer. */
   isNewcomer?: boolean;
 }
@@ -27,7 +29,7 @@ function cardOf({ runId, createdAt, status, interruptions, notes }: NotedRun, qu
   const isOpen = !known?.verdict && interruptions.some(({ id }) => id === question.id);
   const hasRunEnded = status === 'completed' || status === 'cancelled';
   const isFinal = known?.verdict !== undefined || (!isOpen && hasRunEnded);
-  const { input, allowance, unread } = notes;
+  const { input, allowance, unread, problem } = notes;
   return {
     ...known,
     key: `${runId} ${createdAt} ${question.id}`,
@@ -39,6 +41,7 @@ function cardOf({ runId, createdAt, status, interruptions, notes }: NotedRun, qu
     input,
     allowance,
     unread,
+    problem,
   };
 }
 

@@ -49,7 +49,7 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
   const controls = useMemo(() => controlsOf(schema, edit.value), [edit.value]);
   const isEdited = edit.json !== original.json || problemOf(edit) !== undefined;
   const isUnknown = kind === 'unknown_outcome';
-  const isOpen = card.isOpen && (stage === undefined || stage === 'confirming');
+  const isOpen = card.isOpen && !card.problem && (stage === undefined || stage === 'confirming');
   const { badge, text, isProblem } = standingOf(card, draft, isEdited, isCoveredHere);
   const isArmed = useIsArmed(card);
   const outcome = useRef<HTMLDivElement>(null);

@@ -1,6 +1,6 @@
 // What a card says about itself: its badge, and the lines under its buttons.
 import { count, money, sentence } from '../../text.ts';
-import { coveredText, earlierKeyOf, unreadText, VERBS } from '../../timeline/question.ts';
+import { coveredText, earlierKeyOf, VERBS } from '../../timeline/question.ts';
 import type { Card } from './board.ts';
 import type { Draft } from './draft.ts';
 
@@ -48,6 +48,7 @@ export function standingOf(
   isEdited: boolean,
   isCoveredHere: boolean,
 ): Standing {
+  if (card.problem) return { badge: 'unreadable', text: card.problem, isProblem: true };
   if (stage === 'lost') return { badge: 'not saved', text: problem!, isProblem: true };
   if (Object.values(VERBS).some((verb) => verb === stage))
     return { badge: stage!, text: `Saved: ${card.verdict ?? stage}.` };
@@ -75,6 +76,6 @@ export function standingOf(
   // There is little room, and an approval is the one question that is plain without its hint.
   return {
     badge: 'new message',
-    text: unreadText(card.unread) + (card.question.kind === 'approval' ? '' : ` ${hint}`),
+    text: card.unread + (card.question.kind === 'approval' ? '' : ` ${hint}`),
   };
 }
