@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { encrypted, memoryStore, type RunStore } from 'turnloop/core';
+import { Agent, encrypted, functionTool, memoryStore, Runner, type RunStore } from 'turnloop/core';
 import { sqliteStore } from 'turnloop/sqlite';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { actAs, Clock, currentActor } from './clock.ts';
 import { INVARIANTS, Ledger } from './ledger.ts';
 import type { Plot } from './plot.ts';
@@ -25,6 +26,14 @@ function openStore(kind: Plot['store']): { store: RunStore } & Disposable {
     },
   };
 }
+
+/** The core loads its validator of JSON Schema on first use. Simulated time would race past that real wait. */
+async function loadValidator(): Promise<void> {
+  const tool = functionTool({ name: 'any', parameters: { type: 'object' }, execute: () => 'Done.' });
+  const model = scriptedModel([toolCall('any'), 'Done.']);
+  await Runner.run(Agent.builder('first').model(model).tool(tool).build(), 'Go.');
+}
+await loadValidator();
 
 /** Plays a plot. It takes over the global timers, so only one can be played at a time. */
 export async function simulate(plot: Plot): Promise<Ledger> {
