@@ -40,6 +40,11 @@ function partsOf(item: Item): ContentPart[] {
   return Array.isArray(value) ? (value as ContentPart[]) : typeof value === 'string' ? [textPart(value)] : [];
 }
 
+function hasMedia(item: Item): boolean {
+  const parts = item[fieldOf(item)];
+  return Array.isArray(parts) && !isFromModel(item) && parts.some((part: ContentPart | null) => part && isMedia(part));
+}
+
 const linesOf = (item: Item): string =>
   partsOf(item)
     .map((part) => (isMedia(part) ? noteFor(part) : part).text ?? '')
@@ -69,7 +74,7 @@ export class WireHistory {
     while (this.#read < input.length) {
       const at = this.#read;
       let item = input[at]!;
-      if (media && !isFromModel(item) && partsOf(item).some((part) => part && isMedia(part))) {
+      if (media && hasMedia(item)) {
         const parts = partsOf(item).map(async (part) => (isMedia(part) ? adaptMedia(part, media) : part));
         item = { ...item, [fieldOf(item)]: await Promise.all(parts) };
       }
@@ -90,11 +95,13 @@ export class WireHistory {
       else this.items.push({ role: 'user', content: `[System message] ${linesOf(item)}` });
       return;
     }
-    if (isFromModel(item) && startsWithUser && this.lastReply < 0 && this.items.every(isSystem))
+    const isReply = isFromModel(item);
+    if (isReply && startsWithUser && this.lastReply < 0 && this.items.every(isSystem))
       this.items.push(OPENING);
     const at = this.items.push(this.tools?.encode(item) ?? item) - 1;
-    if (isFromModel(item)) this.lastReply = at;
-    else if (media) for (const [part, it] of partsOf(item).entries()) if (it && isMedia(it)) this.#attach(at, part, it);
+    if (isReply) this.lastReply = at;
+    else if (media && hasMedia(item))
+      for (const [part, it] of partsOf(item).entries()) if (it && isMedia(it)) this.#attach(at, part, it);
   }
 
   #count({ isImage, isLarge, length }: Attachment, sign: 1 | -1): void {

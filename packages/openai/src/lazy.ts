@@ -3,5 +3,6 @@ export function lazy<Args extends unknown[], Result>(
   load: () => Promise<(...args: Args) => Promise<Result>>,
 ): (...args: Args) => Promise<Result> {
   let loading: ReturnType<typeof load> | undefined;
-  return async (...args) => (await (loading ??= load()))(...args);
+  let loaded: ((...args: Args) => Promise<Result>) | undefined;
+  return (...args) => loaded?.(...args) ?? (loading ??= load()).then((it) => (loaded = it)(...args));
 }

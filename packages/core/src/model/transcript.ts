@@ -113,16 +113,17 @@ export class Transcript {
       else this.#dropped.add(pairId(original));
     } else if (isCallOutput(original)) {
       // The program that made a call does not come along from another model.
-      if (item?.caller && this.#open.has(pairId(item)) && !this.#open.get(pairId(item))!.caller) {
+      const id = pairId(original);
+      const call = this.#open.get(id);
+      if (item?.caller && call && !call.caller) {
         const { caller: _caller, ...rest } = item;
         item = rest;
       }
-      item &&= asOffloaded(item, this.#open.get(pairId(original)), this.catalog, this.#offloadOver);
-      const call = this.#open.get(pairId(original));
+      item &&= asOffloaded(item, call, this.catalog, this.#offloadOver);
       if (call && item && this.catalog.find(keyOfCall(call))?.options.keepResult)
         this.#kept.push(detach(call) ?? call, item);
-      this.#open.delete(pairId(original));
-      if (this.#dropped.delete(pairId(original))) return;
+      this.#open.delete(id);
+      if (this.#dropped.delete(id)) return;
     }
     if (!item) return;
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {

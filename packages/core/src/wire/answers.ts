@@ -6,6 +6,7 @@ const isAnswer = (item: Item): boolean => isMessage(item) && item.role === 'assi
 /** The messages that answer, among one response's items. Commentary, and what is said before a hosted call, do not. */
 export function answersIn(items: readonly Item[]): Item[] {
   const last = items.findLastIndex(isAnswer);
+  if (last < 0) return [];
   const isWork = (item: Item): boolean => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction';
   // The model has yet to read what a search or a program gave it.
   if (items.slice(last + 1).some((item) => isSearchOutput(item) || item.type === 'program_output')) return [];

@@ -68,9 +68,9 @@ export class MessageEncoder {
       this.#lastRole === 'tool' &&
       /^(user|system)$/.test(message.role as string)
     )
-      this.#list.push({ role: 'assistant', content: 'Noted.' });
+      this.#list.push([{ role: 'assistant', content: 'Noted.' }]);
     this.#lastRole = message.role;
-    this.#list.push(message);
+    this.#list.push([message]);
   }
 
   #add(turn: ChatTurn): void {

@@ -3,6 +3,7 @@ import type { JsonObject } from 'turnloop/core';
 import { concat } from './transport.ts';
 
 const encoder = new TextEncoder();
+const PIECE = 32;
 const NOTHING: Uint8Array = new Uint8Array(0);
 
 /** Node's pool of buffers costs far less than fresh memory. Only bytes that were written are handed out. */
@@ -22,8 +23,13 @@ export class GrowingList {
   #bytes = NOTHING;
   #length = 0;
 
-  push(element: unknown): void {
-    const json = (this.#length > 0 ? ',' : '') + toJson(element);
+  push(elements: readonly unknown[]): void {
+    // A long history costs less in a few large pieces than item by item.
+    for (let at = 0; at < elements.length; at += PIECE)
+      this.#write((this.#length > 0 ? ',' : '') + toJson(elements.slice(at, at + PIECE)).slice(1, -1));
+  }
+
+  #write(json: string): void {
     const needed = this.#length + json.length * 3;
     if (needed > this.#bytes.length) {
       const larger = allocate(Math.max(needed, this.#bytes.length * 2, 2048));

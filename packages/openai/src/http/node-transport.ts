@@ -9,6 +9,9 @@ export const isNode = (): boolean => globalThis.navigator?.userAgent?.startsWith
 export const httpFor = (url: URL): typeof import('node:http') | typeof import('node:https') =>
   process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
 
+/** Copying a small body costs less than writing it in parts. It is the largest that Node's pool of buffers gives. */
+const COPIED_BELOW = 4_096;
+
 function decompressed(reply: IncomingMessage): Readable {
   const encoding = reply.headers['content-encoding']?.toLowerCase();
   if (!encoding || encoding === 'identity') return reply;
@@ -50,7 +53,8 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
   };
 
   return ({ path, query, body }) => {
-    const headers = body ? { 'content-length': lengthOf(body), ...fixed } : fixed;
+    const length = body ? lengthOf(body) : 0;
+    const headers = body ? { 'content-length': length, ...fixed } : fixed;
     const added = query ? `${search ? '&' : '?'}${new URLSearchParams(query).toString()}` : '';
     const method = body ? 'POST' : 'GET';
     const request = http.request({ method, hostname, port, path: prefix + path + search + added, headers });
@@ -67,8 +71,9 @@ export function nodeTransport(base: URL, extraHeaders: Record<string, string>): 
         });
       });
     });
-    for (const part of body?.slice(0, -1) ?? []) request.write(part);
-    request.end(body?.at(-1));
+    const parts = body && length < COPIED_BELOW ? [Buffer.concat(body, length)] : (body ?? []);
+    for (let at = 0; at < parts.length - 1; at++) request.write(parts[at]);
+    request.end(parts.at(-1));
     const cancel = (): void => {
       fail(new Error('The request was cancelled.'));
       request.destroy();

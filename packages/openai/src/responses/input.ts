@@ -12,7 +12,8 @@ import { itemForWire } from './reserved-names.ts';
 const ID_PREFIXES: Record<string, string> = { function_call: 'fc', custom_tool_call: 'ctc', message: 'msg' };
 
 /** Optional fields that some servers write as null, and that OpenAI takes only with a value. */
-const NEVER_NULL = ['status', 'namespace', 'content', 'async'];
+const NEVER_NULL = new Set(['status', 'namespace', 'content', 'async']);
+const NEVER_SENT = new Set(['created_by', 'provider_data']);
 
 const VALID_NAME = /^[\w-]{1,128}$/;
 
@@ -74,8 +75,8 @@ function isAcknowledged(items: readonly Item[], index: number): boolean {
 }
 
 function refusedFields(item: Item, items: readonly Item[], index: number): string[] {
-  const fields = ['created_by', 'provider_data'].filter((field) => field in item);
-  for (const field of NEVER_NULL) if (item[field] === null) fields.push(field);
+  const fields: string[] = [];
+  for (const field in item) if (NEVER_SENT.has(field) || (item[field] === null && NEVER_NULL.has(field))) fields.push(field);
   if (item.type === 'image_generation_call') fields.push('action');
   if (item.type === 'computer_call') {
     fields.push(Array.isArray(item.actions) && item.actions.length > 0 ? 'action' : 'actions');
@@ -117,10 +118,7 @@ export class InputEncoder {
     added = withCallsTogether(added);
     if (this.#dialect.name === 'llama.cpp') added = llamaCppItems(added);
     this.#count = input.length;
-    for (const index of added.keys()) {
-      const item = this.#toWire(added, index);
-      if (item) this.#list.push(item);
-    }
+    this.#list.push(added.map((_, index) => this.#toWire(added, index)).filter((item) => item !== undefined));
     return this.#list.bytes;
   }
 
