@@ -67,8 +67,8 @@ export function postgresStore(urlOrPool: string | PostgresPool, options: Postgre
     async requestCancel(runId) {
       await db.query('UPDATE turnloop_runs SET cancel_requested = true WHERE id = $1', [escaped(runId)]);
     },
-    async delete(runId) {
-      await db.query('SELECT turnloop_delete_run($1)', [escaped(runId)]);
+    async delete(runId, lease) {
+      await db.query('SELECT turnloop_delete_run($1, $2, $3)', [runId, lease?.key, lease?.owner].map(escaped));
     },
     get: (runId) => get(db, runId),
     post: (key, posts, limit) => post(db, key, posts, limit),

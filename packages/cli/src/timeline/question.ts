@@ -60,18 +60,8 @@ export function patchText(operation: unknown): string | undefined {
 export const field = (label: string, value: unknown, format: Field['format'] = 'code'): Field[] =>
   value === undefined || value === null || value === '' ? [] : [{ label, text: asText(value), format }];
 
-const REPEAT = /^An earlier call to ".*" \((\S+) in run (.*)\) may or may not have taken effect/s;
-
-/** For a call that was paused because it repeats an unknown outcome: the idempotency key of that earlier call. */
-export function earlierKeyOf({ kind, reason = '' }: Interruption): string | undefined {
-  const [, callId, runId] = (kind === 'unknown_outcome' && REPEAT.exec(reason)) || [];
-  return callId && `${runId}:${callId}`;
-}
-
-/** A repeat has not run, so looking its own key up would find nothing, and invite a second payment. */
 function keyToLookUp(question: Interruption): Field[] {
-  const earlier = earlierKeyOf(question);
-  if (earlier) return field('idempotency key of the earlier call', earlier);
+  if (question.repeats) return field('idempotency key of the earlier call', question.idempotencyKey);
   return field('idempotency key', question.kind === 'unknown_outcome' ? question.idempotencyKey : undefined);
 }
 

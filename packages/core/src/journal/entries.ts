@@ -21,6 +21,8 @@ export interface Interruption {
   /** The call's `ctx.callId` and `ctx.idempotencyKey`, for looking it up in the service that it calls. */
   callId?: string;
   idempotencyKey?: string;
+  /** The call has not run, but repeats this one, whose outcome is unknown. `idempotencyKey` is then that call's. */
+  repeats?: { runId: string; callId?: string | undefined };
   /** Why it is asked, or asked again, where that is not plain from its kind. */
   reason?: string;
   /** What the call would change, where the tool can tell. */

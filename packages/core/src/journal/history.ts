@@ -67,6 +67,13 @@ export const authoredHeld = ({ item, kind }: HeldItem): Authored => [
 
 const MAX_CALLS_NAMED = 50;
 
+/** A call whose result a person gave has taken effect, and so has one that went on to wait. */
+function progressOf({ state }: Call): string {
+  if (state.phase === 'finished') return state.status === 'responded' ? 'completed' : state.status;
+  if (state.phase === 'decided' && state.decision.decision === 'respond') return 'completed';
+  return state.phase === 'waiting' && state.wait.kind !== 'question' ? 'ran, and was waiting' : 'unfinished';
+}
+
 /**
  * What a nested agent, workflow or code had done when its call was cut off or failed. Without this, a model would make
  * that call again. Results are left out, since they have not passed the nested thread's output guardrails.
@@ -75,10 +82,7 @@ export function describeInnerCalls(view: RunView, outer: Call): string {
   const isWithin = (call: Call | undefined): boolean =>
     call !== undefined && (call.thread === outer.id || isWithin(own(view.calls, call.thread)));
   const calls = childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
-  const lines = calls.map((call) => {
-    const status = call.state.phase === 'finished' ? call.state.status.replace('responded', 'completed') : 'unfinished';
-    return `${nameOfCall(call.item)} (${status})`;
-  });
+  const lines = calls.map((call) => `${nameOfCall(call.item)} (${progressOf(call)})`);
   const counted = [...Map.groupBy(lines, String)].map(([line, { length }]) =>
     length > 1 ? `${length} × ${line}` : line,
   );

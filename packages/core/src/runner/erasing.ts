@@ -3,7 +3,7 @@ import { fold, savedBaseOf } from '../journal/fold.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded } from '../journal/view.ts';
 import { ANY_KEY, tellOfPost } from '../store/inbox.ts';
-import { type HeldLease, isBusy } from '../store/lease.ts';
+import { type HeldLease, isBusy, PATIENCE_MS, whenFree } from '../store/lease.ts';
 import { needStore, openExisting, type Storage, withLease } from '../store/open.ts';
 import {
   baseOf,
@@ -30,7 +30,6 @@ import { checkUnsealed, storedSummaryOf, summaryOf } from '../store/summary.ts';
 import { hasCode, TurnloopError } from '../util/errors.ts';
 import { checkOptions, is, isId } from '../util/options.ts';
 import { listAll } from './core.ts';
-import { PATIENCE_MS, whenFree } from './posting.ts';
 
 type Signature = { by?: string | undefined; reason?: string | undefined };
 
@@ -140,7 +139,7 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
       );
     // A run whose key is gone can still be deleted, and its session's messages cannot be read anyway.
     const hasMessages = session !== undefined && (await dropOwnMessages(lease, runId).catch(unlessKeyMissing));
-    await inStore(() => store.delete(runId));
+    await lease.deleteRuns([runId]);
     if (hasMessages) await startFromInbox(lease, session);
   });
   tellOfPost(store, ANY_KEY);
@@ -149,7 +148,7 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
 async function eraseSession(lease: HeldLease, session: string): Promise<void> {
   const { store, inbox } = lease;
   // Newest first, so that a session is still whole if this is interrupted.
-  for (const { runId } of (await listAll(store, { session })).reverse()) await inStore(() => store.delete(runId));
+  await lease.deleteRuns((await listAll(store, { session })).map(({ runId }) => runId).reverse());
   await inStore(async () => inbox?.store.deleteInbox(inbox.key));
 }
 
@@ -193,7 +192,7 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
     await journal.commit();
   }
   // Newest first, so that whatever is left of them still has the runs that it rests on.
-  for (const runId of [...doomed].reverse()) await inStore(() => store.delete(runId));
+  await lease.deleteRuns([...doomed].reverse());
   return doomed.size;
 }
 
@@ -213,12 +212,12 @@ export async function prune(storage: Storage, options: { before: Date | number }
         if (session !== undefined) return pruneSession(lease, session, before);
         const run = await inStore(() => store.get(runId));
         if (!run || !isPrunable(run, before)) return 0;
-        await inStore(() => store.delete(runId));
+        await lease.deleteRuns([runId]);
         return 1;
       });
     } catch (error) {
       // A session that is at work, or whose history cannot be read here, is left for the next time.
-      if (!hasCode(error, 'run_busy', 'key_missing', 'newer_format')) throw error;
+      if (!hasCode(error, 'run_busy', 'lease_lost', 'key_missing', 'newer_format')) throw error;
     }
   }
   return { deleted };

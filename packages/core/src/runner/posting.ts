@@ -14,7 +14,7 @@ import {
   tellOfPost,
 } from '../store/inbox.ts';
 import { Journal } from '../store/journal.ts';
-import { isBusy } from '../store/lease.ts';
+import { isBusy, PATIENCE_MS, whenFree } from '../store/lease.ts';
 import { cancelledError, needStore, openExisting, type Storage, withLease } from '../store/open.ts';
 import { latestRun, startFromInbox } from '../store/sessions.ts';
 import {
@@ -35,7 +35,6 @@ import { limitError, messageOf, TurnloopError } from '../util/errors.ts';
 import { isTooDeep, own, textLength } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, isId, type Rules } from '../util/options.ts';
-import { sleep } from '../util/time.ts';
 import { plainText, toItems, valueToItems } from '../wire/input.ts';
 import type { RunInput } from '../wire/items.ts';
 import { resultJson, UnsendableError } from '../wire/output.ts';
@@ -178,20 +177,6 @@ export async function sendSignal(
   if (status === 'full')
     throw limitError(`Run "${runId}" has ${LIMITS.inboxLength} signals that nothing has waited for. Check their keys.`);
   return { id };
-}
-
-/** How long an edit waits for another edit, or for a run that is just pausing. */
-export const PATIENCE_MS = 2_000;
-
-/** Tries again for as long as the lease is busy, up to `ms`. */
-export async function whenFree<T>(ms: number, work: () => Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + ms; ; await sleep(50)) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!isBusy(error) || Date.now() > deadline) throw error;
-    }
-  }
 }
 
 /** A cancelled run takes decisions only about the outcomes that it left unknown. */

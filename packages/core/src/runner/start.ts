@@ -4,6 +4,8 @@ import { finite } from '../engine/options.ts';
 import type { RunDriver } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
 import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from '../store/inbox.ts';
+import { type Journal } from '../store/journal.ts';
+import { PATIENCE_MS, whenFree } from '../store/lease.ts';
 import { earlierStart, needStore, openNew, type Start, type Storage } from '../store/open.ts';
 import { newRunId } from '../store/sessions.ts';
 import { isServiceStore, type StoredSummary } from '../store/store.ts';
@@ -77,7 +79,9 @@ export async function createRun(
   const id = `input:${runId}`;
   const body: MessageBody = { id, items: start.input, mode: 'queue' };
   const isPosted = isServiceStore(store);
-  const journal = await openNew(storage, isPosted ? { ...start, input: [], messages: [id] } : start);
+  const open = (): Promise<Journal> => openNew(storage, isPosted ? { ...start, input: [], messages: [id] } : start);
+  // The holder may be a repeat of this very call, which is done in a moment.
+  const journal = await (options.runId === undefined ? open() : whenFree(PATIENCE_MS, open));
   try {
     if (isPosted)
       journal.added = [

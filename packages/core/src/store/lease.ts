@@ -1,5 +1,5 @@
 import { hasCode, TurnloopError } from '../util/errors.ts';
-import { withGrace } from '../util/time.ts';
+import { sleep, withGrace } from '../util/time.ts';
 import { Inbox } from './inbox.ts';
 import {
   type Batch,
@@ -24,6 +24,20 @@ export const STORE_GRACE_MS = 1_000;
 const unreleased = new WeakMap<RunStore, Map<string, Lease>>();
 
 export const isBusy = (error: unknown): boolean => hasCode(error, 'run_busy');
+
+/** How long an edit waits for another edit, or for a run that is just pausing. */
+export const PATIENCE_MS = 2_000;
+
+/** Tries again for as long as the lease is busy, up to `ms`. */
+export async function whenFree<T>(ms: number, work: () => Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + ms; ; await sleep(50)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+    }
+  }
+}
 
 /** A lease that renews itself until it is released, so that a slow tool is not taken for a dead process. */
 export class HeldLease {
@@ -130,6 +144,12 @@ export class HeldLease {
     // A session's lease also writes to other runs than ours, and their cancellation is not ours.
     if (status !== 'lost') this.#heard(batch.summary.runId === this.#runId ? status : 'held', askedAt);
     return status !== 'lost';
+  }
+
+  /** Deletes runs in this order. Throws if the lease was lost meanwhile, as the store will then have kept some. */
+  async deleteRuns(runIds: readonly string[]): Promise<void> {
+    for (const runId of runIds) await inStore(() => this.store.delete(runId, this.lease));
+    await this.confirm();
   }
 
   #stop(): void {

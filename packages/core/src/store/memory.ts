@@ -132,9 +132,9 @@ export function memoryStore(): RunStore {
       const run = runs.get(runId);
       if (run) run.cancelled = true;
     },
-    async delete(runId) {
+    async delete(runId, lease) {
       const run = runs.get(runId);
-      if (!run) return;
+      if (!run || (lease && !holds(lease))) return;
       runs.delete(runId);
       timed.delete(run);
       const { session } = run.summary;

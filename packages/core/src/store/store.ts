@@ -165,8 +165,11 @@ export interface RunStore {
   list(query: RunQuery & { limit: number }): Promise<StoredSummary[]>;
   /** Marks an existing run, so that `renew` and `append` give `cancelled` from now on. */
   requestCancel(runId: string): Promise<void>;
-  /** Erases the run, the posts for it with their ids, and its session's snapshot. */
-  delete(runId: string): Promise<void>;
+  /**
+   * Erases the run, the posts for it with their ids, and its session's snapshot. A store with the optional methods does
+   * nothing if `lease` is given and is no longer held, since a new run may rest on this one by then.
+   */
+  delete(runId: string, lease?: Lease): Promise<void>;
 
   /**
    * The saved summary, with what has happened since: `ready` and due if a post woke it, without the interruptions

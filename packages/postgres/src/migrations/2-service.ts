@@ -338,7 +338,7 @@ const JOURNAL = `
     END IF;
   END $$;
 
-  CREATE FUNCTION turnloop_delete_run(_id text) RETURNS void ${ON_INDEXES} AS $$
+  CREATE FUNCTION turnloop_delete_run(_id text, _lease_key text, _owner text) RETURNS void ${ON_INDEXES} AS $$
   DECLARE
     _key text := (SELECT ${KEY_OF_RUN} FROM turnloop_runs r WHERE id = _id);
     _run record;
@@ -347,6 +347,10 @@ const JOURNAL = `
     IF _key IS NULL THEN RETURN; END IF;
     ${BE_DURABLE};
     ${LOCK_KEY};
+    IF _owner IS NOT NULL THEN
+      PERFORM FROM turnloop_leases WHERE key = _lease_key AND owner = _owner FOR UPDATE;
+      IF NOT FOUND THEN RETURN; END IF;
+    END IF;
     SELECT seq, session INTO _run FROM turnloop_runs r WHERE id = _id AND ${KEY_OF_RUN} = _key FOR UPDATE;
     IF NOT FOUND THEN RETURN; END IF;
     _hashes := ARRAY(

@@ -60,6 +60,14 @@ export const BATCH_CHECKS: Checks<FullStore> = {
     assert.equal(await store.acquire(leaseOn(cancelled.key)), false);
   },
 
+  async 'deletes a run under a lease only while that lease is held'(store) {
+    const { runId, key, lease } = await heldRun(store);
+    await store.delete(runId, leaseOn(key));
+    assert.deepEqual(await store.read(runId), [note('0')]);
+    await store.delete(runId, lease);
+    assert.deepEqual(await store.read(runId), []);
+  },
+
   async "keeps a session's latest snapshot, of any text"(store) {
     const session = newId();
     const { save } = await heldRun(store, { session });

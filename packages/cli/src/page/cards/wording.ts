@@ -1,6 +1,6 @@
 // What a card says about itself: its badge, and the lines under its buttons.
 import { count, money, sentence } from '../../text.ts';
-import { coveredText, earlierKeyOf, VERBS } from '../../timeline/question.ts';
+import { coveredText, VERBS } from '../../timeline/question.ts';
 import type { Card } from './board.ts';
 import type { Draft } from './draft.ts';
 
@@ -37,7 +37,7 @@ function hintOf(card: Card, isEdited: boolean): string {
   if (card.hasRunEnded)
     return 'Its run has ended, so it cannot run again. If it took effect, record its result. If it did not, reject it.';
   if (callId === undefined) return 'The request may have run hosted calls. Check that first. Reject cancels the run.';
-  const doubt = earlierKeyOf(card.question) ? 'This call has not run. Look the earlier one up' : 'Look the call up';
+  const doubt = card.question.repeats ? 'This call has not run. Look the earlier one up' : 'Look the call up';
   return `${doubt} by its idempotency key. If it took effect, record its result${card.isFromCode ? ' as JSON' : ''}. If it did not, reject it or run it again.`;
 }
 

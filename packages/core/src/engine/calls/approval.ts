@@ -59,6 +59,7 @@ export interface Objection {
   reason: string | undefined;
   /** It is to arguments that middleware gave. */
   rewritten?: true;
+  repeats?: EarlierOutcome;
 }
 
 /** The session's undecided outcomes of this tool. */
@@ -97,7 +98,7 @@ export async function objectionTo(job: Job, args: Arguments): Promise<Objection 
   if (safetyChecksOf(call.item).length > 0) return { kind: 'safety_check', reason: warning };
   for (const outcome of earlier) {
     const reason = `${describeEarlier(outcome)} This is the same call again. Approve to run it, respond with the earlier result, or reject.`;
-    if (await isRepeatOf(outcome, job, args)) return { kind: 'unknown_outcome', reason };
+    if (await isRepeatOf(outcome, job, args)) return { kind: 'unknown_outcome', reason, repeats: outcome };
   }
   const need = await needsApproval(scope, tool, args, ctx);
   if (!need) return undefined;
@@ -107,7 +108,8 @@ export async function objectionTo(job: Job, args: Arguments): Promise<Objection 
   };
 }
 
-export async function askApproval(job: Job, args: Arguments, { kind, reason, rewritten }: Objection): Promise<void> {
+export async function askApproval(job: Job, args: Arguments, objection: Objection): Promise<void> {
+  const { kind, reason, rewritten, repeats } = objection;
   const { scope, call, tool, ctx } = job;
   const isRepeat = kind === 'unknown_outcome';
   const ttl = isRepeat ? undefined : finite(tool.options.approvalTtlMs ?? scope.run.options.approvalTtlMs);
@@ -123,7 +125,9 @@ export async function askApproval(job: Job, args: Arguments, { kind, reason, rew
     kind,
     safetyChecks: kind === 'safety_check' ? safetyChecksOf(call.item) : undefined,
     ...identityOf(call),
-    idempotencyKey: ctx.idempotencyKey,
+    // No service has seen a repeat's own key, so looking that up would invite a second payment.
+    idempotencyKey: repeats?.interruption.idempotencyKey ?? ctx.idempotencyKey,
+    repeats: repeats && { runId: repeats.runId, callId: repeats.interruption.callId },
     arguments: (whole ?? args).json,
     schema,
     reason,
