@@ -23,7 +23,8 @@ test("a repeat shows the earlier call's key, and not its own", async () => {
   const { interruptions } = await runner.run(agent, 'Try again.', { runId: 'again', session: 's' });
   const { stdout } = await cli('show', 'again');
   expect(stdout).toContain(`idempotency key of the earlier call: ${keys.join()}\n`);
-  expect(stdout).not.toContain(interruptions[0].idempotencyKey);
+  expect(stdout).not.toContain(`again:${interruptions[0].callId}`);
+  expect(interruptions).toMatchObject([{ idempotencyKey: keys[0], repeats: { runId: 'cut' } }]);
 });
 
 test('--always says which waiting calls it covers, and so does pending', async () => {

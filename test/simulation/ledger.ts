@@ -128,16 +128,21 @@ export class Ledger {
     this.effects.push({ order, key });
 
     const keys = [key, ...earlier.map((it) => it.key)];
-    const permits = this.#answers.filter(({ question: { kind, idempotencyKey }, decision: { decision } }) =>
+    // A repeat's question has the earlier call's key, so a question is matched by its call.
+    const isAbout =
+      ({ callId }: Interruption) =>
+      (it: string) =>
+        it.endsWith(`:${callId}`);
+    const permits = this.#answers.filter(({ question, decision: { decision } }) =>
       // Closing an earlier call's question without a result lets the model make a new call.
-      idempotencyKey === key
-        ? kind === 'unknown_outcome' && decision === 'approve'
-        : kind === 'unknown_outcome' && decision !== 'respond' && keys.includes(idempotencyKey!),
+      isAbout(question)(key)
+        ? question.kind === 'unknown_outcome' && decision === 'approve'
+        : question.kind === 'unknown_outcome' && decision !== 'respond' && keys.some(isAbout(question)),
     );
     if (earlier.length > new Set(permits.map((it) => it.question.id)).size)
       this.fail('repeat', `${order} was paid ${earlier.length + 1} times`);
     const isApproved = this.#answers.some(
-      ({ question, decision }) => question.idempotencyKey === key && decision.decision === 'approve',
+      ({ question, decision }) => isAbout(question)(key) && decision.decision === 'approve',
     );
     if (needsApproval && !isApproved) this.fail('forbidden', `${order} was paid without approval`);
 

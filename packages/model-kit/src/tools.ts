@@ -15,11 +15,16 @@ interface Adapted<T> {
   renames: (readonly [string, string, string])[];
 }
 
+interface AdaptedList extends Adapted<ToolDefinition[]> {
+  /** The wire name and the own name of each tool that was renamed. */
+  names: (readonly [string, string])[];
+}
+
 /** Adapts each tool and each list of tools once, for all the runs of one model. */
 export class ToolAdapter {
   readonly #rules: ToolRules;
   readonly #tools = new WeakMap<ToolDefinition, Adapted<ToolDefinition>>();
-  readonly #lists = new WeakMap<readonly ToolDefinition[], Adapted<ToolDefinition[]>>();
+  readonly #lists = new WeakMap<readonly ToolDefinition[], AdaptedList>();
 
   constructor(rules: ToolRules) {
     this.#rules = rules;
@@ -29,11 +34,13 @@ export class ToolAdapter {
     return (this.#rules.toolNames?.test(name) ?? true) ? name : wireName(name);
   }
 
-  list(tools: readonly ToolDefinition[]): Adapted<ToolDefinition[]> {
+  list(tools: readonly ToolDefinition[]): AdaptedList {
     if (!this.#lists.has(tools)) {
       for (const tool of tools) if (!this.#tools.has(tool)) this.#tools.set(tool, this.#adapt(tool));
       const each = tools.map((tool) => this.#tools.get(tool)!);
-      this.#lists.set(tools, { wire: each.map((it) => it.wire), renames: each.flatMap((it) => it.renames) });
+      const wire = each.map((it) => it.wire);
+      const names = wire.map((it, at) => [it.name!, tools[at]!.name!] as const).filter(([a, b]) => a !== b);
+      this.#lists.set(tools, { wire, names, renames: each.flatMap((it) => it.renames) });
     }
     return this.#lists.get(tools)!;
   }
@@ -67,8 +74,7 @@ export class WireTools {
   declare(tools: readonly ToolDefinition[]): ToolDefinition[] {
     const adapted = this.#adapter.list(tools);
     if (adapted !== this.#last) {
-      for (const [at, { name }] of tools.entries())
-        if (name !== adapted.wire[at]!.name) this.#names.set(adapted.wire[at]!.name!, name!);
+      for (const [wire, name] of adapted.names) this.#names.set(wire, name);
       for (const [tool, name, wire] of adapted.renames)
         this.#renamed.set(tool, (this.#renamed.get(tool) ?? new Map<string, string>()).set(name, wire));
     }

@@ -132,9 +132,10 @@ export class Execution {
     return new Promise((resolve) => this.#sleepers.push(resolve));
   }
 
-  /** Lets timers run if they have had no turn for a while. Fast tools and a fast store would never give them one. */
+  /** Lets timers run if they have had no turn for a while. Fast tools and a fast store would never give them one, and then no signal, lease or reader could stop the run. */
   yieldIfBusy(): Promise<void> | undefined {
-    if (performance.now() - this.#yieldedAt < MAX_BUSY_MS) return undefined;
+    const isWatched = this.options.signal ?? this.journal.lease ?? this.channel;
+    if (!isWatched || performance.now() - this.#yieldedAt < MAX_BUSY_MS) return undefined;
     return (this.#yielding ??= nextTask().then(() => {
       this.#yieldedAt = performance.now();
       this.#yielding = undefined;

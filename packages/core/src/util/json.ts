@@ -20,8 +20,9 @@ export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
 export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (room === 0) return true;
-  if (Array.isArray(value)) return value.some((part) => isTooDeep(part, room - 1));
-  for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
+  if (Array.isArray(value)) {
+    for (let at = 0; at < value.length; at++) if (isTooDeep(value[at], room - 1)) return true;
+  } else for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
   return false;
 }
 

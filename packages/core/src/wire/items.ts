@@ -35,7 +35,7 @@ export interface ToolDefinition {
 export type RunInput = string | readonly Item[];
 
 /** Whether the item is a message, of any role. */
-export const isMessage = (item: Item): boolean => item.type === 'message' || item.type === undefined;
+export const isMessage = (item: Item): boolean => (item.type ?? 'message') === 'message';
 
 /** The text of a message's content or a call's output, without images and files. */
 export function textOf(content: unknown): string {
