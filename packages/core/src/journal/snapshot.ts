@@ -1,5 +1,5 @@
 // What a session's next run takes over from the view of the last one, and that as text for a store to cache.
-import { digest, own } from '../util/json.ts';
+import { own } from '../util/json.ts';
 import type { SessionBase } from './entries.ts';
 import { isSettled, replaceHistory, settledHistory } from './history.ts';
 import type { Question, RunView } from './view.ts';
@@ -31,16 +31,27 @@ export function baseAfter(view: RunView): SessionBase {
   };
 }
 
+const CHECKSUM_LENGTH = 8;
+
+/** It takes four bytes at a time, since every message of a session pays for it twice. */
+function checksum(text: string): string {
+  const { buffer, length } = new TextEncoder().encode(`${text}   `);
+  const words = new Int32Array(buffer, 0, length >> 2);
+  let sum = length;
+  for (let at = 0; at < words.length; at++) sum = Math.imul(((sum << 13) | (sum >>> 19)) ^ words[at]!, 0x5bd1e995);
+  return (sum >>> 0).toString(16).padStart(CHECKSUM_LENGTH, '0');
+}
+
 export function toSnapshot(view: RunView): string {
   const text = JSON.stringify({ version: SNAPSHOT_VERSION, runId: view.start.runId, base: baseAfter(view) });
-  return digest(text) + text;
+  return checksum(text) + text;
 }
 
 /** Nothing, for a snapshot that is damaged or of another version. */
 export function fromSnapshot(snapshot: string | undefined): { runId: string; base: SessionBase } | undefined {
   if (typeof snapshot !== 'string') return undefined;
-  const text = snapshot.slice(digest('').length);
-  if (!text || !snapshot.startsWith(digest(text))) return undefined;
+  const text = snapshot.slice(CHECKSUM_LENGTH);
+  if (!text || !snapshot.startsWith(checksum(text))) return undefined;
   const saved = JSON.parse(text) as { version: number; runId: string; base: SessionBase };
   return saved.version === SNAPSHOT_VERSION ? saved : undefined;
 }

@@ -180,7 +180,7 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
   if (latest && (doomed.size < runs.length || lease.inbox!.unread('message', undefined).length > 0)) {
     // The session goes on from its latest run, and its model has yet to hear how these outcomes were decided.
     doomed.delete(latest.runId);
-    for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session)))!.undecided)
+    for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session))).base!.undecided)
       doomed.delete(runId);
   }
   for (const [at, { runId }] of runs.entries()) {

@@ -120,7 +120,7 @@ export class Runs {
       const view = fold(entries, await baseOf(store, entries));
       return historySoFar(view, view.root);
     }
-    return (await loadBase(store, latest?.runId, readSnapshot(store, session)))?.history ?? [];
+    return (await loadBase(store, latest?.runId, readSnapshot(store, session))).base?.history ?? [];
   }
 
   /** A session's unread messages, oldest first. */

@@ -14,6 +14,10 @@ import { PAYLOAD_LENGTH } from './payloads.ts';
 import { type Batch, isUnfinished, type Post, type StoredSummary, wakes } from './store.ts';
 import { storedSummaryOf } from './summary.ts';
 
+/** In items and in entries. */
+const LONG_HISTORY = 100;
+const SHORT_JOURNAL = 25;
+
 /** The entry with which a run pauses or ends, and the posts that were known when that was decided. */
 interface LastEntry {
   entry: Entry;
@@ -32,8 +36,8 @@ export class Journal {
   readonly view: RunView;
   readonly lease: HeldLease | undefined;
   readonly inbox: Inbox | undefined;
-  /** Whether the view includes what the run took over from its session. Only then is it worth a snapshot. */
-  hasBase = false;
+  /** Whether its ending saves a snapshot. That needs a view which includes what the run took over from its session. */
+  snapshotPolicy: 'never' | 'if-short' | 'always' = 'never';
   /** Gets each entry's events once the entry is saved. */
   listener: ((event: JournalEvent) => void) | undefined;
   /** Told of each decision that is recorded. */
@@ -249,16 +253,16 @@ export class Journal {
     };
     if (start.version < FORMAT_VERSION) batch.start = { ...start, version: FORMAT_VERSION };
     if (batch.start && position === 0) entries[0] = batch.start;
-    if (
-      last &&
-      isEnded(view.status) &&
-      start.session !== undefined &&
-      this.hasBase &&
-      textLength(view.root.history) < LIMITS.batchLength
-    )
+    if (last && isEnded(view.status) && start.session !== undefined && this.#isWorthSnapshot(view))
       batch.snapshot = toSnapshot(view);
     if (last && !last.keepLease && !needsRun) batch.release = true;
     return batch;
+  }
+
+  #isWorthSnapshot({ root, length }: RunView): boolean {
+    const isCheaperToRead = root.history.length > LONG_HISTORY && length < SHORT_JOURNAL;
+    if (this.snapshotPolicy === 'never' || (this.snapshotPolicy === 'if-short' && isCheaperToRead)) return false;
+    return textLength(root.history) < LIMITS.batchLength;
   }
 
   /** Includes what the store failed to take. A reader of the first format must not take newer entries for its own. */

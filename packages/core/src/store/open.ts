@@ -60,10 +60,13 @@ async function journalOf(
     saved > 0 && lease?.inbox?.refresh(),
   ]);
   const journal = new Journal(entries, fold(entries, base), saved, lease);
-  journal.hasBase = withBase;
+  if (withBase) journal.snapshotPolicy = 'always';
   journal.takeDecisions();
   return journal;
 }
+
+/** Reading this many short journals costs less than rewriting a long snapshot after each message. */
+const MAX_JOURNALS_BEHIND = 2;
 
 export type Start = Omit<RunStarted, 'type' | 'version' | 'after'>;
 
@@ -111,13 +114,9 @@ export async function openNew(storage: Storage, start: Start): Promise<Journal> 
     }
     await supersede(lease, latest, runId);
     if (latest) first.after = latest.runId;
-    const journal = new Journal(
-      [first],
-      begin(first, queued ? undefined : await loadBase(store, first.after, snapshot)),
-      0,
-      lease,
-    );
-    journal.hasBase = !queued;
+    const loaded = queued ? undefined : await loadBase(store, first.after, snapshot);
+    const journal = new Journal([first], begin(first, loaded?.base), 0, lease);
+    if (loaded) journal.snapshotPolicy = loaded.journalsRead < MAX_JOURNALS_BEHIND ? 'if-short' : 'always';
     return journal;
   });
 }

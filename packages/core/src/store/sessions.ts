@@ -12,12 +12,18 @@ import type { HeldLease } from './lease.ts';
 import { inStore, isUnfinished, readRun, type RunStore, type StoredSummary } from './store.ts';
 import { storedSummaryOf } from './summary.ts';
 
+/** What a run takes over, and how many journals had to be read for it because the snapshot is older. */
+export interface LoadedBase {
+  base: SessionBase | undefined;
+  journalsRead: number;
+}
+
 /** What a run takes over from the run `after` and those before it: a snapshot, and any journals since. */
 export async function loadBase(
   store: RunStore,
   after: string | undefined,
   snapshot: Promise<string | undefined> | undefined,
-): Promise<SessionBase | undefined> {
+): Promise<LoadedBase> {
   const cached = fromSnapshot(await snapshot);
   const chain = new Map<string, Entry[]>();
   let id = after;
@@ -27,7 +33,8 @@ export async function loadBase(
     id = savedBaseOf(entries) ? undefined : startOf(entries).after;
   }
   const oldest = id !== undefined && id === cached?.runId ? cached.base : undefined;
-  return [...chain.values()].reduceRight((base, entries) => baseAfter(fold(entries, base)), oldest);
+  const base = [...chain.values()].reduceRight((before, entries) => baseAfter(fold(entries, before)), oldest);
+  return { base, journalsRead: chain.size };
 }
 
 /** A snapshot that cannot be read is as good as none. */
@@ -37,7 +44,8 @@ export const readSnapshot = (store: RunStore, session: string | undefined): Prom
 /** What a saved run took over from its session. */
 export async function baseOf(store: RunStore, entries: readonly Entry[]): Promise<SessionBase | undefined> {
   const { after, session } = startOf(entries);
-  return after === undefined || savedBaseOf(entries) ? undefined : loadBase(store, after, readSnapshot(store, session));
+  if (after === undefined || savedBaseOf(entries)) return undefined;
+  return (await loadBase(store, after, readSnapshot(store, session))).base;
 }
 
 export async function latestRun(store: RunStore, session: string): Promise<StoredSummary | undefined> {
