@@ -16,6 +16,7 @@ export class Frame extends Scope {
   /** The agent that the thread began with. */
   readonly first: AnyAgent;
   readonly depth: number;
+  readonly isRoot: boolean;
   agent!: AnyAgent;
   catalog: Catalog | undefined;
   /** Tools that a custom search supplied. */
@@ -38,6 +39,7 @@ export class Frame extends Scope {
   ) {
     super(run, thread, signal);
     this.depth = depth;
+    this.isRoot = thread.id === undefined;
     this.first = first;
     this.#maxTurns = maxTurns;
     this.takeOver();
@@ -55,10 +57,6 @@ export class Frame extends Scope {
     this.discovered = new Map();
     this.corrections = 0;
     this.#models = undefined;
-  }
-
-  get isRoot(): boolean {
-    return this.thread.id === undefined;
   }
 
   /** Whoever is at work by now, what comes in must also pass the guardrails of the agent that it was sent to. */

@@ -8,6 +8,7 @@ import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from '.
 import { type Call, callsOf, childOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
+  if (!item.tools) return;
   const tools = toolsLoadedBy(item);
   if (tools.length === 0) return;
   const isItsCall = (other: Item): boolean => isSearchCall(other) && other.call_id === item.call_id;

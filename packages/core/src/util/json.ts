@@ -20,9 +20,8 @@ export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
 export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (room === 0) return true;
-  if (Array.isArray(value)) {
-    for (let at = 0; at < value.length; at++) if (isTooDeep(value[at], room - 1)) return true;
-  } else for (const key in value) if (isTooDeep((value as JsonObject)[key], room - 1)) return true;
+  for (const part of Array.isArray(value) ? value : Object.values(value))
+    if (typeof part === 'object' && isTooDeep(part, room - 1)) return true;
   return false;
 }
 
@@ -104,4 +103,13 @@ export function copyJson<T>(value: T): T {
   const copy = { ...value } as JsonObject;
   for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyJson(copy[key]);
   return copy as T;
+}
+
+/** Whether a JSON value has a string with half of a surrogate pair. */
+export function hasLoneSurrogate(value: object): boolean {
+  for (const part of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof part === 'string' ? !part.isWellFormed() : typeof part === 'object' && part && hasLoneSurrogate(part))
+      return true;
+  }
+  return false;
 }

@@ -1,7 +1,7 @@
 // Typed views of what hosted tools left in a run's items.
 import { fromBase64 } from '../util/base64.ts';
 import type { JsonObject } from '../util/json.ts';
-import { CALL_KINDS } from './calls.ts';
+import { CALL_KINDS, kindOf } from './calls.ts';
 import type { ContentPart, Item } from './items.ts';
 
 /** The indices are positions in the text of the message that cites. They are equal where it cites at one point. */
@@ -128,7 +128,8 @@ function executionOf(item: Item, files: ReadonlyMap<string, CodeExecution['files
   };
 }
 
-export function hostedResults(items: readonly Item[], nested: readonly Item[]): HostedResults {
+export function hostedResults(all: readonly Item[], nested: readonly Item[]): HostedResults {
+  const items = all.filter((item) => !kindOf(item)?.isNamed);
   const citations = items.flatMap((item) => (Array.isArray(item.content) ? item.content.flatMap(citationsOf) : []));
   const files = filesByContainer(citations);
   const urls = new Set<string>();

@@ -61,7 +61,7 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
   if (typeof tool === 'string') return finishCall(scope, call, 'failed', { problem: tool });
   const job: Job = { host, scope, call, tool, ctx: scope.toolContext(call.id, tool.name) };
 
-  let attempt = await earlierAttempt(job);
+  let attempt = call.state.phase === 'proposed' ? undefined : await earlierAttempt(job);
   let args: Arguments | undefined;
   if (!attempt) {
     // 2. Parse, and 3. input guardrails.
@@ -111,7 +111,7 @@ async function checkCall(job: Job): Promise<Checks> {
     questionOf(call)?.interruption.arguments ?? (call.attempts > 0 ? call.arguments : undefined),
   );
   if (call.state.phase !== 'proposed') return { args: parsed, objection: undefined };
-  const args = await guardArguments(scope, tool, call.item, parsed, ctx);
+  const args = tool.options.inputGuardrails ? await guardArguments(scope, tool, call.item, parsed, ctx) : parsed;
   return { args, objection: args.problem === undefined ? await objectionTo(job, args) : undefined };
 }
 

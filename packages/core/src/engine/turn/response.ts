@@ -2,7 +2,7 @@
 import { IncompleteResponseError, RefusalError } from '../../model/errors.ts';
 import type { ModelResponse } from '../../model/model.ts';
 import { TurnloopError } from '../../util/errors.ts';
-import { isObject, isTooDeep, mapStrings } from '../../util/json.ts';
+import { hasLoneSurrogate, isObject, isTooDeep, mapStrings } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { answerOf, answersIn } from '../../wire/answers.ts';
 import { isCall, isLocalCall, kindOf } from '../../wire/calls.ts';
@@ -43,7 +43,7 @@ const withoutNulls = <T>(list: T[]): T[] => list.filter((it) => it !== null);
  */
 export function tidyItem(given: Item): Item {
   if (!isObject(given)) return given;
-  let item: Item = mapStrings(given, (text) => (text.isWellFormed() ? text : text.toWellFormed()));
+  let item: Item = hasLoneSurrogate(given) ? mapStrings(given, (text) => text.toWellFormed()) : given;
   const isUntidy = (part: ContentPart | null): boolean =>
     part === null || (Array.isArray(part.annotations) && part.annotations.includes(null));
   if (Array.isArray(item.content) && item.content.some(isUntidy)) {
