@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -5,9 +6,9 @@ const packages = fileURLToPath(new URL('packages', import.meta.url));
 
 /** Suites with a command of their own: `npm run test:<name>`. */
 const SEPARATE = {
-  browser: {},
+  browser: { maxWorkers: 1 },
   live: {},
-  package: { globalSetup: 'test/package/support/setup.ts', testTimeout: 900_000 },
+  package: { globalSetup: 'test/package/support/setup.ts', testTimeout: 900_000, maxWorkers: 1 },
 };
 
 export default defineConfig({
@@ -21,6 +22,8 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    // Many tests mostly wait for a server or a lease, so even two cores keep three workers busy.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       {
         extends: true,

@@ -33,7 +33,7 @@ const layerOf = (file) => (file.includes('/') ? LAYERS.indexOf(file.split('/')[0
 
 test('every file is in a layer, and imports only from that one and those above it', () => {
   expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
-  expect(files.filter((file) => !file.includes('/')).sort()).toEqual(['index.ts', 'internal.ts']);
+  expect(new Set(files.filter((file) => !file.includes('/')))).toEqual(new Set(['index.ts', 'internal.ts']));
   const edges = [...imports].flatMap(([file, targets]) => targets.map((target) => [file, target]));
   expect(edges.length).toBeGreaterThan(files.length);
   expect(edges.filter(([file, target]) => layerOf(target) > layerOf(file))).toEqual([]);

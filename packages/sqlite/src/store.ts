@@ -60,7 +60,10 @@ export function sqliteStore(path: string, options: SqliteOptions = {}): SqliteSt
     list: (query) => file.read((db) => list(db, query)),
     requestCancel: (runId) =>
       file.write('durable', (db) => void db.run('UPDATE run_records SET cancelled = 1 WHERE id = ?', runId)),
-    delete: (runId, lease) => erase((db) => void ((!lease || extend(db, lease)) && remove(db, runId))),
+    delete: (runId, lease) =>
+      erase((db) => {
+        if (!lease || extend(db, lease)) remove(db, runId);
+      }),
     get: (runId) => file.read((db) => get(db, runId)),
     post: (key, posts, limit) => file.write('durable', (db) => post(db, key, posts, limit)),
     readInbox: (key, except) => file.read((db) => readInbox(db, key, except)),

@@ -73,7 +73,9 @@ function listen(frame: Frame): void {
     const screening: Promise<void> = run.inboxSlot
       .use(admit)
       .catch((error: unknown) => run.stop(error))
-      .then(() => void (run.screening === screening && (run.screening = undefined)));
+      .then(() => {
+        if (run.screening === screening) run.screening = undefined;
+      });
     run.screening = screening;
   };
   if (run.view.start.session !== undefined) journal.inbox.watch();
