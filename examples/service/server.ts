@@ -46,7 +46,7 @@ app.get('/cost', only('manager'), async (c) => {
 });
 app.delete('/data', only('manager'), async (c) => {
   const sessions = new Set((await runsOf(c.var.tenant)).map((run) => run.session!));
-  for (const session of sessions) await runs.deleteSession(session);
+  for (const session of sessions) await runs.deleteSession(session, { cancel: true });
   return c.json({ erased: sessions.size });
 });
 

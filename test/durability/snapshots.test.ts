@@ -102,7 +102,7 @@ test('a view saved as JSON at any entry, plus the later entries, equals the whol
   await fc.assert(property, { seed: 2, numRuns: 10 });
 });
 
-test('a late message costs at most eight operations, and reads no earlier journal', async () => {
+test('a late message costs at most eight operations, however long its session', async () => {
   const calls = [];
   const counted = ([name, method]) => [name, (...args) => (calls.push(name), method(...args))];
   const runner = new Runner({ store: Object.fromEntries(Object.entries(memoryStore()).map(counted)) });
@@ -114,6 +114,13 @@ test('a late message costs at most eight operations, and reads no earlier journa
   expect((await runner.run(agent, 'Hi.', { session: 's' })).finalOutput).toBe('101');
   expect(calls).not.toContain('read');
   expect(calls.length).toBeLessThanOrEqual(8);
+
+  // From here the history is long, and its snapshot may be two runs behind.
+  for (let message = 51; message < 60; message++) {
+    calls.length = 0;
+    const { finalOutput } = await runner.run(agent, 'Hi.', { session: 's', runId: `run-${message}` });
+    expect([finalOutput, calls.length <= 8]).toEqual([`${2 * message + 1}`, true]);
+  }
 });
 
 test("a deleted run's content is in no snapshot", async () => {

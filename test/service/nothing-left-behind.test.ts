@@ -242,3 +242,37 @@ describe('on any store', () => {
     expect(await runs.pending()).toMatchObject([{ kind: 'unknown_outcome', toolName: 'pay' }]);
   });
 });
+
+describe('erasing, labels and repeats', () => {
+  onEveryStore((database) => {
+    test('a session at work is erased with cancel, and its queued message starts nothing', async () => {
+      const { open, dump } = await database();
+      const { store, runs, work } = serviceOn(open(), { leaseMs: 600 });
+      const request = gate();
+      const { agent, model } = scripted(() => request.pass('Hello.'));
+      work(agent);
+      await runs.send('chat', 'First secret.', TO);
+      await request.reached;
+      await runs.send('chat', 'Second secret.', { ...TO, mode: 'queue' });
+      await expect(runs.deleteSession('chat')).rejects.toMatchObject({ code: 'run_busy' });
+      await runs.deleteSession('chat', { cancel: true });
+      await afterPolls(store);
+      expect([await runs.list(), await runs.inbox('chat'), model.requests.length]).toEqual([[], [], 1]);
+      expect(await dump()).not.toMatch(/(First|Second) secret/);
+    });
+
+    test('creating one run id from several places at once makes one run', async () => {
+      const { open } = await database();
+      const create = () => serviceOn(open()).runs.create('support', 'Hi.', { runId: 'once' });
+      expect(await Promise.all([create(), create(), create()])).toMatchObject(Array(3).fill({ runId: 'once' }));
+      expect(await open().readInbox('run:once', [])).toHaveLength(1);
+    });
+  });
+
+  test('a message with huge labels is refused, and not saved', async () => {
+    const { runs } = serviceOn();
+    const metadata = { tenant: 'x'.repeat(100_001) };
+    await expect(runs.send('chat', 'Hi.', { ...TO, metadata })).rejects.toMatchObject({ code: 'limit_exceeded' });
+    expect(await runs.inbox('chat')).toEqual([]);
+  });
+});

@@ -142,3 +142,18 @@ test('a paused workflow holds no memory and no timer, even while its result is k
   const { stdout } = await promisify(execFile)(process.execPath, flags, { cwd: import.meta.dirname });
   expect(stdout).toBe('interrupted undefined\n');
 });
+
+test('a wait that nothing awaits yet does not pause the run at a plain await', async () => {
+  const email = vi.fn();
+  const claim = flowOf(async (flow) => {
+    const reply = flow.waitFor('reply');
+    await delay(30);
+    await flow.step('email', email);
+    return reply;
+  });
+  const runner = stored();
+  const { runId, waits } = await runner.run(claim, {});
+  expect([waits, email.mock.calls.length]).toEqual([[{ key: 'reply' }], 1]);
+  await runner.runs.signal(runId, 'reply', 'Yes.');
+  expect([(await runner.resume(claim, runId)).finalOutput, email.mock.calls.length]).toEqual(['Yes.', 1]);
+});

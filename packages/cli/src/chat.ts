@@ -1,6 +1,7 @@
 import { Readable, Writable } from 'node:stream';
 import { type Agent, memoryStore, Runner, type RunOptions, TurnloopError } from 'turnloop';
-import { checkAgent, checkOptions, isObject, type OptionsFor, rule, RUN_RULES } from 'turnloop/internal';
+import type { OptionsFor } from 'turnloop/core';
+import { checkAgent, checkOptions, isObject, rule, RUN_RULES } from 'turnloop/internal';
 import { Conversation } from './terminal/conversation.ts';
 import { Printer } from './terminal/printer.ts';
 import { isCommand, Prompter } from './terminal/prompter.ts';

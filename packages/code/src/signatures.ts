@@ -1,6 +1,6 @@
 // Shows tools to the model as TypeScript, made from their JSON Schemas.
-import type { LocalTool } from 'turnloop/core';
-import { isObject, type JsonObject, refTarget } from 'turnloop/internal';
+import type { JsonObject, LocalTool } from 'turnloop/core';
+import { isObject, refTarget } from 'turnloop/internal';
 
 /** What a type cannot say, and a caller must still know. */
 const CONSTRAINTS = [

@@ -2,16 +2,14 @@
 export { checkAgent } from './agent/agent.ts';
 export { SUMMARY_INSTRUCTIONS } from './engine/turn/compaction.ts';
 export { hasExpired } from './journal/decisions.ts';
-export type { EntryOf, SessionBase } from './journal/entries.ts';
+export type { EntryOf } from './journal/entries.ts';
 export { eventsOf } from './journal/events.ts';
 export { apply, applySaved, fold, threadOf } from './journal/fold.ts';
 export { baseAfter } from './journal/snapshot.ts';
 export {
   type Call,
   callsOf,
-  childOf,
   pendingOf,
-  questionOf,
   type RunView,
   savedOutputOf,
   standingDecision,
@@ -20,10 +18,10 @@ export {
   type Thread,
 } from './journal/view.ts';
 export { classifyError, type FailedReply, retryAfterMs } from './model/failures.ts';
-export { FUNCTIONS_ONLY, NATIVE_FEATURES } from './model/model.ts';
-export { type AttemptResult, attemptRun } from './runner/attempt.ts';
-export { agentNamed, type RunnerCore, withTeams } from './runner/core.ts';
-export { type OptionsFor, RUN_RULES } from './runner/options.ts';
+export { NATIVE_FEATURES } from './model/model.ts';
+export { attemptRun } from './runner/attempt.ts';
+export { agentNamed, withTeams } from './runner/core.ts';
+export { RUN_RULES } from './runner/options.ts';
 export { dispatch, sendMessage } from './runner/posting.ts';
 export { DEFAULT_MAX_ATTEMPTS, INFRASTRUCTURE_FAILURES, isTransient, retryDelayMs } from './runner/retries.ts';
 export { coreOf } from './runner/runner.ts';
@@ -31,7 +29,6 @@ export { checkSchedules, scheduledRunId } from './runner/schedules.ts';
 export { createRun } from './runner/start.ts';
 export { refTarget } from './schema/nodes.ts';
 export { isPattern } from './schema/plain.ts';
-export { needStore } from './store/open.ts';
 export { packEntry, unpackEntry } from './store/payloads.ts';
 export { inStore, isServiceStore, needServiceStore } from './store/store.ts';
 export { publicSummary, storedSummaryOf, summaryOf } from './store/summary.ts';
@@ -46,7 +43,7 @@ export {
 } from './tools/tool.ts';
 export { onAbort } from './util/abort.ts';
 export { configError, messageOf } from './util/errors.ts';
-export { digest, isObject, type JsonObject, type MaybePromise } from './util/json.ts';
+export { digest, isObject } from './util/json.ts';
 export { LIMITS } from './util/limits.ts';
 export { checkOptions, is, rule, type Rule, type Rules } from './util/options.ts';
 export { parseExactJson } from './util/parse-json.ts';

@@ -1,7 +1,7 @@
 // Requests, responses and messages as OpenTelemetry's GenAI conventions name them.
 import type { Attributes } from '@opentelemetry/api';
-import type { ContentPart, Item, Model, ModelRequest, ModelResponse, TokenUsage } from 'turnloop/core';
-import { argumentsOf, isCall, isCallOutput, isFromModel, isMessage, type JsonObject } from 'turnloop/internal';
+import type { ContentPart, Item, JsonObject, Model, ModelRequest, ModelResponse, TokenUsage } from 'turnloop/core';
+import { argumentsOf, isCall, isCallOutput, isFromModel, isMessage } from 'turnloop/internal';
 import { kindOf, pairId, qualifiedName, textOf } from 'turnloop/internal';
 
 /** In characters. Every request holds the whole history, so without a bound a trace would grow quadratically. */

@@ -2,14 +2,20 @@ import { setMaxListeners } from 'node:events';
 import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { NativeConnection } from '@temporalio/worker';
-import { Agent, type AnyAgent, type Interruption, type Runner, type RunSummary } from 'turnloop/core';
+import {
+  Agent,
+  type AnyAgent,
+  type Interruption,
+  type MaybePromise,
+  type Runner,
+  type RunSummary,
+} from 'turnloop/core';
 import {
   checkOptions,
   configError,
   DEFAULT_MAX_ATTEMPTS,
   importPeer,
   is,
-  type MaybePromise,
   messageOf,
   rule,
   type Rules,

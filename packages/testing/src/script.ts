@@ -1,6 +1,6 @@
 // A script says what the model does on each turn. The scripted model and the mock server play the same scripts.
-import type { Item, TokenUsage, ToolDefinition } from 'turnloop/core';
-import { assistantMessage, configError, type MaybePromise } from 'turnloop/internal';
+import type { Item, MaybePromise, TokenUsage, ToolDefinition } from 'turnloop/core';
+import { assistantMessage, configError } from 'turnloop/internal';
 
 /** What a script can see of a request. */
 export interface ScriptRequest {

@@ -1,5 +1,4 @@
-import type { Item } from 'turnloop/core';
-import type { JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject } from 'turnloop/core';
 import type { Played, ScriptRequest } from '../script.ts';
 
 /** What the server remembers for one WebSocket: its last response, even one that is not stored. */

@@ -1,5 +1,5 @@
 // Responses that were asked for with `background: true`. They outlive their connection, and can be fetched or cancelled.
-import type { JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
 import type { Played } from '../script.ts';
 import type { Accepted } from './api.ts';
 import { refuse } from './refusal.ts';

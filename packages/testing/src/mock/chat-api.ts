@@ -1,5 +1,5 @@
-import type { ContentPart, Item } from 'turnloop/core';
-import { isMessage, type JsonObject, textOf } from 'turnloop/internal';
+import type { ContentPart, Item, JsonObject } from 'turnloop/core';
+import { isMessage, textOf } from 'turnloop/internal';
 import { deltasOf, type Played, type ScriptRequest } from '../script.ts';
 import type { Accepted, MockApi } from './api.ts';
 import { type ChatCall, type ChatMessage, type ChatTool, checkChatRequest } from './chat-rules.ts';

@@ -1,5 +1,6 @@
 // What Chat Completions servers refuse. These rules are written apart from the adapter, so that they can catch it out.
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { checkChatModel } from './model-rules.ts';
 import { checkName, refuse } from './refusal.ts';
 import { checkSchema } from './schema-rules.ts';

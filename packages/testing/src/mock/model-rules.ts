@@ -1,6 +1,6 @@
 // What particular models refuse, told by their names. The wording is the provider's, as its users have quoted it.
-import type { Item, ToolDefinition } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject, ToolDefinition } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import type { ChatMessage } from './chat-rules.ts';
 import { refuse } from './refusal.ts';
 

@@ -1,5 +1,5 @@
-import type { Item, ToolDefinition } from 'turnloop/core';
-import { isMessage, type JsonObject, textOf } from 'turnloop/internal';
+import type { Item, JsonObject, ToolDefinition } from 'turnloop/core';
+import { isMessage, textOf } from 'turnloop/internal';
 import { deltasOf, type Played } from '../script.ts';
 import type { Accepted, MockApi, SocketMemory } from './api.ts';
 import { refuse } from './refusal.ts';

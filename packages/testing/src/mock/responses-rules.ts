@@ -1,6 +1,6 @@
 // What the Responses API refuses. These rules are written apart from the runtime's own, so that they can catch it out.
-import type { Item, ToolDefinition } from 'turnloop/core';
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { Item, JsonObject, ToolDefinition } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { checkResponsesModel } from './model-rules.ts';
 import { checkName, refuse } from './refusal.ts';
 import { checkSchema } from './schema-rules.ts';

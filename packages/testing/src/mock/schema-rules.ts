@@ -1,4 +1,5 @@
-import { isObject, type JsonObject } from 'turnloop/internal';
+import type { JsonObject } from 'turnloop/core';
+import { isObject } from 'turnloop/internal';
 import { refuse } from './refusal.ts';
 
 const REFUSED = [

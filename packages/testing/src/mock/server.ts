@@ -3,8 +3,8 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import type { Item, ToolDefinition } from 'turnloop/core';
-import { type JsonObject, messageOf } from 'turnloop/internal';
+import type { Item, JsonObject, ToolDefinition } from 'turnloop/core';
+import { messageOf } from 'turnloop/internal';
 import { createPlayer, type Played, type Script } from '../script.ts';
 import { type Accepted, errorOf, type MockApi, type WireError } from './api.ts';
 import { BackgroundJobs } from './background.ts';

@@ -1,9 +1,9 @@
 // What the agent's code did in a run, as named steps. Ids, times, retries, crashes and resumes leave no mark in it,
 // so a recording and its replay have the same outline.
-import type { ApprovalAnswer, Entry, Item, ModelResponse } from 'turnloop/core';
+import type { ApprovalAnswer, Entry, Item, ModelResponse, SessionBase } from 'turnloop/core';
 import { apply, argumentsOf, type Call, type EntryOf, fold, isMessage, kindOf } from 'turnloop/internal';
 import { qualifiedName, type RunView, SUMMARY_HEADING, textOf, type Thread, threadOf } from 'turnloop/internal';
-import { callsOf, pendingOf, type SessionBase, stepNameOf } from 'turnloop/internal';
+import { callsOf, pendingOf, stepNameOf } from 'turnloop/internal';
 import { describeResult, resultOf } from './results.ts';
 
 export interface Step {

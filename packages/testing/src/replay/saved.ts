@@ -1,7 +1,7 @@
 // Where a replay or a fork finds its journals, and how it puts one in a store.
-import { type Entry, Runner, RunState, type RunStore, TurnloopError } from 'turnloop/core';
+import { type Entry, Runner, RunState, type RunStore, type SessionBase, TurnloopError } from 'turnloop/core';
 import { baseAfter, configError, type EntryOf, fold, isObject, rule, type Rule } from 'turnloop/internal';
-import { type SessionBase, storedSummaryOf } from 'turnloop/internal';
+import { storedSummaryOf } from 'turnloop/internal';
 
 /** A string is a run's id when there is a store, and otherwise the text of a state. It is never guessed at. */
 export type SavedRun = RunState | string;
