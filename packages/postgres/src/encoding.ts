@@ -30,6 +30,6 @@ export const leaseValues = ({ key, owner, ms }: Lease): unknown[] => [
   `${ms} milliseconds`,
 ];
 
-/** The SQL that calls a function with these values. */
-export const callOf = (name: string, values: unknown[]): string =>
-  `${name}(${values.map((_, index) => `$${index + 1}`).join(', ')})`;
+/** The SQL that calls a function with these values, in a statement that has `before` other values first. */
+export const callOf = (name: string, values: unknown[], before: number = 0): string =>
+  `${name}(${values.map((_, index) => `$${before + index + 1}`).join(', ')})`;

@@ -2,11 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { Batch, Entry, Lease, LeaseStatus } from 'turnloop/core';
 import { packEntry, unpackEntry } from 'turnloop/internal';
 import type { Database } from './database.ts';
-import { callOf, escaped, hashOf, labelsOf, leaseValues, restingStates, sha256 } from './encoding.ts';
+import { escaped, hashOf, labelsOf, leaseValues, restingStates, sha256 } from './encoding.ts';
+import type { GroupedCalls } from './grouping.ts';
 import { encodeInboxChange } from './inbox.ts';
 
 /** About how much of a journal one statement reads. */
 const PAGE_BYTES = 8_000_000;
+
+const MAX_GROUPED_LENGTH = 50_000;
 
 /** Gives UUIDs that share a random start and count up, so that the database can tell which of two came later. */
 export function batchIds(): () => string {
@@ -25,7 +28,12 @@ export async function readSnapshot(db: Database, session: string): Promise<strin
   return row?.body.startsWith('"') ? (JSON.parse(row.body) as string) : row?.body;
 }
 
-export async function append(db: Database, lease: Lease, batch: Batch, batchId: string): Promise<LeaseStatus> {
+export async function append(
+  appends: GroupedCalls<LeaseStatus>,
+  lease: Lease,
+  batch: Batch,
+  batchId: string,
+): Promise<LeaseStatus> {
   const { position, summary, inbox, snapshot, release = false } = batch;
   const entries = batch.entries.map((entry) => packEntry(entry, sha256));
   const start = batch.start && packEntry(batch.start, sha256);
@@ -36,13 +44,14 @@ export async function append(db: Database, lease: Lease, batch: Batch, batchId: 
     ...[...waitKeys].map((key) => hashOf(key)),
     ...restingStates(summary, isPending).flatMap((state) => labelsOf(summary.metadata, state)),
   ];
+  const bodies = entries.map((entry) => entry.body).join('\n');
   const isFirst = position === 0;
   const values = [
     ...leaseValues(lease),
     batchId,
     position,
     entries.length,
-    entries.map((entry) => entry.body).join('\n'),
+    bodies,
     escaped(summary.runId),
     escaped(summary.session),
     isFirst ? hashOf(summary.agent) : null,
@@ -61,9 +70,9 @@ export async function append(db: Database, lease: Lease, batch: Batch, batchId: 
     snapshot && encodeSnapshot(snapshot),
     release,
   ];
-  const sql = `SELECT ${callOf('turnloop_append_batch', values)} AS status`;
-  const [row] = await db.query<{ status: LeaseStatus }>(sql, values);
-  return row!.status;
+  // Payloads are shared between keys, and a large batch would keep small ones waiting.
+  const isSmall = payloads.size === 0 && bodies.length + (snapshot?.length ?? 0) < MAX_GROUPED_LENGTH;
+  return isSmall ? appends.withOthers(lease.key, values) : appends.alone(values);
 }
 
 interface PageRow {

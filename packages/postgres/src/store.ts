@@ -2,6 +2,7 @@ import type { LeaseStatus, RunStore } from 'turnloop/core';
 import { checkOptions, configError, is, isObject } from 'turnloop/internal';
 import { Database, type PostgresPool } from './database.ts';
 import { escaped, leaseValues } from './encoding.ts';
+import { GroupedCalls } from './grouping.ts';
 import { post, readInbox } from './inbox.ts';
 import { append, batchIds, read, readSnapshot } from './journal.ts';
 import { due, get, list } from './queries.ts';
@@ -41,6 +42,7 @@ export function postgresStore(urlOrPool: string | PostgresPool, options: Postgre
   const rules = { retryMs: is.integer(0), timeoutMs: is.integer(1, 2 ** 31 - 1) };
   const { retryMs = 30_000, timeoutMs = 30_000 } = checkOptions('postgresStore', options, rules);
   const db = new Database(checkSource(urlOrPool), retryMs, timeoutMs);
+  const appends = new GroupedCalls<LeaseStatus>(db, 'turnloop_append_batch');
   const nextBatchId = batchIds();
 
   return {
@@ -61,7 +63,7 @@ export function postgresStore(urlOrPool: string | PostgresPool, options: Postgre
       const sql = 'DELETE FROM turnloop_leases WHERE key = $1 AND owner = $2';
       await db.query(sql, [escaped(key), escaped(owner)], RELEASE_RETRY_MS);
     },
-    append: (lease, batch) => append(db, lease, batch, nextBatchId()),
+    append: (lease, batch) => append(appends, lease, batch, nextBatchId()),
     read: (runId, from = 0) => read(db, runId, from),
     list: (query) => list(db, query),
     async requestCancel(runId) {

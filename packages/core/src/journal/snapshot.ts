@@ -35,9 +35,10 @@ const CHECKSUM_LENGTH = 8;
 
 /** It takes four bytes at a time, since every message of a session pays for it twice. */
 function checksum(text: string): string {
-  const { buffer, length } = new TextEncoder().encode(`${text}   `);
-  const words = new Int32Array(buffer, 0, length >> 2);
-  let sum = length;
+  const bytes = new Uint8Array(text.length * 3 + 3);
+  const { written } = new TextEncoder().encodeInto(text, bytes);
+  const words = new Int32Array(bytes.buffer, 0, (written + 3) >> 2);
+  let sum = written;
   for (let at = 0; at < words.length; at++) sum = Math.imul(((sum << 13) | (sum >>> 19)) ^ words[at]!, 0x5bd1e995);
   return (sum >>> 0).toString(16).padStart(CHECKSUM_LENGTH, '0');
 }

@@ -42,15 +42,22 @@ export class BackgroundResponse {
       // It is awaited when the reply has been read, and must not count as unhandled before then.
       this.#saving?.catch(() => {});
     };
-    return this.#settle(async () => {
-      const response = await send().catch((error: unknown) => {
-        if (!this.#id || !(error instanceof ProviderError) || this.#reader.hasFailed) throw error;
-        if (this.#endpoint.options.maxRetries === 0) throw whileFetching(error, true);
-      });
-      if (response && (!this.#id || !isRunning(response))) return response;
-      await this.#saving;
-      return this.#follow(!response && this.#reader.lastEvent !== undefined);
-    });
+    // Most responses are not in the background, and need none of what follows.
+    return send().then(
+      (response) => (this.#id ? this.#settle(() => this.#goOn(response)) : response),
+      (error: unknown) =>
+        this.#settle(() => {
+          if (!this.#id || !(error instanceof ProviderError) || this.#reader.hasFailed) throw error;
+          if (this.#endpoint.options.maxRetries === 0) throw whileFetching(error, true);
+          return this.#goOn(undefined);
+        }),
+    );
+  }
+
+  async #goOn(response: ModelResponse | undefined): Promise<ModelResponse> {
+    if (response && !isRunning(response)) return response;
+    await this.#saving;
+    return this.#follow(!response && this.#reader.lastEvent !== undefined);
   }
 
   /** Follows a response that an earlier attempt started. */

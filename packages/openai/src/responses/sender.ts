@@ -45,14 +45,11 @@ class ResponsesSender implements Sender {
     return settings.store !== false || (this.#connection.sockets?.holds(responseId) ?? false);
   }
 
-  async send(request: ModelRequest): Promise<ModelResponse> {
-    for (;;) {
-      try {
-        return await this.#sendOnce(request);
-      } catch (error) {
-        if (!this.#requests.repair(request, error)) throw error;
-      }
-    }
+  send(request: ModelRequest): Promise<ModelResponse> {
+    return this.#sendOnce(request).catch((error: unknown) => {
+      if (this.#requests.repair(request, error)) return this.send(request);
+      throw error;
+    });
   }
 
   #reader(request: ModelRequest): ResponsesReader {
