@@ -10,9 +10,11 @@ describe.skipIf(!hasPostgres)('runs that append at the same moment', () => {
     const url = await server.createDatabase();
     const pool = new pg.Pool({ connectionString: url });
     onTestFinished(() => pool.end());
-    const store = open(pool);
+    const send = (config) => pool.query(config);
+    const query = vi.fn(send);
+    const store = open({ totalCount: 0, query, on() {}, off() {}, end: () => pool.end() });
     const all = await Promise.all(Array.from({ length: count }, (_, at) => writer(store, `run-${at}`)));
-    return { url, store, all, query: vi.spyOn(pool, 'query') };
+    return { url, store, all, query, send };
   }
 
   test('share a statement, and each gets its own answer', async () => {
@@ -36,10 +38,9 @@ describe.skipIf(!hasPostgres)('runs that append at the same moment', () => {
   });
 
   test('are saved once when their answer is lost', async () => {
-    const { store, all, query } = await writers(3);
-    const send = pg.Pool.prototype.query;
-    query.mockImplementationOnce(async function (config) {
-      await send.call(this, config);
+    const { store, all, query, send } = await writers(3);
+    query.mockImplementationOnce(async (config) => {
+      await send(config);
       throw new Error('Connection terminated unexpectedly');
     });
     expect(await Promise.all(all.map((it) => it.append(0, note('a'))))).toEqual(['held', 'held', 'held']);
