@@ -6,6 +6,5 @@ const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
 
 if (existsSync('node_modules/typescript')) {
   run('tsc -b');
-  run('node packages/core/build.mjs');
-  run('node packages/cli/build.mjs');
+  for (const name of ['core', 'openai', 'cli']) run(`node packages/${name}/build.mjs`);
 } else run('node scripts/run.mjs');

@@ -96,8 +96,7 @@ export class WireHistory {
       return;
     }
     const isReply = isFromModel(item);
-    if (isReply && startsWithUser && this.lastReply < 0 && this.items.every(isSystem))
-      this.items.push(OPENING);
+    if (isReply && startsWithUser && this.lastReply < 0 && this.items.every(isSystem)) this.items.push(OPENING);
     const at = this.items.push(this.tools?.encode(item) ?? item) - 1;
     if (isReply) this.lastReply = at;
     else if (media && hasMedia(item))

@@ -76,7 +76,8 @@ function isAcknowledged(items: readonly Item[], index: number): boolean {
 
 function refusedFields(item: Item, items: readonly Item[], index: number): string[] {
   const fields: string[] = [];
-  for (const field in item) if (NEVER_SENT.has(field) || (item[field] === null && NEVER_NULL.has(field))) fields.push(field);
+  for (const field in item)
+    if (NEVER_SENT.has(field) || (item[field] === null && NEVER_NULL.has(field))) fields.push(field);
   if (item.type === 'image_generation_call') fields.push('action');
   if (item.type === 'computer_call') {
     fields.push(Array.isArray(item.actions) && item.actions.length > 0 ? 'action' : 'actions');
