@@ -1,12 +1,13 @@
 // What has been posted for a run and is not in its journal yet: messages, signals and decisions.
 import type { Decision, Item, Post, RunStore, RunSummary } from 'turnloop/core';
+import { leaseKeyOf } from 'turnloop/internal';
 import { contentOf } from './timeline/content.ts';
 import { field } from './timeline/question.ts';
 import type { Step } from './timeline/step.ts';
 
 /** Read them before the journal: a post that moves into it meanwhile is then seen in one of the two. */
 export async function postsFor(store: RunStore, { runId, session }: RunSummary): Promise<Post[]> {
-  const posts = await store.readInbox?.(session === undefined ? `run:${runId}` : `session:${session}`, []);
+  const posts = await store.readInbox?.(leaseKeyOf({ runId, session }), []);
   return (posts ?? []).filter((post) => (post.runId ?? runId) === runId);
 }
 

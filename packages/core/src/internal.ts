@@ -30,7 +30,7 @@ export { createRun } from './runner/start.ts';
 export { refTarget } from './schema/nodes.ts';
 export { isPattern } from './schema/plain.ts';
 export { packEntry, unpackEntry } from './store/payloads.ts';
-export { inStore, isServiceStore, needServiceStore } from './store/store.ts';
+export { inStore, isServiceStore, leaseKeyOf, needServiceStore } from './store/store.ts';
 export { publicSummary, storedSummaryOf, summaryOf } from './store/summary.ts';
 export { inNamespace } from './tools/namespace.ts';
 export {
@@ -42,7 +42,7 @@ export {
   TOOL_RULES,
 } from './tools/tool.ts';
 export { onAbort } from './util/abort.ts';
-export { configError, messageOf } from './util/errors.ts';
+export { configError, hasCode, messageOf } from './util/errors.ts';
 export { digest, isObject } from './util/json.ts';
 export { LIMITS } from './util/limits.ts';
 export { checkOptions, is, rule, type Rule, type Rules } from './util/options.ts';

@@ -13,6 +13,7 @@ import {
   coreOf,
   createRun,
   fold,
+  hasCode,
   INFRASTRUCTURE_FAILURES,
   inStore,
   isTransient,
@@ -38,8 +39,6 @@ export interface Work {
 const MAX_TIMER_MS = 365 * 86_400_000;
 /** Version 0.1 did not save whether a provider's error was transient. */
 const PROVIDER_FAILURES: readonly ErrorCode[] = ['provider_error', 'response_failed'];
-
-const hasCode = (error: unknown, code: ErrorCode): boolean => error instanceof TurnloopError && error.code === code;
 
 export function createActivities(sdk: typeof ActivitySdk, work: Work): Activities {
   const { runner, agents, context, onInterruption, maxAttempts, drain } = work;

@@ -19,8 +19,9 @@ import {
   dispatch,
   inStore,
   is,
-  isServiceStore,
   isObject,
+  isServiceStore,
+  leaseKeyOf,
   publicSummary,
   rule,
   type Rule,
@@ -103,7 +104,7 @@ async function whenFree<T>(work: () => Promise<T>): Promise<T> {
 async function untilDecisionsAreRead(runner: Runner, { runId, session }: RunSummary): Promise<void> {
   const store = coreOf(runner).storage.store!;
   if (!isServiceStore(store)) return;
-  const key = session === undefined ? `run:${runId}` : `session:${session}`;
+  const key = leaseKeyOf({ runId, session });
   const others: string[] = [];
   for (const deadline = performance.now() + BUSY_WAIT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
     const posts = await inStore(() => store.readInbox(key, others));

@@ -25,11 +25,6 @@ interface LastEntry {
   keepLease: boolean;
 }
 
-const mayHoldPayload = (items: readonly Item[]): boolean => {
-  const { output } = items[0]!;
-  return (items.length === 1 && typeof output === 'string' ? output.length : textLength(items)) >= PAYLOAD_LENGTH;
-};
-
 /** A second `run_cancelled` has no `undecided`, and only adds who asked. */
 const isEnding = (entry: Entry): boolean =>
   entry.type === 'run_cancelled'
@@ -93,11 +88,11 @@ export class Journal {
     const entry = body as Entry;
     entry.at ??= Date.now();
     if (thread !== undefined) entry.thread = thread;
-    if (entry.type === 'call_finished' && mayHoldPayload(entry.items))
+    if (entry.type === 'call_finished' && textLength(entry.items) >= PAYLOAD_LENGTH)
       entry.items = mapStrings(entry.items, (text) => this.#shared(text));
     apply(this.view, entry);
     this.#entries.push(entry);
-    if (this.inbox) this.#usePosts(entry);
+    this.#usePosts(entry);
     if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(copyJson(event));
     if (entry.type === 'decided') this.onDecision?.(entry.decision);
   }

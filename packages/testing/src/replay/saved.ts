@@ -1,6 +1,6 @@
 // Where a replay or a fork finds its journals, and how it puts one in a store.
 import { type Entry, Runner, RunState, type RunStore, type SessionBase, TurnloopError } from 'turnloop/core';
-import { baseAfter, configError, type EntryOf, fold, isObject, rule, type Rule } from 'turnloop/internal';
+import { baseAfter, configError, type EntryOf, fold, isObject, leaseKeyOf, rule, type Rule } from 'turnloop/internal';
 import { storedSummaryOf } from 'turnloop/internal';
 
 /** A string is a run's id when there is a store, and otherwise the text of a state. It is never guessed at. */
@@ -56,7 +56,7 @@ export function startOfCopy(entries: Entries): EntryOf<'run_started'> {
 
 export async function saveNew(store: RunStore, entries: Entries): Promise<void> {
   const summary = storedSummaryOf(fold(entries));
-  const key = summary.session === undefined ? `run:${summary.runId}` : `session:${summary.session}`;
+  const key = leaseKeyOf(summary);
   const lease = { key, owner: crypto.randomUUID(), ms: 60_000 };
   try {
     if ((await store.acquire(lease)) && (await store.append(lease, { position: 0, entries, summary })) !== 'lost')

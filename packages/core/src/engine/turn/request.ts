@@ -2,7 +2,6 @@
 import { ProviderError } from '../../model/errors.ts';
 import { mayTryNextModel } from '../../model/failures.ts';
 import type { Model, ModelRequest, ModelResponse } from '../../model/model.ts';
-import { untilAborted } from '../../util/abort.ts';
 import { configError } from '../../util/errors.ts';
 import { copyOf, isTooDeep } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
@@ -84,14 +83,7 @@ async function attempt(frame: Frame, model: Model, plan: RequestPlan, signal: Ab
     if (signal.aborted && !request.pending?.id) frame.record({ type: 'request_refused' });
   }
   frame.notify('model_start', { model: model.name });
-  let response: ModelResponse;
-  try {
-    frame.signal.throwIfAborted();
-    response = await untilAborted(Promise.resolve(throughMiddleware(frame, model)(request)), frame.signal);
-  } catch (error) {
-    frame.signal.throwIfAborted();
-    throw frame.failureOf(`The model "${model.name}"`, error);
-  }
+  const response = await frame.callUser(`The model "${model.name}"`, () => throughMiddleware(frame, model)(request));
   signal.throwIfAborted();
   const items =
     Array.isArray(response?.items) && !isTooDeep(response.items, LIMITS.jsonDepth * 2)
