@@ -8,7 +8,10 @@ import { available } from './shared.ts';
 const temporal = findProgram('temporal');
 export const hasTemporal = available("Temporal's CLI (temporal)", temporal !== undefined);
 
-export async function startTemporal() {
+/** A port that was free may be taken before the server binds it, by a test that starts its own at the same time. */
+export const startTemporal = () => startOnce().catch(startOnce);
+
+async function startOnce() {
   const port = await freePort();
   const address = `127.0.0.1:${port}`;
   const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)];
