@@ -56,3 +56,18 @@ test('the fold has no clock, chance or I/O', () => {
   expect(ofTheFold).toHaveLength(6);
   expect(ofTheFold.filter((file) => /\b(Date\.now|Math\.random|crypto\.|await )/.test(sourceOf(file)))).toEqual([]);
 });
+
+// V8 puts such a function straight into the old generation, where it keeps all of its run until a full collection.
+test('no code that every run passes through assigns a function literal to a property', () => {
+  const found = [];
+  for (const file of files.filter((it) => /^(engine|journal|runner|store)\//.test(it))) {
+    const visit = (node) => {
+      const isAssigned = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+      if (isAssigned && ts.isPropertyAccessExpression(node.left) && ts.isFunctionLike(node.right))
+        found.push(`${file}: ${node.left.name.text}`);
+      ts.forEachChild(node, visit);
+    };
+    visit(ts.createSourceFile(file, sourceOf(file), ts.ScriptTarget.Latest));
+  }
+  expect(found).toEqual([]);
+});

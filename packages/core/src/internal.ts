@@ -42,6 +42,7 @@ export {
   TOOL_RULES,
 } from './tools/tool.ts';
 export { onAbort } from './util/abort.ts';
+export { Attached } from './util/attached.ts';
 export { configError, hasCode, messageOf } from './util/errors.ts';
 export { digest, isObject } from './util/json.ts';
 export { LIMITS } from './util/limits.ts';

@@ -49,15 +49,20 @@ class Reader<T> implements AsyncIterableIterator<T> {
   }
 
   next(): Promise<IteratorResult<T>> {
-    if (this.#head < this.#queue.length) {
-      const value = this.#queue[this.#head++]!;
-      if (this.#head * 2 >= this.#queue.length && this.#head >= HIGH_WATER) {
-        this.#queue = this.#queue.slice(this.#head);
-        this.#head = 0;
-      }
-      if (this.#head === this.#queue.length) this.#channel.caughtUp();
-      return Promise.resolve({ value, done: false });
-    }
+    if (this.#head === this.#queue.length) return this.#nextToCome();
+    const value = this.#queue[this.#head++]!;
+    if (this.#head === this.#queue.length || (this.#head >= HIGH_WATER && this.#head * 2 >= this.#queue.length))
+      this.#dropRead();
+    return Promise.resolve({ value, done: false });
+  }
+
+  #dropRead(): void {
+    this.#queue = this.#queue.slice(this.#head);
+    this.#head = 0;
+    if (this.#queue.length === 0) this.#channel.caughtUp();
+  }
+
+  #nextToCome(): Promise<IteratorResult<T>> {
     const ending = this.#ending;
     if (!ending) return new Promise<void>((resolve) => this.#waiting.push(resolve)).then(() => this.next());
     this.#ending = {};
@@ -81,9 +86,8 @@ class Reader<T> implements AsyncIterableIterator<T> {
 
 /** Carries a run's events to its readers. Each reader holds only what it selects, and the slowest sets the pace. */
 export class Channel {
-  /** Called when the last reader leaves early. */
-  onAbandoned: (() => Promise<unknown>) | undefined;
-  readonly #readers = new Set<Reader<unknown>>();
+  #onAbandoned: (() => Promise<unknown>) | undefined;
+  #readers: readonly Reader<unknown>[] = [];
   /** Events from before the first reader. */
   #backlog: RunStreamEvent[] | 'taken' | 'overflowed' = [];
   #ending: Ending | undefined;
@@ -107,7 +111,7 @@ export class Channel {
     for (const event of backlog) reader.push(event);
     if (backlog.length > 0) this.#backlog = 'taken';
     if (this.#ending) reader.end(this.#ending);
-    this.#readers.add(reader);
+    this.#readers = [...this.#readers, reader];
     this.caughtUp();
     return reader;
   }
@@ -120,14 +124,14 @@ export class Channel {
 
   push(event: RunStreamEvent): void {
     if (this.#ending) return;
-    if (this.#readers.size > 0) this.#backlog = 'taken';
+    if (this.#readers.length > 0) this.#backlog = 'taken';
     else if (Array.isArray(this.#backlog) && this.#backlog.push(event) > LIMITS.unreadEvents)
       this.#backlog = 'overflowed';
-    for (const reader of this.#readers) reader.push(event);
+    for (let at = 0; at < this.#readers.length; at++) this.#readers[at]!.push(event);
   }
 
   #isBehind(): boolean {
-    for (const reader of this.#readers) if (reader.isBehind) return true;
+    if (this.#readers.some((reader) => reader.isBehind)) return true;
     return !this.#mayGoUnread && !this.#ending && Array.isArray(this.#backlog) && this.#backlog.length >= HIGH_WATER;
   }
 
@@ -145,10 +149,15 @@ export class Channel {
     this.#paused = undefined;
   }
 
+  /** `callback` is awaited when the last reader leaves early. */
+  whenAbandoned(callback: () => Promise<unknown>): void {
+    this.#onAbandoned = callback;
+  }
+
   async leave(reader: Reader<unknown>): Promise<void> {
-    this.#readers.delete(reader);
+    this.#readers = this.#readers.filter((other) => other !== reader);
     this.caughtUp();
-    if (this.#readers.size === 0) await this.onAbandoned?.();
+    if (this.#readers.length === 0) await this.#onAbandoned?.();
   }
 
   end(ending: Ending): void {

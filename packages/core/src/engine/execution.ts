@@ -2,7 +2,7 @@ import type { RunView } from '../journal/view.ts';
 import type { Model } from '../model/model.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Guardrail, InputGuardrail } from '../tools/guardrail.ts';
-import { onAbort, untilAborted, watched } from '../util/abort.ts';
+import { onAbort, untilAborted, WatchedController } from '../util/abort.ts';
 import { configError, TurnloopError } from '../util/errors.ts';
 import { Slots } from '../util/slots.ts';
 import { nextTask } from '../util/time.ts';
@@ -67,7 +67,7 @@ export class Execution {
   onLeftWaiting: (() => void) | undefined;
   /** Awaited when the session's earlier outcomes have been looked up, and some are still unknown. */
   onEarlierOutcomes: (() => Promise<void>) | undefined;
-  readonly #controller = new AbortController();
+  readonly #controller = new WatchedController();
   readonly #requests = new Set<AbortController>();
   #sleepers: (() => void)[] = [];
   #yieldedAt = performance.now();
@@ -81,7 +81,7 @@ export class Execution {
     this.host = host;
     this.options = options;
     this.channel = channel;
-    this.signal = watched(this.#controller.signal);
+    this.signal = this.#controller.signal;
     this.toolSlots = options.toolConcurrency ? new Slots(options.toolConcurrency) : undefined;
     this.inherited = new Set(journal.lease ? [] : Object.keys(this.view.calls));
     this.resumedFrom = journal.isNew ? undefined : `${journal.runId}:${this.view.length}:${this.view.updatedAt}`;

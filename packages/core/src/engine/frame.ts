@@ -23,6 +23,8 @@ export class Frame extends Scope {
   discovered!: Map<string, LocalTool>;
   /** The final output, when it was produced in this execution. */
   output: { value: unknown } | undefined;
+  /** The agent's instructions and tools are recorded, and cannot change. */
+  isConfigured = false;
   /** How often in a row the model has been shown a mistake in this execution. */
   corrections = 0;
   readonly #maxTurns: number | undefined;
@@ -56,6 +58,7 @@ export class Frame extends Scope {
     this.catalog = toolbox.fixed;
     this.discovered = new Map();
     this.corrections = 0;
+    this.isConfigured = false;
     this.#models = undefined;
   }
 

@@ -1,4 +1,3 @@
-import { EventEmitter } from 'eventemitter3';
 import type { CallStatus, Decision, Interruption } from '../journal/entries.ts';
 import type { RunWait } from '../journal/events.ts';
 import type { ProviderError } from '../model/errors.ts';
@@ -76,14 +75,22 @@ export const LIFECYCLE_NAMES: readonly LifecycleName[] = [
   'warning',
 ];
 
-export class Lifecycle extends EventEmitter<LifecycleName> {
+type Listener = (event: never) => unknown;
+
+export class Lifecycle {
+  /** A list is replaced, never changed, so a listener may add or remove others while it is told. */
+  readonly listeners: Partial<Record<LifecycleName, readonly Listener[]>> = {};
+
   /** Listeners only observe: one that throws is logged, and the run goes on. */
   observe<Name extends LifecycleName>(name: Name, listener: (event: LifecycleEvent<Name>) => unknown): () => void {
     const notify = async (event: LifecycleEvent<Name>): Promise<unknown> => listener(event);
     const guarded = (event: LifecycleEvent<Name>): void => {
       notify(event).catch((error: unknown) => console.error(`A turnloop listener for "${name}" failed:`, error));
     };
-    this.on<LifecycleName>(name, guarded);
-    return () => void this.off<LifecycleName>(name, guarded);
+    this.listeners[name] = [...(this.listeners[name] ?? []), guarded];
+    return () => {
+      const others = this.listeners[name]?.filter((it) => it !== guarded);
+      this.listeners[name] = others?.length ? others : undefined;
+    };
   }
 }

@@ -42,7 +42,7 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
       case 'model':
         if (script)
           frame.record({ type: 'script_started', inputWithDefaults: await script.withDefaults?.(thread.input) });
-        else if ((await prepareTurn(frame)) === 'paused') return 'paused';
+        else if ((hasNews(frame) ? await takeInNews(frame) : passGates(frame)) === 'paused') return 'paused';
         else await takeTurn(frame, host, headStarts);
         break;
       case 'tools':
@@ -75,10 +75,18 @@ function save({ run, thread }: Frame): Promise<unknown> | undefined {
   return run.journal.commit()?.then(() => run.yieldIfBusy()) ?? run.yieldIfBusy();
 }
 
-/** Takes in what the model has yet to be told, and passes the gates before a request. */
-async function prepareTurn(frame: Frame): Promise<Progress> {
+const mustStop = ({ run, isRoot }: Frame): boolean => run.isDraining || (run.view.isPreempted && !isRoot);
+
+const passGates = (frame: Frame): Progress => (mustStop(frame) ? 'paused' : passRequestGates(frame));
+
+/** Whether there may be something that the model has yet to be told. */
+const hasNews = ({ run, thread }: Frame): boolean =>
+  thread.held.length > 0 || run.journal.inbox !== undefined || run.view.earlier.length > 0;
+
+/** Takes that in, and passes the gates before a request. */
+async function takeInNews(frame: Frame): Promise<Progress> {
   const { thread, run } = frame;
-  if (run.isDraining || (run.view.isPreempted && !frame.isRoot)) return 'paused';
+  if (mustStop(frame)) return 'paused';
   if (frame.isRoot && hasMessages(frame, 'all')) await run.inboxSlot.use(() => admitMessages(frame, 'all'));
   if (frame.isRoot && run.view.earlier.length > 0 && !thread.pendingResponse) await settleEarlierOutcomes(frame);
   if (passRequestGates(frame) === 'paused') return 'paused';

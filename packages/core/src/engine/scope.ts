@@ -10,7 +10,7 @@ import { untilAborted } from '../util/abort.ts';
 import { messageOf, TurnloopError } from '../util/errors.ts';
 import { copyOf, isThenable, type MaybePromise, own, toJson } from '../util/json.ts';
 import type { Execution } from './execution.ts';
-import type { LifecycleName, LifecyclePayload } from './lifecycle.ts';
+import type { Lifecycle, LifecycleName, LifecyclePayload } from './lifecycle.ts';
 
 /** How long a stopped run waits for a tool to wind down, or for a result that would otherwise be lost. */
 export const GRACE_MS = 200;
@@ -23,6 +23,8 @@ export class Scope {
   readonly run: Execution;
   readonly thread: Thread;
   readonly signal: AbortSignal;
+  /** An event that costs something to make is made only if it has some. */
+  readonly listeners: Lifecycle['listeners'];
   ctx!: RunContext;
   origin!: EventOrigin;
   /** The first is outermost. */
@@ -32,6 +34,7 @@ export class Scope {
     this.run = run;
     this.thread = thread;
     this.signal = signal;
+    this.listeners = run.host.lifecycle.listeners;
   }
 
   toolContext(callId: string, toolName: string, signal: AbortSignal = this.signal): ToolContext {
@@ -62,15 +65,16 @@ export class Scope {
   }
 
   notify<Name extends LifecycleName>(name: Name, payload: LifecyclePayload<Name>): void {
-    const { lifecycle } = this.run.host;
-    if (lifecycle.listenerCount(name) === 0) return;
+    const listeners = this.listeners[name];
+    if (!listeners) return;
     const { runId, agent } = this.ctx;
-    lifecycle.emit<LifecycleName>(name, { runId, agent, parentCallId: this.thread.id, ...copyOf(payload) });
+    const event = { runId, agent, parentCallId: this.thread.id, ...copyOf(payload) };
+    for (const listener of listeners) listener(event as never);
   }
 
   /** Without a listener, each warning is printed once. */
   warn(message: string, error?: unknown): void {
-    if (this.run.host.lifecycle.listenerCount('warning') > 0) return this.notify('warning', { message, error });
+    if (this.listeners.warning) return this.notify('warning', { message, error });
     if (warned.size < MAX_WARNINGS && !warned.has(message) && warned.add(message))
       globalThis.console?.warn(`turnloop: ${message.replace(/\p{Cc}/gu, ' ')}`);
   }

@@ -1,9 +1,10 @@
 // The one durable step: save the intent, check the lease, make the effect. The pipeline then saves the outcome.
 import pTimeout from 'p-timeout';
+import type { Middleware } from '../agent/middleware.ts';
 import { childOf } from '../journal/view.ts';
 import { untilAborted } from '../util/abort.ts';
 import { ToolError } from '../util/errors.ts';
-import { copyOf } from '../util/json.ts';
+import { copyOf, type MaybePromise } from '../util/json.ts';
 import { sleep } from '../util/time.ts';
 import { withDefaults } from './calls/arguments.ts';
 import { claimOnce } from './calls/claims.ts';
@@ -21,18 +22,16 @@ const MAX_RETRY_MS = 10_000;
 export type Recheck = (from: Arguments, value: unknown) => Promise<{ args: Arguments; ask?: () => Promise<void> }>;
 
 /** Runs `effect` as soon as the store has just confirmed the lease, with nothing in between that could block. */
-async function underLease<T>({ scope, tool, ctx }: Job, effect: () => T): Promise<Awaited<T>> {
-  const { run } = scope;
-  const lease = sideEffectsOf(tool) === 'none' ? undefined : run.journal.lease;
-  for (let renewals = 0; !ctx.signal.aborted;) {
-    const pause = run.screening ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
-    if (pause) await pause;
-    else if (!lease || lease.isFresh(renewals)) break;
-    else await lease.confirm().then(() => renewals++);
-  }
-  ctx.signal.throwIfAborted();
+function underLease<T>(job: Job, effect: () => MaybePromise<T>, renewals: number = 0): MaybePromise<T> {
+  const { run } = job.scope;
+  job.ctx.signal.throwIfAborted();
+  const pause = run.screening ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
+  if (pause) return pause.then(() => underLease(job, effect, renewals));
+  const { lease } = run.journal;
+  if (lease && sideEffectsOf(job.tool) !== 'none' && !lease.isFresh(renewals))
+    return lease.confirm().then(() => underLease(job, effect, renewals + 1));
   run.hasRunTool = true;
-  return await effect();
+  return effect();
 }
 
 /** Saves a start and then runs `effect`. If the run stops or halts in between, the start is taken back. */
@@ -40,8 +39,8 @@ async function afterStart<T>(
   job: Job,
   args: Arguments,
   rewritten: true | undefined,
-  effect: () => T | typeof NOT_STARTED,
-): Promise<Awaited<T> | typeof NOT_STARTED> {
+  effect: () => MaybePromise<T> | typeof NOT_STARTED,
+): Promise<T | typeof NOT_STARTED> {
   const { scope, call, tool } = job;
   const sideEffects = sideEffectsOf(tool);
   if (sideEffects === 'unsafe') claimOnce(scope.run, call);
@@ -56,7 +55,7 @@ async function afterStart<T>(
   try {
     const saving = scope.run.journal.commit();
     if (saving) await saving;
-    return await underLease(job, () => {
+    return await underLease<T | typeof NOT_STARTED>(job, () => {
       const result = effect();
       hasBegun = result !== NOT_STARTED;
       return result;
@@ -82,20 +81,10 @@ export async function performStep(
     (sideEffectsOf(tool) === 'idempotent' && !tool.role && (await withDefaults(tool, call.item, given))) || given;
   scope.signal.throwIfAborted();
 
-  const effect = async (): Promise<Attempt> => {
-    scope.notify('tool_start', { ...toolEventOf(call), arguments: args.value });
-    let attempt = (headStart && (await headStart)) ?? (await invoke(job, args, recheck));
-    for (
-      let retry = 0;
-      retry < (tool.retries ?? 0) && (attempt.ended === 'threw' || attempt.ended === 'timed_out');
-      retry++
-    ) {
-      const delayMs = Math.min(FIRST_RETRY_MS * 2 ** retry, MAX_RETRY_MS);
-      if (!run.isHalted) await run.droppable(scope.signal, (signal) => sleep(delayMs, signal)).catch(() => {});
-      if (run.isHalted) return PAUSED_ATTEMPT;
-      attempt = await underLease(job, () => invoke(job, args, recheck));
-    }
-    return attempt;
+  const effect = (): Promise<Attempt> => {
+    if (scope.listeners.tool_start) scope.notify('tool_start', { ...toolEventOf(call), arguments: args.value });
+    const first = headStart?.then((early) => early ?? invoke(job, args, recheck)) ?? invoke(job, args, recheck);
+    return tool.retries ? withRetries(job, first, () => invoke(job, args, recheck)) : first;
   };
   // A nested agent that has begun goes on from its own entries.
   if (childOf(run.view, call)) return effect();
@@ -103,6 +92,18 @@ export async function performStep(
   if (run.isHalted || host.passGate?.(call) === 'paused') return PAUSED_ATTEMPT;
   const attempt = await afterStart(job, args, call.rewritten, () => (run.isHalted ? NOT_STARTED : effect()));
   return attempt === NOT_STARTED ? PAUSED_ATTEMPT : attempt;
+}
+
+async function withRetries(job: Job, first: Promise<Attempt>, again: () => Promise<Attempt>): Promise<Attempt> {
+  const { run, signal } = job.scope;
+  let attempt = await first;
+  for (let retry = 0; retry < job.tool.retries! && ['threw', 'timed_out'].includes(attempt.ended); retry++) {
+    const delayMs = Math.min(FIRST_RETRY_MS * 2 ** retry, MAX_RETRY_MS);
+    if (!run.isHalted) await run.droppable(signal, (itsOwn) => sleep(delayMs, itsOwn)).catch(() => {});
+    if (run.isHalted) return PAUSED_ATTEMPT;
+    attempt = await underLease(job, again);
+  }
+  return attempt;
 }
 
 /**
@@ -164,6 +165,16 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
 
 const UNCHANGED: unique symbol = Symbol('unchanged');
 
+const wrapsTools = ({ tool }: Middleware): boolean => tool !== undefined;
+
+async function attemptOf(execute: () => unknown): Promise<Attempt> {
+  try {
+    return { ended: 'returned', value: await execute() };
+  } catch (error) {
+    return { ended: 'threw', error };
+  }
+}
+
 /** One attempt, which settles whether or not the tool heeds its signal. Throws only when the run stopped without a result. */
 export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Promise<Attempt> {
   const { host, scope, call, tool } = outer;
@@ -172,21 +183,21 @@ export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Pro
   const timeout = timeoutMs === undefined ? undefined : new AbortController();
   const job = timeout ? { ...outer, ctx: { ...outer.ctx, signal: AbortSignal.any([signal, timeout.signal]) } } : outer;
   let isAsking = false;
-  const execute = scope.middleware.some((it) => it.tool)
-    ? withMiddleware(job, args, recheck, () => (isAsking = true))
-    : async (): Promise<unknown> => tool.run(args.value, job.ctx, host.siteFor(call.id));
-
-  const running = execute().then(
-    (value): Attempt => ({ ended: 'returned', value }),
-    (error: unknown): Attempt => ({ ended: 'threw', error }),
+  const running = attemptOf(
+    scope.middleware.some(wrapsTools)
+      ? withMiddleware(job, args, recheck, () => (isAsking = true))
+      : () => tool.run(args.value, job.ctx, host.siteFor(call.id)),
   );
-  // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
-  const windDown = (): Promise<Attempt> =>
-    pTimeout(running, { milliseconds: tool.role === 'agent' ? Infinity : GRACE_MS, fallback: () => TIMED_OUT });
-  const limited = timeoutMs
-    ? pTimeout(running, { milliseconds: timeoutMs, signal, fallback: () => TIMED_OUT })
-    : untilAborted(running, signal);
-  const attempt = await limited.catch(windDown);
+  let attempt: Attempt;
+  try {
+    attempt = await (timeoutMs
+      ? pTimeout(running, { milliseconds: timeoutMs, signal, fallback: () => TIMED_OUT })
+      : untilAborted(running, signal));
+  } catch {
+    // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
+    const milliseconds = tool.role === 'agent' ? Infinity : GRACE_MS;
+    attempt = await pTimeout(running, { milliseconds, fallback: () => TIMED_OUT });
+  }
   if (isAsking) return PAUSED_ATTEMPT;
   if (attempt.ended === 'returned') return attempt;
   signal.throwIfAborted();

@@ -1,5 +1,6 @@
 // The part of the fold that moves calls and their waits through their phases.
 import { own } from '../util/json.ts';
+import type { Item } from '../wire/items.ts';
 import { isSearchCall } from '../wire/kinds/search.ts';
 import type { EntryOf } from './entries.ts';
 import { addToHistory, inWireOrder } from './history.ts';
@@ -155,10 +156,10 @@ export function onFinished(view: RunView, call: Call, entry: EntryOf<'call_finis
     state.next?.phase === 'ending' ? state.calls.indexOf(call.id) < state.calls.indexOf(state.next.call) : !state.next;
   if (entry.ends && isFirst) state.next = { phase: 'ending', call: call.id, output: entry.ends.output };
   if (--state.open > 0) return;
-  const outputs = callsOf(view, thread).map((it) => (it.state.phase === 'finished' ? it.state.output : []));
-  for (const [item, author] of inWireOrder(outputs)) {
+  const outputs = state.calls.map((id) => (view.calls[id]!.state as { output: Item[] }).output);
+  inWireOrder(outputs, (item, author) => {
     addToHistory(thread, item, author);
     thread.newItems.push(item);
-  }
+  });
   thread.state = state.next ?? { phase: 'model' };
 }

@@ -11,6 +11,7 @@ import {
   FORMAT_VERSION,
   FROM_OUTSIDE,
   FROM_SUMMARY,
+  type LoadedTool,
   type SessionBase,
   type Spending,
 } from './entries.ts';
@@ -52,6 +53,12 @@ const newThread = (id: string | undefined, agent: string, input: Item[]): Thread
   tools: [],
   model: '',
   origin: '',
+  // A field that is added later would change the object's class, and undo what the engine has compiled for it.
+  uncheckedFrom: undefined,
+  pendingResponse: undefined,
+  openRequest: undefined,
+  lastResponseId: undefined,
+  answer: undefined,
 });
 
 /** The view of a run that has only started. `base` is what it takes over from its session. */
@@ -321,6 +328,8 @@ function spend(view: RunView, model: string, { usage, cost }: Spending): void {
   else addRequest(spent.unpriced, usage);
 }
 
+const loadedToolOf = ({ loaded }: Thread, key: string): LoadedTool | undefined => loaded.find((it) => it.key === key);
+
 function onResponded(view: RunView, thread: Thread, entry: EntryOf<'model_responded'>): void {
   expect(thread.state.phase === 'model', 'a response comes out of turn');
   const { items, usage, calls: ids, handoffs } = entry;
@@ -331,11 +340,10 @@ function onResponded(view: RunView, thread: Thread, entry: EntryOf<'model_respon
   for (const item of items) {
     const position = thread.newItems.push(item) - 1;
     // A call is judged by what was loaded when the model wrote it, even if the response also compacts.
-    noteLoaded(thread, item);
+    if (item.tools) noteLoaded(thread, item);
     if (!isLocalCall(item, items)) continue;
     const id = ids?.[calls.length] as string;
-    const key = thread.loaded.length > 0 ? keyOfCall(item) : undefined;
-    const tool = thread.loaded.find((it) => it.key === key);
+    const tool = thread.loaded.length > 0 ? loadedToolOf(thread, keyOfCall(item)) : undefined;
     const asker = { kind: handoffs?.includes(id) ? ('handoff' as const) : ('model' as const), position };
     addCall(view, {
       id,
@@ -345,6 +353,8 @@ function onResponded(view: RunView, thread: Thread, entry: EntryOf<'model_respon
       asker,
       loaded: tool && { search: tool.search },
       attempts: 0,
+      arguments: undefined,
+      rewritten: undefined,
     });
     calls.push(id);
   }

@@ -8,7 +8,6 @@ import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from '.
 import { type Call, callsOf, childOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
-  if (!item.tools) return;
   const tools = toolsLoadedBy(item);
   if (tools.length === 0) return;
   const isItsCall = (other: Item): boolean => isSearchCall(other) && other.call_id === item.call_id;
@@ -23,7 +22,7 @@ export function noteLoaded(thread: Thread, item: Item): void {
 export function addToHistory(thread: Thread, item: Item, author: ItemAuthor): void {
   // What the server compacted away is out of the model's sight, search results included.
   if (item.type === 'compaction') thread.loaded = [];
-  noteLoaded(thread, item);
+  if (item.tools) noteLoaded(thread, item);
   thread.history.push(item);
   thread.authors.push(author);
 }
@@ -56,10 +55,10 @@ export function toEdit(before: readonly Item[], after: readonly Item[]): History
 }
 
 /** Outputs in call order, then notes: some servers refuse a message between a call and its output. */
-export const inWireOrder = (outputs: readonly Item[][]): Authored[] => [
-  ...outputs.map((items): Authored => [items[0]!, FROM_OUTSIDE]),
-  ...outputs.flatMap((items) => items.slice(1).map((note): Authored => [note, FROM_RUNTIME])),
-];
+export function inWireOrder(outputs: readonly Item[][], add: (item: Item, author: ItemAuthor) => void): void {
+  for (const items of outputs) add(items[0]!, FROM_OUTSIDE);
+  for (const items of outputs) for (let at = 1; at < items.length; at++) add(items[at]!, FROM_RUNTIME);
+}
 
 export const authoredHeld = ({ item, kind }: HeldItem): Authored => [
   item,
@@ -139,8 +138,8 @@ export function settledHistory(view: RunView, thread: Thread): Authored[] {
   let items = authoredOf(thread);
   if (uncheckedFrom !== undefined) items.splice(uncheckedFrom, thread.input.length);
   if (thread.contentRefused) items = withoutRefused(items);
-  if (state.phase === 'tools')
-    items = items.concat(inWireOrder(callsOf(view, thread).map((call) => outputOrExcuse(view, call))));
+  const outputs = state.phase === 'tools' ? callsOf(view, thread).map((call) => outputOrExcuse(view, call)) : [];
+  inWireOrder(outputs, (item, author) => items.push([item, author]));
   // A grant that may have reached the provider must not be sent again, or the call could run twice.
   if (thread.openRequest) items = items.map(([item, author], at) => [at < seen ? item : revokeGrant(item), author]);
   return items.concat(thread.held.filter(({ kind }) => kind !== 'correction').map(authoredHeld));

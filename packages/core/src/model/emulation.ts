@@ -32,6 +32,8 @@ export class Emulation {
   readonly #catalog: Catalog;
   /** By the `type` of the native definition. */
   readonly #kinds: Map<string, EmulatedKind>;
+  /** By the `type` of their calls, and of their outputs. */
+  readonly #kindsOfItems = new Map<unknown, EmulatedKind>();
   readonly #names: WireNames;
 
   /** Nothing, when the model needs none. */
@@ -48,6 +50,7 @@ export class Emulation {
     this.#flat = flat;
     this.#catalog = catalog;
     this.#kinds = kinds;
+    for (const kind of kinds.values()) this.#kindsOfItems.set(kind.callType, kind).set(kind.outputType, kind);
     const targetOf = (tool: CatalogTool): Target[] => {
       if (tool.kind !== 'local') return [];
       const type = NAMED_CALLS.get(tool.callType) ?? tool.name;
@@ -98,27 +101,34 @@ export class Emulation {
   }
 
   encode(item: Item): Item {
-    const { call_id } = item;
-    for (const [type, kind] of this.#kinds) {
-      if (item.type === kind.outputType) {
-        const output = kind.toOutput(item, (target) => this.#names.declare(target));
-        return { type: 'function_call_output', call_id, output };
-      }
-      if (item.type !== kind.callType) continue;
-      const name = this.#names.mention({ type, name: item.name ?? type, namespace: item.namespace });
-      const args = JSON.stringify(kind.toArguments(item) ?? {});
-      const call: Item = { type: 'function_call', call_id, name, arguments: args };
-      if (item.id?.startsWith('fc')) call.id = item.id;
-      if (item.provider_data) call.provider_data = item.provider_data;
-      if (item.namespace && !this.#flat) call.namespace = item.namespace;
-      return call;
-    }
+    const kind = this.#kindsOfItems.get(item.type);
+    if (kind) return this.#asFunction(item, kind);
     const type = NAMED_CALLS.get(item.type);
     if (!type) return item;
-    const { namespace, ...rest } = item;
-    const name = this.#names.mention({ type, name: item.name ?? '', namespace });
+    const name = this.#names.mention({ type, name: item.name ?? '', namespace: item.namespace });
     if (name === item.name && !(this.#flat && 'namespace' in item)) return item;
+    const { namespace: _namespace, ...rest } = item;
     return this.#flat ? { ...rest, name } : { ...item, name };
+  }
+
+  #asFunction(item: Item, kind: EmulatedKind): Item {
+    const { call_id } = item;
+    if (item.type === kind.outputType) {
+      const output = kind.toOutput(item, (target) => this.#names.declare(target));
+      return { type: 'function_call_output', call_id, output };
+    }
+    const type = kind.toolType;
+    const name = this.#names.mention({ type, name: item.name ?? type, namespace: item.namespace });
+    const call: Item = {
+      type: 'function_call',
+      call_id,
+      name,
+      arguments: JSON.stringify(kind.toArguments(item) ?? {}),
+    };
+    if (item.id?.startsWith('fc')) call.id = item.id;
+    if (item.provider_data) call.provider_data = item.provider_data;
+    if (item.namespace && !this.#flat) call.namespace = item.namespace;
+    return call;
   }
 
   /** A call that fits no kind stays a function call, and the pipeline tells the model what is wrong with it. */

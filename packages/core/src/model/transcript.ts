@@ -3,7 +3,7 @@ import type { Thread } from '../journal/view.ts';
 import type { Catalog } from '../tools/catalog.ts';
 import { asOffloaded } from '../tools/offload.ts';
 import { TurnloopError } from '../util/errors.ts';
-import { isObject } from '../util/json.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import { isCall, isCallOutput, keyOfCall, pairId } from '../wire/calls.ts';
 import { type Item, qualifiedName, type ToolDefinition } from '../wire/items.ts';
 import { isSearchCall, isSearchOutput, loadedBy } from '../wire/kinds/search.ts';
@@ -105,26 +105,13 @@ export class Transcript {
   }
 
   #add(original: Item, author: ItemAuthor): void {
-    const origin = typeof author === 'string' ? author : originInData(original);
-    const isForeign = origin !== undefined && origin !== this.#model.origin;
+    const origin = typeof author === 'string' ? author : original.provider_data && originInData(original.provider_data);
+    const isForeign = typeof origin === 'string' && origin !== this.#model.origin;
     let item = isForeign ? this.#adopt(original) : original;
     if (isCall(original)) {
       if (item) this.#open.set(pairId(item), item);
       else this.#dropped.add(pairId(original));
-    } else if (isCallOutput(original)) {
-      // The program that made a call does not come along from another model.
-      const id = pairId(original);
-      const call = this.#open.get(id);
-      if (item?.caller && call && !call.caller) {
-        const { caller: _caller, ...rest } = item;
-        item = rest;
-      }
-      item &&= asOffloaded(item, call, this.catalog, this.#offloadOver);
-      if (call && item && this.catalog.find(keyOfCall(call))?.options.keepResult)
-        this.#kept.push(detach(call) ?? call, item);
-      this.#open.delete(id);
-      if (this.#dropped.delete(id)) return;
-    }
+    } else if (isCallOutput(original)) item = this.#outputFor(pairId(original), item);
     if (!item) return;
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
@@ -132,6 +119,22 @@ export class Transcript {
       for (const kept of this.#kept) this.#push(kept);
       for (const call of this.#open.values()) this.#push(detach(call) ?? call);
     } else this.#push(item);
+  }
+
+  /** An output as it goes with the call that was sent, or nothing if that call was left out. */
+  #outputFor(id: string, given: Item | undefined): Item | undefined {
+    const call = this.#open.get(id);
+    this.#open.delete(id);
+    let output = given;
+    // The program that made a call does not come along from another model.
+    if (output?.caller && call && !call.caller) {
+      const { caller: _caller, ...rest } = output;
+      output = rest;
+    }
+    if (output && this.#offloadOver !== undefined) output = asOffloaded(output, call, this.catalog, this.#offloadOver);
+    if (call && output && this.catalog.find(keyOfCall(call))?.options.keepResult)
+      this.#kept.push(detach(call) ?? call, output);
+    return this.#dropped.size > 0 && this.#dropped.delete(id) ? undefined : output;
   }
 
   /** Another model's item as this one would have written it. */
@@ -144,25 +147,31 @@ export class Transcript {
   }
 
   #push(item: Item): void {
-    if (isSearchOutput(item)) this.#searches++;
-    const isSearch = isSearchCall(item) || isSearchOutput(item);
+    const isOutput = isSearchOutput(item);
+    if (isOutput) this.#searches++;
+    const isSearch = isOutput || isSearchCall(item);
     const needsId = isSearch && !pairId(item) && this.#model.features.toolSearch === 'emulated';
-    const paired = needsId
-      ? { ...item, call_id: `search_${++this.#hosted[isSearchCall(item) ? 'calls' : 'outputs']}` }
-      : item;
+    const paired = needsId ? { ...item, call_id: `search_${++this.#hosted[isOutput ? 'outputs' : 'calls']}` } : item;
     this.#items.push(this.emulation?.encode(paired) ?? item);
   }
 
-  /** Under emulation, loaded tools follow the others in the order of their loading, which keeps prompt caches valid. */
-  async tools({ loaded, history }: Thread): Promise<readonly ToolDefinition[]> {
-    const { features, maxTools = Infinity } = this.#model;
-    const room = maxTools - this.#declared.length;
-    // When not all fit, a search can change which do without loading anything new.
-    const searches = loaded.length > room ? this.#searches : undefined;
-    const { from, count } = this.#loaded;
-    const isCurrent = loaded.length === count && (loaded === from || count === 0) && searches === this.#loaded.searches;
-    if (isCurrent || features.toolSearch === 'native') return this.#tools;
+  /** When not all loaded tools fit, a search can change which do without loading anything new. */
+  #searchesThatCount(loaded: number): number | undefined {
+    return loaded > (this.#model.maxTools ?? Infinity) - this.#declared.length ? this.#searches : undefined;
+  }
 
+  /** The tools of the last request, if they are still right. */
+  knownTools({ loaded }: Thread): readonly ToolDefinition[] | undefined {
+    const { from, count, searches } = this.#loaded;
+    const isSame = loaded.length === count && (count === 0 || loaded === from);
+    const isCurrent = isSame && searches === this.#searchesThatCount(count);
+    return isCurrent || this.#model.features.toolSearch === 'native' ? this.#tools : undefined;
+  }
+
+  /** Under emulation, loaded tools follow the others in the order of their loading, which keeps prompt caches valid. */
+  async listTools({ loaded, history }: Thread): Promise<readonly ToolDefinition[]> {
+    const room = (this.#model.maxTools ?? Infinity) - this.#declared.length;
+    const searches = this.#searchesThatCount(loaded.length);
     const { catalog } = this;
     const usable = new Map<string, ToolDefinition>();
     for (const { key, definition, namespace } of loaded) {
@@ -182,9 +191,8 @@ export class Transcript {
 }
 
 /** An item that a caller passed in has no author in this journal, but its adapter may have left one in it. */
-function originInData({ provider_data }: Item): string | undefined {
-  if (!provider_data) return undefined;
-  return Object.values(provider_data).flatMap((data) =>
+function originInData(byAdapter: JsonObject): string | undefined {
+  return Object.values(byAdapter).flatMap((data) =>
     isObject(data) && typeof data.origin === 'string' ? data.origin : [],
   )[0];
 }

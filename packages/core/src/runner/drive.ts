@@ -65,7 +65,7 @@ function listen(frame: Frame): void {
   if (!journal.inbox) return;
   const admit = async (): Promise<unknown> =>
     journal.isOpen && run.view.status === 'running' && admitMessages(frame, 'interrupts');
-  journal.inbox.onNews = () => {
+  journal.inbox.listen(() => {
     journal.takeDecisions();
     if (journal.isOpen && !journal.isSaved && run.view.root.state.phase !== 'input') run.commitSoon();
     run.tellNews();
@@ -77,7 +77,7 @@ function listen(frame: Frame): void {
         if (run.screening === screening) run.screening = undefined;
       });
     run.screening = screening;
-  };
+  });
   if (run.view.start.session !== undefined) journal.inbox.watch();
 }
 
@@ -176,7 +176,7 @@ export async function drive<Output, Context>(
   signal?.addEventListener('abort', abort);
   if (signal?.aborted) abort();
   journal.lease?.holdFor(run);
-  if (channel) journal.listener = (event) => channel.push(event);
+  journal.listener = channel;
   const before = { ...view.usage };
   const usages = (): { usage: Usage; executionUsage: Usage } => ({
     usage: view.usage,
@@ -189,14 +189,14 @@ export async function drive<Output, Context>(
     if (view.status === 'cancelled') throw cancelledError(view);
     if (supervision.prepare) await untilAborted(supervision.prepare(), run.signal);
     const root = new Frame(run, view.root, agent, run.signal);
-    journal.onDecision = (decision) => root.notify('decision', { decision });
+    journal.observer = root;
     if (resume) await pickUp(root, resume, isAttempt);
     frame = root;
     listen(frame);
     frame.notify('run_start', { resumed: Boolean(resume), session: view.start.session });
     const isDone = (await untilAtRest(frame, supervision.announcer)) === 'done';
     const result = resultOf<Output, Context>(frame, isDone ? await outputOf(frame) : undefined);
-    frame.notify('run_end', { status: result.status, ...usages() });
+    if (frame.listeners.run_end) frame.notify('run_end', { status: result.status, ...usages() });
     return result;
   } catch (thrown) {
     run.stop(thrown);

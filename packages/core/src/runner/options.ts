@@ -101,7 +101,7 @@ export const RUNNER_RULES: Rules<RunnerOptions> = {
 };
 
 export function checkOneHistory({ session, previousResponseId, conversationId }: StartOptions): void {
-  if ([session, previousResponseId, conversationId].filter(Boolean).length > 1) {
+  if (session ? (previousResponseId ?? conversationId) : previousResponseId && conversationId) {
     throw configError('"session", "previousResponseId" and "conversationId" each supply the history. Pass only one.');
   }
 }

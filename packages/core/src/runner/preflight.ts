@@ -13,6 +13,7 @@ import { readRun, type RunSummary } from '../store/store.ts';
 import { publicSummary } from '../store/summary.ts';
 import type { LocalTool } from '../tools/tool.ts';
 import { type ErrorCode, hasCode, messageOf, TurnloopError } from '../util/errors.ts';
+import type { MaybePromise } from '../util/json.ts';
 import { nameOfCall } from '../wire/calls.ts';
 import { agentNamed, listAll, optionsOver, type RunnerCore } from './core.ts';
 
@@ -50,7 +51,7 @@ function innerTool(owner: LocalTool, call: Call): LocalTool {
 async function checkCalls(
   frame: Frame,
   decisions: readonly Decision[],
-  resolve: (call: Call) => LocalTool | Promise<LocalTool | string>,
+  resolve: (call: Call) => MaybePromise<LocalTool | string>,
 ): Promise<void> {
   const { thread, run } = frame;
   const byId = new Map(decisions.map((decision) => [decision.id, decision]));

@@ -67,7 +67,7 @@ function localCall(call: Call, error: unknown): ToolCall {
     namespace,
     hosted: false,
     callId: id,
-    arguments: call.arguments ?? argumentsOf(item),
+    arguments: copyJson(call.arguments ?? argumentsOf(item)),
     status: state.phase === 'finished' ? state.status : 'pending',
     output: answer?.output ?? answer?.tools,
     item,
@@ -85,7 +85,7 @@ function hostedCall(item: Item, answer: Item = item): ToolCall {
     namespace: item.server_label as string | undefined,
     hosted: true,
     callId: item.id,
-    arguments: argumentsOf(item),
+    arguments: copyJson(argumentsOf(item)),
     status: hasFailed ? 'failed' : answer.type === 'program' ? 'pending' : 'completed',
     output:
       answer.output ??
@@ -101,10 +101,11 @@ function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolC
   const { newItems } = view.root;
   const local: Call[] = [];
   const steps: ToolCall[] = [];
-  for (const call of Object.values(view.calls)) {
+  for (const id in view.calls) {
+    const call = view.calls[id]!;
     if (call.thread !== undefined) continue;
     if ('position' in call.asker) local[call.asker.position] = call;
-    else steps.push(localCall(call, errors.get(call.id)));
+    else steps.push(localCall(call, errors.get(id)));
   }
   let answers: Map<Item, Item> | undefined;
   const calls: ToolCall[] = [];
@@ -117,39 +118,70 @@ function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolC
   return calls.concat(steps);
 }
 
-export function resultOf<Output, Context>(frame: Frame, finalOutput: unknown): RunResult<Output, Context> {
-  const { view, journal, toolErrors } = frame.run;
+type Lists = Pick<ResultFields<unknown, unknown>, 'newItems' | 'history' | 'toolCalls'> & HostedResults;
+
+/** The caller gets copies, so that changing them changes no run. An item is the same copy in each list. */
+function listsOf(view: RunView, toolErrors: ReadonlyMap<string, unknown>): Lists {
   const { root } = view;
-  const calls = root.state.phase === 'tools' ? callsOf(view, root) : [];
-  // The caller gets copies, so that changing them changes no run. An item is the same copy in each list.
   const copies = new Map<Item, Item>();
-  const copy = (item: Item): Item => copies.get(item) ?? copies.set(item, copyJson(item)).get(item)!;
-  const partial = calls.flatMap(({ state }) => (state.phase === 'finished' ? state.output : []));
-  const newItems = root.newItems.concat(partial).map(copy);
+  const copy = (item: Item): Item => {
+    let known = copies.get(item);
+    if (!known) copies.set(item, (known = copyJson(item)));
+    return known;
+  };
+  const newItems = root.newItems.map(copy);
+  if (root.state.phase === 'tools')
+    for (const { state } of callsOf(view, root))
+      if (state.phase === 'finished') newItems.push(...state.output.map(copy));
   const history = (isSettled(root) ? root.history : settledHistory(view, root).map(([item]) => item)).map(copy);
   const toolCalls = toolCallsOf(view, toolErrors);
   for (const call of toolCalls) {
     call.item = copy(call.item);
-    call.arguments = copyJson(call.arguments);
     call.output = copyJson(call.output);
   }
-  return {
-    status: root.state.phase === 'done' ? 'completed' : 'interrupted',
+  const nested = Object.values(view.threads).flatMap((thread) => thread.newItems);
+  const { citations, sources, images, codeExecutions } = hostedResults(newItems, nested);
+  return { newItems, history, toolCalls, citations, sources, images, codeExecutions };
+}
+
+const LIST_NAMES = ['newItems', 'history', 'toolCalls', 'citations', 'sources', 'images', 'codeExecutions'] as const;
+/** A longer history takes milliseconds to copy, and most callers read only the output. */
+const MAX_COPIED_AT_ONCE = 200;
+
+/** Gives a result its lists, which are made when the first of them is used. */
+function addListsOnDemand(result: object, make: () => Lists): void {
+  let lists: Lists | undefined;
+  for (const name of LIST_NAMES) {
+    const get = (): unknown => (lists ??= make())[name];
+    const set = (value: never): void => void ((lists ??= make())[name] = value);
+    Object.defineProperty(result, name, { get, set, enumerable: true, configurable: true });
+  }
+}
+
+export function resultOf<Output, Context>(frame: Frame, finalOutput: unknown): RunResult<Output, Context> {
+  const { view, journal, toolErrors } = frame.run;
+  const { root } = view;
+  const isDone = root.state.phase === 'done';
+  const lists = root.history.length <= MAX_COPIED_AT_ONCE ? listsOf(view, toolErrors) : undefined;
+  const result = {
+    status: isDone ? 'completed' : 'interrupted',
     runId: view.start.runId,
     finalOutput,
-    newItems,
-    history,
-    interruptions: copyJson(pendingOf(view)),
-    waits: waitsOf(view),
+    newItems: lists?.newItems,
+    history: lists?.history,
+    interruptions: isDone ? [] : copyJson(pendingOf(view)),
+    waits: isDone ? [] : waitsOf(view),
     state: journal.state(),
     usage: view.usage,
     cost: costOf(frame),
     lastAgent: frame.agent,
     lastResponseId: root.lastResponseId,
-    toolCalls,
-    ...hostedResults(
-      newItems,
-      Object.values(view.threads).flatMap((thread) => thread.newItems),
-    ),
-  } as RunResult<Output, Context>;
+    toolCalls: lists?.toolCalls,
+    citations: lists?.citations,
+    sources: lists?.sources,
+    images: lists?.images,
+    codeExecutions: lists?.codeExecutions,
+  };
+  if (!lists) addListsOnDemand(result, () => listsOf(view, toolErrors));
+  return result as RunResult<Output, Context>;
 }

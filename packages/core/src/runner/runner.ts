@@ -243,7 +243,7 @@ export class Runner {
     );
   }
 
-  async #execute<C, O>(
+  #execute<C, O>(
     agent: AnyAgent,
     open: () => Promise<Journal>,
     options: LiveOptions,
@@ -252,13 +252,15 @@ export class Runner {
   ): Promise<RunResult<O, C>> {
     const { signal } = options;
     if (signal?.aborted) throw abortError(signal.reason);
-    const opening = (signal && this.#core.storage.store ? unlessAborted(open(), signal) : open()).then(
-      (journal) => new Execution(journal, this.#core.host, options, channel),
+    const opening = signal && this.#core.storage.store ? unlessAborted(open(), signal) : open();
+    let run: Execution;
+    const result = opening.then((journal) => {
+      run = new Execution(journal, this.#core.host, options, channel);
+      return drive<O, C>(run, agent, asResume(journal));
+    });
+    channel?.whenAbandoned(() =>
+      Promise.allSettled([opening.then(() => run.stop(abortError('The stream was left.'))), result]),
     );
-    const result = opening.then((run) => drive<O, C>(run, agent, asResume(run.journal)));
-    if (channel)
-      channel.onAbandoned = () =>
-        Promise.allSettled([opening.then((run) => run.stop(abortError('The stream was left.'))), result]);
     return result;
   }
 }

@@ -1,7 +1,7 @@
 // The first entry of a run, and runs that are saved for a worker.
 import { Agent, type AnyAgent } from '../agent/agent.ts';
 import { finite } from '../engine/options.ts';
-import type { RunDriver } from '../journal/entries.ts';
+import { FORMAT_VERSION, type RunDriver } from '../journal/entries.ts';
 import { fold } from '../journal/fold.ts';
 import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from '../store/inbox.ts';
 import { type Journal } from '../store/journal.ts';
@@ -41,6 +41,8 @@ export function startFrom(agent: AnyAgent | string, input: unknown, options: Sta
   if (repaired.length === 0 && !isOnServer && session === undefined)
     throw new TurnloopError('invalid_input', 'The input has nothing to send. Pass text, or at least one message.');
   return {
+    type: 'run_started',
+    version: FORMAT_VERSION,
     runId: runId ?? newRunId(),
     agent: typeof agent === 'string' ? agent : agent.name,
     input: repaired,

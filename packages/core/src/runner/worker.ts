@@ -14,7 +14,7 @@ import {
 } from '../store/store.ts';
 import { publicSummary } from '../store/summary.ts';
 import { isDuration } from '../tools/kinds/wait.ts';
-import { untilAborted, watched } from '../util/abort.ts';
+import { untilAborted, WatchedController } from '../util/abort.ts';
 import { configError, hasCode, TurnloopError } from '../util/errors.ts';
 import type { MaybePromise } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
@@ -70,7 +70,7 @@ class PollingWorker {
   readonly #store: ServiceStore;
   readonly #agents: AnyAgent[];
   readonly #options: WorkOptions;
-  readonly #draining = new AbortController();
+  readonly #draining = new WatchedController();
   readonly #aborting = new AbortController();
   /** By lease key: the work in hand, and until when other work is passed over. */
   readonly #active = new Map<string, Promise<void>>();
@@ -83,7 +83,7 @@ class PollingWorker {
     this.#store = store;
     this.#agents = agents;
     this.#options = options;
-    const signal = watched(this.#draining.signal);
+    const { signal } = this.#draining;
     const report = (error: unknown): void => this.#report(error, undefined);
     const schedules = (options.schedules ?? []).map((schedule) => {
       const { agent, input, metadata } = schedule;

@@ -19,6 +19,11 @@ type Visit = (value: unknown, node: JsonObject) => unknown;
 const LOOKAHEAD = 3;
 const LOOKS_LIKE_DATE = /^\d{4}-\d\d-\d\d/;
 
+function hasNull(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === null;
+  return Object.values(value).some(hasNull);
+}
+
 export function createRestorer(root: JsonSchema): Restorer {
   const known = new Map<unknown, JsonObject[]>();
   const choicesOf = (start: unknown): JsonObject[] =>
@@ -87,7 +92,9 @@ export function createRestorer(root: JsonSchema): Restorer {
 
   const hasDates = JSON.stringify(root).includes(DATE_MARK);
   return {
-    dropNulls: (value) => void walk(value, root, dropNulls),
+    dropNulls(value) {
+      if (hasNull(value)) walk(value, root, dropNulls);
+    },
     withDates: (value) => (hasDates ? walk(structuredClone(value), root, reviveDate) : value),
     withDefaults: (value) => walk(value, root, fillDefaults),
   };

@@ -18,16 +18,14 @@ function describe(issues: ReadonlyArray<SchemaIssue>): string {
   return lines.join('; ').slice(0, 4000);
 }
 
+type ZodResult = { data?: unknown; error?: { issues: SchemaIssue[] } };
+
 /** zod's standard `validate` tries a schema synchronously first, which would run an async refinement twice. */
 function validatorOf(schema: StandardSchema): (value: unknown) => MaybePromise<SchemaValidation> {
   if (!('safeParseAsync' in schema)) return schema['~standard'].validate;
-  const zod = schema as {
-    safeParseAsync(value: unknown): Promise<{ data: unknown; error?: { issues: SchemaIssue[] } }>;
-  };
-  return async (value) => {
-    const { data, error } = await zod.safeParseAsync(value);
-    return error ? { issues: error.issues } : { value: data };
-  };
+  const zod = schema as { safeParseAsync(value: unknown): Promise<ZodResult> };
+  return (value) =>
+    zod.safeParseAsync(value).then(({ data, error }) => (error ? { issues: error.issues } : { value: data }));
 }
 
 /** A user's schema, converted once and on first use. */

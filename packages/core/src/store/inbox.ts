@@ -69,8 +69,6 @@ export async function postTo(store: ServiceStore, key: string, posts: readonly P
 }
 
 export class Inbox {
-  /** Told when posts have arrived. */
-  onNews: (() => void) | undefined;
   /** Grows whenever what is unread changes. */
   version = 0;
   readonly store: ServiceStore;
@@ -80,7 +78,9 @@ export class Inbox {
   /** What has been used, saved or not. */
   readonly #used = new Set<string>();
   readonly #bodies = new WeakMap<Post, unknown>();
-  #stopWatching: (() => void) | undefined;
+  #onNews: (() => void) | undefined;
+  #watch: { timer: ReturnType<typeof setInterval>; stop: () => void } | undefined;
+  #isClosed = false;
 
   constructor(store: ServiceStore, key: string) {
     this.store = store;
@@ -106,7 +106,7 @@ export class Inbox {
     const fresh = posts.filter(({ id }) => !this.#posts.has(id) && !this.#used.has(id));
     for (const post of fresh) this.#posts.set(post.id, post);
     this.version += fresh.length;
-    if (fresh.length > 0) this.onNews?.();
+    if (fresh.length > 0) this.#onNews?.();
   }
 
   use(id: string): void {
@@ -123,9 +123,14 @@ export class Inbox {
     this.add(await inStore(() => this.store.readInbox(this.key, this.known)));
   }
 
+  /** `onNews` is told when posts have arrived. */
+  listen(onNews: () => void): void {
+    this.#onNews = onNews;
+  }
+
   /** Every append finds new posts. This finds them between appends. */
   watch(): void {
-    if (this.#stopWatching) return;
+    if (this.#watch || this.#isClosed) return;
     let isReading = false;
     const look = (): void => {
       if (isReading) return;
@@ -135,17 +140,13 @@ export class Inbox {
         .catch(() => {})
         .finally(() => (isReading = false));
     };
-    const timer = setInterval(look, POLL_MS);
-    const stop = onPost(this.store, this.key, look);
-    this.#stopWatching = () => {
-      clearInterval(timer);
-      stop();
-    };
+    this.#watch = { timer: setInterval(look, POLL_MS), stop: onPost(this.store, this.key, look) };
   }
 
   close(): void {
-    this.#stopWatching?.();
-    this.#stopWatching = () => {};
-    this.onNews = undefined;
+    if (this.#watch) clearInterval(this.#watch.timer);
+    this.#watch?.stop();
+    this.#isClosed = true;
+    this.#watch = this.#onNews = undefined;
   }
 }

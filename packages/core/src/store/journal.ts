@@ -39,9 +39,9 @@ export class Journal {
   /** Whether its ending saves a snapshot. That needs a view which includes what the run took over from its session. */
   snapshotPolicy: 'never' | 'if-short' | 'always' = 'never';
   /** Gets each entry's events once the entry is saved. */
-  listener: ((event: JournalEvent) => void) | undefined;
+  listener: { push(event: JournalEvent): void } | undefined;
   /** Told of each decision that is recorded. */
-  onDecision: ((decision: Decision) => void) | undefined;
+  observer: { notify(name: 'decision', event: { decision: Decision }): void } | undefined;
   /** Posts to save together with the first entry. */
   added: Post[] | undefined;
   readonly #entries: Entry[];
@@ -64,7 +64,7 @@ export class Journal {
     this.#saved = saved;
     this.lease = lease;
     this.inbox = lease?.inbox;
-    for (const entry of entries.slice(saved)) this.#usePosts(entry);
+    if (this.inbox) for (const entry of entries.slice(saved)) this.#usePosts(entry);
   }
 
   get runId(): string {
@@ -92,13 +92,13 @@ export class Journal {
       entry.items = mapStrings(entry.items, (text) => this.#shared(text));
     apply(this.view, entry);
     this.#entries.push(entry);
-    this.#usePosts(entry);
+    if (this.inbox) this.#usePosts(entry);
     if (this.listener) for (const event of eventsOf(this.view, entry)) this.#unpublished.push(copyJson(event));
-    if (entry.type === 'decided') this.onDecision?.(entry.decision);
+    if (entry.type === 'decided') this.observer?.notify('decision', { decision: entry.decision });
   }
 
   #usePosts(entry: Entry): void {
-    if (this.inbox) for (const id of postsTakenBy(this.runId, entry)) this.inbox.use(id);
+    for (const id of postsTakenBy(this.runId, entry)) this.inbox!.use(id);
   }
 
   #shared(text: string): string {
@@ -132,7 +132,7 @@ export class Journal {
   commit(): Promise<unknown> | undefined {
     if (this.lease) return this.#inTurn(() => this.#write());
     this.#saved = this.#entries.length;
-    if (this.listener) for (const event of this.#unpublished.splice(0)) this.listener(event);
+    if (this.listener) for (const event of this.#unpublished.splice(0)) this.listener.push(event);
     return undefined;
   }
 
@@ -209,7 +209,7 @@ export class Journal {
       if (batch.start) this.view.start = this.#entries[0] = batch.start as EntryOf<'run_started'>;
       inbox?.forget(batch.inbox!.taken!);
       if (batch.inbox?.added) inbox!.add(batch.inbox.added);
-      for (const event of events) this.listener?.(event);
+      for (const event of events) this.listener?.push(event);
       if (isWhole) break;
     }
     return true;

@@ -1,5 +1,5 @@
 // How a run's journal is created, or found again, and who may write to it.
-import { type Entry, type EntryOf, FORMAT_VERSION, type RunStarted } from '../journal/entries.ts';
+import { type Entry, type EntryOf, type RunStarted } from '../journal/entries.ts';
 import { begin, fold } from '../journal/fold.ts';
 import { type RunState, startOf, viewToResume } from '../journal/state.ts';
 import { childOf, isEnded, questionOf, type RunView } from '../journal/view.ts';
@@ -68,7 +68,7 @@ async function journalOf(
 /** Reading this many short journals costs less than rewriting a long snapshot after each message. */
 const MAX_JOURNALS_BEHIND = 2;
 
-export type Start = Omit<RunStarted, 'type' | 'version' | 'after'>;
+export type Start = Omit<RunStarted, 'after'>;
 
 /** The journal of this same start, if it was made before. */
 export async function earlierStart(
@@ -87,7 +87,7 @@ export async function earlierStart(
 /** A new run's journal. If the caller chose an id that has already been started with this input, that run's. */
 export async function openNew(storage: Storage, start: Start): Promise<Journal> {
   const { runId, session, queued } = start;
-  const first: EntryOf<'run_started'> = { type: 'run_started', version: FORMAT_VERSION, ...start, at: Date.now() };
+  const first: EntryOf<'run_started'> = { ...start, at: Date.now() };
   if (!storage.store && session === undefined) return new Journal([first], begin(first), 0);
 
   const store = needStore(storage, 'A session');

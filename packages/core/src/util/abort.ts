@@ -1,12 +1,23 @@
-// A run waits on its signal several times a turn. A plain set costs a fraction of an event listener each time.
-const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+import { Attached } from './attached.ts';
 
-/** Makes `onAbort` cheap on a signal of our own. It leaves one listener there for good. */
-export function watched(signal: AbortSignal): AbortSignal {
-  const callbacks = new Set<() => void>();
-  watchers.set(signal, callbacks);
-  signal.addEventListener('abort', () => callbacks.forEach((callback) => callback()));
-  return signal;
+// A run waits on its signal several times a turn. A plain set costs a fraction of an event listener each time.
+const watchers = new Attached<AbortSignal, Set<() => void>>();
+
+/** An abort controller on whose signal `onAbort` is cheap. */
+export class WatchedController {
+  readonly #controller = new AbortController();
+  readonly #callbacks = new Set<() => void>();
+  readonly signal: AbortSignal = this.#controller.signal;
+
+  constructor() {
+    watchers.set(this.signal, this.#callbacks);
+  }
+
+  abort(reason?: unknown): void {
+    if (this.signal.aborted) return;
+    this.#controller.abort(reason);
+    for (const callback of this.#callbacks) callback();
+  }
 }
 
 /** Gives a function that stops the listening. */

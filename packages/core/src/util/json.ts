@@ -20,8 +20,9 @@ export const toJson = <T>(value: T): T => JSON.parse(toJsonText(value)) as T;
 export function isTooDeep(value: unknown, room: number = LIMITS.jsonDepth): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (room === 0) return true;
-  for (const part of Array.isArray(value) ? value : Object.values(value))
-    if (typeof part === 'object' && isTooDeep(part, room - 1)) return true;
+  const parts: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  for (let at = 0; at < parts.length; at++)
+    if (typeof parts[at] === 'object' && isTooDeep(parts[at], room - 1)) return true;
   return false;
 }
 
@@ -38,7 +39,7 @@ export function digest(text: string): string {
 }
 
 /** Goes on at once where the value is at hand. */
-export const andThen = <T, U>(value: MaybePromise<T>, next: (value: T) => U): MaybePromise<U> =>
+export const andThen = <T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> =>
   isThenable(value) ? value.then(next) : next(value);
 
 export const isPlainObject = (value: unknown): value is JsonObject =>
@@ -105,11 +106,13 @@ export function copyJson<T>(value: T): T {
   return copy as T;
 }
 
-/** Whether a JSON value has a string with half of a surrogate pair. */
-export function hasLoneSurrogate(value: object): boolean {
-  for (const part of Array.isArray(value) ? value : Object.values(value)) {
-    if (typeof part === 'string' ? !part.isWellFormed() : typeof part === 'object' && part && hasLoneSurrogate(part))
-      return true;
+/** Whether a JSON value is within the depth, and has no string with half of a surrogate pair. */
+export function isWellFormed(value: object, room: number): boolean {
+  const parts: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  for (let at = 0; at < parts.length; at++) {
+    const part = parts[at];
+    if (typeof part === 'string' && !part.isWellFormed()) return false;
+    if (typeof part === 'object' && part !== null && (room === 1 || !isWellFormed(part, room - 1))) return false;
   }
-  return false;
+  return true;
 }

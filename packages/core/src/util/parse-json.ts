@@ -2,6 +2,7 @@
 import { LIMITS } from './limits.ts';
 
 const LONG_INTEGER = /^(-?\d{16,})(\.0*)?$/;
+const MAY_BE_INEXACT = /[\d.]{16}|\de\+?\d{3}/i;
 const TOKEN = /[[\]{},"]|-?\d[\d.eE+-]*/g;
 
 const significantDigits = (literal: string): string => literal.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
@@ -45,7 +46,7 @@ function scan(text: string): void {
  * of that one follows "it is" or "they are".
  */
 export function parseExactJson(text: string): unknown {
-  if (text.length > LIMITS.jsonDepth || /[\d.]{16}|\de\+?\d{3}/i.test(text)) scan(text);
+  if (text.length > LIMITS.jsonDepth || MAY_BE_INEXACT.test(text)) scan(text);
   return JSON.parse(text);
 }
 

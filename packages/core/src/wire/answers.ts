@@ -1,20 +1,23 @@
 import { isMessage, type Item, textOf } from './items.ts';
 import { isSearchOutput } from './kinds/search.ts';
 
-const isAnswer = (item: Item): boolean => isMessage(item) && item.role === 'assistant' && item.phase !== 'commentary';
+const isAnswer = (item: Item): boolean => item.role === 'assistant' && isMessage(item) && item.phase !== 'commentary';
+const isWork = (item: Item): boolean => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction';
 
 /** The messages that answer, among one response's items. Commentary, and what is said before a hosted call, do not. */
 export function answersIn(items: readonly Item[]): Item[] {
-  const last = items.findLastIndex(isAnswer);
-  if (last < 0) return [];
-  const isWork = (item: Item): boolean => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction';
-  // The model has yet to read what a search or a program gave it.
-  if (items.slice(last + 1).some((item) => isSearchOutput(item) || item.type === 'program_output')) return [];
-  const before = items.slice(0, last + 1);
-  return before.slice(before.findLastIndex(isWork) + 1).filter(isAnswer);
+  const answers: Item[] = [];
+  for (let at = items.length - 1; at >= 0; at--) {
+    const item = items[at]!;
+    if (isAnswer(item)) answers.push(item);
+    // With no answer after it, the model has yet to read what a search or a program gave it.
+    else if (answers.length > 0 ? isWork(item) : isSearchOutput(item) || item.type === 'program_output') break;
+  }
+  return answers.reverse();
 }
 
 export function answerOf(items: readonly Item[]): string | undefined {
   const messages = answersIn(items);
-  return messages.length > 0 ? messages.map((message) => textOf(message.content)).join('') : undefined;
+  if (messages.length <= 1) return messages[0] && textOf(messages[0].content);
+  return messages.map((message) => textOf(message.content)).join('');
 }

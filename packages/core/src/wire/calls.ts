@@ -34,8 +34,10 @@ export const pairId = (item: Item): string =>
   kindOf(item)?.pairId?.(item) ?? (item.execution === 'server' ? '' : (item.call_id ?? ''));
 
 /** Whether this item of a response awaits an answer from us, and not from the provider. */
-export const isLocalCall = (item: Item, response: readonly Item[]): boolean =>
-  isCall(item) && !kindOf(item).isHosted?.(item, response);
+export function isLocalCall(item: Item, response: readonly Item[]): boolean {
+  const kind = BY_CALL.get(item.type);
+  return kind !== undefined && !kind.isHosted?.(item, response);
+}
 
 /** Whether the model wrote this item, as opposed to the user or a tool. */
 export function isFromModel(item: Item): boolean {
@@ -50,7 +52,10 @@ export function toolKey(callType: string, tool: { name?: string; namespace?: str
   return `#${tool.namespace ? `mcp.${tool.namespace}` : tool.name}`;
 }
 
-export const keyOfCall = (call: Item): string => toolKey(call.type!, kindOf(call).target(call));
+export function keyOfCall(call: Item): string {
+  const kind = kindOf(call);
+  return kind.isNamed ? qualifiedName(call) : toolKey(call.type!, kind.target(call));
+}
 
 export const nameOfCall = (call: Item): string => qualifiedName(kindOf(call).target(call));
 

@@ -2,7 +2,7 @@
 import { fromBase64 } from '../util/base64.ts';
 import type { JsonObject } from '../util/json.ts';
 import { CALL_KINDS, kindOf } from './calls.ts';
-import type { ContentPart, Item } from './items.ts';
+import { type ContentPart, isMessage, type Item } from './items.ts';
 
 /** The indices are positions in the text of the message that cites. They are equal where it cites at one point. */
 export type Citation = { startIndex: number; endIndex: number } & (
@@ -128,8 +128,14 @@ function executionOf(item: Item, files: ReadonlyMap<string, CodeExecution['files
   };
 }
 
+const cites = (part: ContentPart | null): boolean => Array.isArray(part?.annotations) && part.annotations.length > 0;
+
+const mayHoldResults = (item: Item): boolean =>
+  isMessage(item) ? Array.isArray(item.content) && item.content.some(cites) : !kindOf(item)?.isNamed;
+
 export function hostedResults(all: readonly Item[], nested: readonly Item[]): HostedResults {
-  const items = all.filter((item) => !kindOf(item)?.isNamed);
+  const items = all.filter(mayHoldResults);
+  if (items.length + nested.length === 0) return { citations: [], sources: [], images: [], codeExecutions: [] };
   const citations = items.flatMap((item) => (Array.isArray(item.content) ? item.content.flatMap(citationsOf) : []));
   const files = filesByContainer(citations);
   const urls = new Set<string>();

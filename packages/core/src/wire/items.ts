@@ -40,7 +40,9 @@ export const isMessage = (item: Item): boolean => (item.type ?? 'message') === '
 /** The text of a message's content or a call's output, without images and files. */
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
-  return Array.isArray(content) ? content.map((part: ContentPart) => part.text ?? '').join('') : '';
+  return Array.isArray(content)
+    ? content.reduce((text: string, part: ContentPart) => text + (part.text ?? ''), '')
+    : '';
 }
 
 export const SUMMARY_HEADING = '[Summary of the conversation so far]\n';

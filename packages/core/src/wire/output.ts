@@ -124,7 +124,7 @@ export const toText = (value: unknown): string =>
 export function toOutput(outcome: Outcome): string | ContentPart[] {
   const value = outcome.problem ?? outcome.value;
   const list: unknown[] = Array.isArray(value) ? value : [value];
-  if (outcome.isData || !list.some(isPart)) {
+  if (typeof value === 'string' || outcome.isData || !list.some(isPart)) {
     const text = truncate(toText(value), outcome.maxLength);
     return outcome.note ? `${outcome.note}\n${text}` : text;
   }

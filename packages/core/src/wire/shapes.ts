@@ -28,13 +28,19 @@ export function wrongField(value: Record<string, unknown>, shape: Shape): string
 }
 
 export const optionalText = maybe(isText);
-const definition: Test = (value) => isObject(value) && maybe(listOf(definition))(value.tools);
-const parts = listOf(fits({ annotations: maybe(listOf(isObject)) }));
+const definitions: Test = maybe(listOf((value) => isObject(value) && definitions(value.tools)));
+const annotations = maybe(listOf(isObject));
+const parts = listOf((part) => isObject(part) && annotations(part.annotations));
+
 /** What comes from a caller or a provider is checked too, so that nothing is saved that would not open again. */
-export const isItem: Test = fits({
-  type: optionalText,
-  id: optionalText,
-  name: optionalText,
-  content: maybe((value) => isText(value) || parts(value)),
-  tools: maybe(listOf(definition)),
-});
+export function isItem(value: unknown): boolean {
+  if (!isObject(value)) return false;
+  const { type, id, name, content, tools } = value;
+  return (
+    typeof (type ?? '') === 'string' &&
+    typeof (id ?? '') === 'string' &&
+    typeof (name ?? '') === 'string' &&
+    (typeof (content ?? '') === 'string' || parts(content)) &&
+    (tools === undefined || definitions(tools))
+  );
+}

@@ -7,15 +7,18 @@ import { eachNode } from '../../schema/nodes.ts';
 import { isSameValue } from '../../schema/values.ts';
 import { decideAsHolder } from '../../store/decide.ts';
 import type { Journal } from '../../store/journal.ts';
+import type { ToolContext } from '../../tools/context.ts';
 import { type LocalTool, namesOf } from '../../tools/tool.ts';
 import { hasCode, TurnloopError } from '../../util/errors.ts';
 import { digest, isObject, isSameJson, own } from '../../util/json.ts';
 import { argumentsOf, nameOfCall } from '../../wire/calls.ts';
+import { qualifiedName } from '../../wire/items.ts';
 import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import type { Arguments, Job } from '../job.ts';
 import { finite } from '../options.ts';
-import { type CheckedArguments, guardArguments, needsApproval, parseArguments, withDefaults } from './arguments.ts';
-import { finishByDecision, finishCall, MAY_HAVE_ACTED } from './finish.ts';
+import type { Scope } from '../scope.ts';
+import { type CheckedArguments, guardArguments, parseArguments, usable, withDefaults } from './arguments.ts';
+import { finishByDecision } from './finish.ts';
 
 /** Key order means nothing in a schema, so it must not count as a change. */
 const sorted = (key: string, value: unknown): unknown =>
@@ -90,6 +93,22 @@ async function isRepeatOf(
 
 const describeEarlier = ({ runId, interruption }: EarlierOutcome): string =>
   `An earlier call to "${interruption.toolName}" (${interruption.callId} in run ${runId}) may or may not have taken effect, and nobody has decided that yet.`;
+
+/** Gives the reason where the tool has one. */
+async function needsApproval(
+  scope: Scope,
+  tool: LocalTool,
+  args: Arguments,
+  ctx: ToolContext,
+): Promise<boolean | string> {
+  const { onApproval, needsApproval: test = onApproval !== undefined } = tool.options;
+  if (typeof test === 'boolean') return test;
+  const answer: unknown = await scope.callUser(`needsApproval of "${qualifiedName(tool)}"`, () =>
+    test(args.value, ctx),
+  );
+  // A predicate that forgot to answer must not let the call through.
+  return (answer as { reason?: string } | undefined)?.reason || Boolean(answer ?? true);
+}
 
 export async function objectionTo(job: Job, args: Arguments): Promise<Objection | undefined> {
   const { scope, call, tool, ctx } = job;
@@ -207,7 +226,7 @@ async function editedArguments({ call, tool }: Job): Promise<CheckedArguments | 
   return edit === undefined ? undefined : parseArguments(tool, call.item, edit);
 }
 
-/** The approval stage. Gives the arguments that may run, or nothing if the call has finished or must wait. */
+/** For a call that has an objection or a question. Gives the arguments that may run, or nothing if the call has finished or must wait. */
 export async function approve(
   job: Job,
   checked: CheckedArguments,
@@ -215,7 +234,6 @@ export async function approve(
 ): Promise<Arguments | undefined> {
   const { scope, call, tool, ctx } = job;
   const asked = questionOf(call);
-  if (!asked && !(usable(job, checked) && objection)) return checked.problem === undefined ? checked : undefined;
   if (!asked) await askApproval(job, checked as Arguments, objection!);
 
   /** What the approver wrote, after the same checks as the model's arguments, or else what the approver saw. */
@@ -243,14 +261,4 @@ export async function approve(
   }
   const args = await editedOrShown(edit);
   return usable(job, args) ? args : undefined;
-}
-
-/** Finishes the call when its arguments are no good. */
-function usable({ scope, call }: Job, args: CheckedArguments): args is Arguments {
-  if (args.problem === undefined) return true;
-  if (args.error !== undefined) scope.run.toolErrors.set(call.id, args.error);
-  const problem =
-    call.attempts > 0 ? `${args.problem}\nAn earlier attempt was interrupted. ${MAY_HAVE_ACTED}` : args.problem;
-  finishCall(scope, call, args.status, { problem });
-  return false;
 }

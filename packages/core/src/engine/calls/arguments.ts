@@ -8,34 +8,46 @@ import { LIMITS } from '../../util/limits.ts';
 import { kindOf } from '../../wire/calls.ts';
 import { type Item, qualifiedName } from '../../wire/items.ts';
 import { guard } from '../guardrails.ts';
-import type { Arguments } from '../job.ts';
+import type { Arguments, Job } from '../job.ts';
 import type { Scope } from '../scope.ts';
+import { finishCall, MAY_HAVE_ACTED } from './finish.ts';
 
 export type CheckedArguments = Arguments | { problem: string; status: 'failed' | 'rejected'; error?: unknown };
 
+const invalid = (tool: LocalTool, why: string, error?: unknown): CheckedArguments => ({
+  error,
+  problem: `Invalid arguments for "${qualifiedName(tool)}": ${why}`,
+  status: 'failed',
+});
+
 /** Validates the model's arguments, or `given` in their place. */
 export async function parseArguments(tool: LocalTool, item: Item, given?: unknown): Promise<CheckedArguments> {
-  const invalid = (why: string, error?: unknown): CheckedArguments => ({
-    error,
-    problem: `Invalid arguments for "${qualifiedName(tool)}": ${why}`,
-    status: 'failed',
-  });
   let json: unknown;
   try {
     json = given === undefined ? kindOf(item).arguments(item) : toJson(given);
   } catch (error) {
-    return invalid(messageOf(error));
+    return invalid(tool, messageOf(error));
   }
-  if (isTooDeep(json)) return invalid(`they are nested more than ${LIMITS.jsonDepth} levels deep`);
+  if (isTooDeep(json)) return invalid(tool, `they are nested more than ${LIMITS.jsonDepth} levels deep`);
   try {
     const parsed = await tool.parse(json);
     return parsed.problem === undefined
       ? { json: parsed.json, value: parsed.value, changed: given !== undefined }
-      : invalid(parsed.problem, parsed.error);
+      : invalid(tool, parsed.problem, parsed.error);
   } catch (error) {
     if (error instanceof ToolError) return { problem: error.message, status: 'rejected' };
     throw error;
   }
+}
+
+/** Finishes the call when its arguments are no good. */
+export function usable({ scope, call }: Job, args: CheckedArguments): args is Arguments {
+  if (args.problem === undefined) return true;
+  if (args.error !== undefined) scope.run.toolErrors.set(call.id, args.error);
+  const problem =
+    call.attempts > 0 ? `${args.problem}\nAn earlier attempt was interrupted. ${MAY_HAVE_ACTED}` : args.problem;
+  finishCall(scope, call, args.status, { problem });
+  return false;
 }
 
 /**
@@ -81,20 +93,4 @@ export async function replaceArguments(
   throw configError(
     `${by} of "${qualifiedName(tool)}" replaced what the schema transforms, so the transform would apply twice. Reject the call instead, or move the transform into execute.`,
   );
-}
-
-/** Gives the reason where the tool has one. */
-export async function needsApproval(
-  scope: Scope,
-  tool: LocalTool,
-  args: Arguments,
-  ctx: ToolContext,
-): Promise<boolean | string> {
-  const { onApproval, needsApproval: test = onApproval !== undefined } = tool.options;
-  if (typeof test === 'boolean') return test;
-  const answer: unknown = await scope.callUser(`needsApproval of "${qualifiedName(tool)}"`, () =>
-    test(args.value, ctx),
-  );
-  // A predicate that forgot to answer must not let the call through.
-  return (answer as { reason?: string } | undefined)?.reason || Boolean(answer ?? true);
 }

@@ -11,45 +11,51 @@ import { type HeadStart, runCall } from './pipeline.ts';
 /** Calls that began while their response was still streaming, by the runtime's id. */
 export type HeadStarts = Map<string, HeadStart>;
 
+type Process = (call: Call, hold?: boolean) => Promise<void>;
+
+const isOpen = (call: Call): boolean => !isFinished(call);
+const isOrdered = (call: Call): boolean => Boolean(kindOf(call.item).isOrdered);
+
 export async function runCalls(frame: Frame, host: CallHost, headStarts: HeadStarts): Promise<Progress> {
   const { thread, run } = frame;
   if (!frame.catalog) await frame.refreshCatalog();
-  const process = (call: Call, hold?: boolean): Promise<void> => {
+  const process: Process = (call, hold) => {
     const headStart = headStarts.get(call.id);
-    headStarts.delete(call.id);
+    if (headStart) headStarts.delete(call.id);
     return runCall(host, call, hold, headStart);
   };
-  const isOrdered = (call: Call): boolean => Boolean(kindOf(call.item).isOrdered);
-  /** Behind an ordered call that waits, others of its kind are asked about but not run. */
-  const inOrder = async (calls: readonly Call[]): Promise<void> => {
-    let isBlocked = false;
-    for (const call of calls) {
-      if (!isFinished(call)) await process(call, isOrdered(call) && isBlocked);
-      isBlocked ||= isOrdered(call) && !isFinished(call);
-    }
-  };
-
   const { state } = thread;
-  const open = callsOf(run.view, thread).filter((call) => !isFinished(call));
-  const work = open.filter((call) => call.asker.kind !== 'handoff');
-  if (work.length === 1) await process(work[0]!);
-  else {
-    const serial = work.filter((call) => run.options.toolConcurrency === 1 || isOrdered(call));
-    const lanes = new Lanes(frame);
-    if (serial.length < work.length)
-      for (const call of work) if (!isOrdered(call)) lanes.add([call], () => process(call));
-    lanes.add(serial, () => inOrder(serial));
-    await lanes.settle();
-  }
-  if (!work.every(isFinished)) return 'paused';
+  const calls = callsOf(run.view, thread);
+  const work = calls.filter((call) => call.state.phase !== 'finished' && call.asker.kind !== 'handoff');
+  await (work.length === 1 ? process(work[0]!) : runSideBySide(frame, work, process));
+  if (thread.state !== state) return 'done';
+  if (work.some(isOpen)) return 'paused';
 
   // Handoffs come last, and the first that succeeds wins.
-  for (const call of open.filter((it) => !isFinished(it))) {
+  for (const call of calls.filter(isOpen)) {
     const next = state.phase === 'tools' ? state.next : undefined;
     const where = next?.phase === 'handoff' ? `is going to "${next.to}"` : 'has ended';
     if (next) finishCall(frame, call, 'rejected', { problem: `Ignored: the conversation ${where}.` });
     else await process(call);
-    if (!isFinished(call)) return 'paused';
+    if (isOpen(call)) return 'paused';
   }
   return 'done';
+}
+
+function runSideBySide(frame: Frame, calls: readonly Call[], process: Process): Promise<void> {
+  const serial = calls.filter((call) => frame.run.options.toolConcurrency === 1 || isOrdered(call));
+  const lanes = new Lanes(frame);
+  if (serial.length < calls.length)
+    for (const call of calls) if (!isOrdered(call)) lanes.add([call], () => process(call));
+  lanes.add(serial, () => runInOrder(serial, process));
+  return lanes.settle();
+}
+
+/** Behind an ordered call that waits, others of its kind are asked about but not run. */
+async function runInOrder(calls: readonly Call[], process: Process): Promise<void> {
+  let isBlocked = false;
+  for (const call of calls) {
+    if (isOpen(call)) await process(call, isOrdered(call) && isBlocked);
+    isBlocked ||= isOrdered(call) && isOpen(call);
+  }
 }

@@ -16,21 +16,22 @@ export const MAY_HAVE_ACTED = 'It may still have taken effect, so check before y
 type Finish = Omit<Extract<EntryBody, { type: 'call_finished' }>, 'type' | 'call' | 'status' | 'items'>;
 
 /** Code gets a result back as a value, so a step's output is its JSON, and is never cut. */
-function stepAnswer({ item }: Call, outcome: Outcome): Item[] {
+function answerTo(call: Call, outcome: Outcome): Item[] {
+  const { item } = call;
+  if (stepNameOf(call) === undefined) return kindOf(item).answer(item, outcome);
   const output = outcome.problem ?? resultJson(outcome.value);
   if (output.length > LIMITS.mediaLength)
     throw new UnsendableError(`it exceeds ${LIMITS.mediaLength} characters. Return a reference to it`);
   return [reply(functionCalls.outputType, item, { output })];
 }
 
-export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome: Outcome, more: Finish = {}): void {
+export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome: Outcome, more?: Finish): void {
   const { toolErrors } = scope.run;
   const isStep = stepNameOf(call) !== undefined;
-  const answer = (it: Outcome): Item[] => (isStep ? stepAnswer(call, it) : kindOf(call.item).answer(call.item, it));
   let items: Item[];
   try {
-    items = answer(outcome);
-    if (more.ends)
+    items = answerTo(call, outcome);
+    if (more?.ends)
       more.ends =
         outcome.problem === undefined && outcome.value !== undefined
           ? { output: JSON.parse(resultJson(outcome.value)) }
@@ -41,17 +42,18 @@ export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome
     const why = error instanceof UnsendableError ? error.message : 'turning it into JSON failed with an error';
     status = 'failed';
     outcome = { problem: `${subjectOf(call)} ran, but its result cannot be ${isStep ? 'saved' : 'sent'}: ${why}` };
-    items = answer(outcome);
-    more = { ...more, handoff: undefined, ends: undefined };
+    items = answerTo(call, outcome);
+    more &&= { ...more, handoff: undefined, ends: undefined };
   }
   if (call.acknowledged && !isStep) items[0]!.acknowledged_safety_checks = safetyChecksOf(call.item);
-  scope.record({
+  const entry: EntryBody = {
     type: 'call_finished',
     call: call.id,
     status: status === 'completed' ? undefined : status,
     items,
-    ...more,
-  });
+  };
+  scope.record(more ? { ...entry, ...more } : entry);
+  if (!scope.listeners.tool_end) return;
   scope.notify('tool_end', {
     ...toolEventOf(call),
     status,

@@ -21,13 +21,14 @@ import { type ErrorCode, hasCode, ToolError, TurnloopError } from '../../util/er
 import { isSameJson, toJson } from '../../util/json.ts';
 import { nameOfCall } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
+import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import type { Outcome } from '../../wire/output.ts';
 import { guard } from '../guardrails.ts';
 import { type Arguments, type Attempt, type CallHost, type Job, PAUSED_ATTEMPT, sideEffectsOf } from '../job.ts';
 import type { Scope } from '../scope.ts';
 import { invoke, performStep, type Recheck } from '../step.ts';
 import { approve, askApproval, decideUnlessDecided, type Objection, objectionTo } from './approval.ts';
-import { type CheckedArguments, guardArguments, parseArguments, replaceArguments } from './arguments.ts';
+import { type CheckedArguments, guardArguments, parseArguments, replaceArguments, usable } from './arguments.ts';
 import { finishByDecision, finishCall, MAY_HAVE_ACTED, subjectOf } from './finish.ts';
 import { askAboutAbandoned, beginWait, earlierAttempt, hasUnknownOutcome, settleOrAsk } from './outcomes.ts';
 
@@ -67,33 +68,31 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
     // 2. Parse, and 3. input guardrails.
     const checks = await (headStart?.checks ?? checkCall(job));
     // 4. Approval.
-    args = await approve(job, checks.args, checks.objection);
+    if (checks.objection || questionOf(call)) args = await approve(job, checks.args, checks.objection);
+    else if (usable(job, checks.args)) args = checks.args;
     if (!args || hold) return;
     // 5. Execute.
     attempt = await execute(job, args, headStart);
   }
-  attempt = await pastWaits(job, attempt);
+  if (!isPlainResult(job, attempt)) attempt = await pastWaits(job, attempt);
   if (attempt.ended === 'paused') return;
   if (attempt.ended === 'threw') scope.run.toolErrors.set(call.id, attempt.error);
   const source = attempt.ended === 'returned' ? attempt.source : undefined;
 
   try {
     // 6. Output guardrails.
-    const [status, outcome] = await outcomeOf(job, attempt);
+    const { status, outcome }: Verdict =
+      attempt.ended === 'returned' && !tool.options.outputGuardrails
+        ? { status: 'completed', outcome: { value: attempt.value } }
+        : await verdictOn(job, attempt);
     // 7. Format.
     const ranWith = args?.json ?? call.arguments;
-    const isEdited = call.editedFrom !== undefined && !isSameJson(call.editedFrom, ranWith);
-    const note = isEdited
-      ? `An approver changed the arguments. The call ran with: ${JSON.stringify(ranWith)}`
-      : undefined;
+    if (call.editedFrom !== undefined && !isSameJson(call.editedFrom, ranWith))
+      outcome.note = `An approver changed the arguments. The call ran with: ${JSON.stringify(ranWith)}`;
+    outcome.maxLength = tool.options.maxOutputLength;
+    outcome.isData = source && 'signal' in source;
     const next = status === 'completed' && call.asker.kind !== 'call' ? nextPhaseOf(tool) : undefined;
-    finishCall(
-      scope,
-      call,
-      status,
-      { ...outcome, note, maxLength: tool.options.maxOutputLength, isData: source && 'signal' in source },
-      { ...source, ...next },
-    );
+    finishCall(scope, call, status, outcome, source ? { ...source, ...next } : next);
   } catch (error) {
     // A guardrail or a formatter ended the run, but the call has happened and must not happen again.
     if (hasCode(error, 'guardrail_blocked') || isUnaccountedFor(call))
@@ -112,13 +111,19 @@ async function checkCall(job: Job): Promise<Checks> {
   );
   if (call.state.phase !== 'proposed') return { args: parsed, objection: undefined };
   const args = tool.options.inputGuardrails ? await guardArguments(scope, tool, call.item, parsed, ctx) : parsed;
-  return { args, objection: args.problem === undefined ? await objectionTo(job, args) : undefined };
+  return { args, objection: args.problem === undefined && mayAsk(job) ? await objectionTo(job, args) : undefined };
 }
 
+/** Whether anything could make this call a question for a person. */
+const mayAsk = ({ scope, call, tool: { options } }: Job): boolean =>
+  Boolean(options.needsApproval ?? options.onApproval) ||
+  scope.run.view.earlier.length > 0 ||
+  safetyChecksOf(call.item).length > 0;
+
 /** Arguments from middleware pass the same stages as the model's. */
-function recheckFor(job: Job): Recheck {
+async function recheckArguments(job: Job, from: Arguments, value: unknown): ReturnType<Recheck> {
   const { scope, call, tool, ctx } = job;
-  return async (from, value) => {
+  try {
     const replaced = await replaceArguments(tool, call.item, toJson(from.json), value, 'Middleware');
     if (replaced.problem === undefined && isSameValue(replaced.value, from.value)) return { args: from };
     if (call.approved)
@@ -127,32 +132,33 @@ function recheckFor(job: Job): Recheck {
     if (args.problem !== undefined) throw new ToolError(args.problem);
     const objection = await objectionTo(job, args);
     return { args, ask: objection && (() => askApproval(job, args, { ...objection, rewritten: true })) };
-  };
+  } catch (error) {
+    // A guardrail's block is the run's failure, whatever the middleware makes of it.
+    if (!(error instanceof ToolError)) scope.run.stop(error);
+    throw error;
+  }
 }
 
 async function execute(job: Job, args: Arguments, headStart: HeadStart | undefined): Promise<Attempt> {
   const { scope, call, tool } = job;
-  const recheck: Recheck = (from, value) =>
-    recheckFor(job)(from, value).catch((error: unknown) => {
-      // A guardrail's block is the run's failure, whatever the middleware makes of it.
-      if (!(error instanceof ToolError)) scope.run.stop(error);
-      throw error;
-    });
-  const step = (): Promise<Attempt> => performStep(job, args, recheck, headStart?.attempt);
+  const step = (): Promise<Attempt> =>
+    performStep(job, args, (from, value) => recheckArguments(job, from, value), headStart?.attempt);
   const slots = tool.role === 'agent' ? undefined : scope.run.toolSlots;
   const attempt = await (slots ? slots.use(step) : step());
   // Middleware changed the arguments to ones that need approval, which a callback may give at once.
-  if (attempt.ended === 'paused' && call.state.phase === 'waiting') {
-    const approved = await approve(
-      job,
-      await parseArguments(tool, call.item, questionOf(call)?.interruption.arguments),
-      undefined,
-    );
+  const question = attempt.ended === 'paused' && call.state.phase === 'waiting' && questionOf(call);
+  if (question) {
+    const shown = await parseArguments(tool, call.item, question.interruption.arguments);
+    const approved = await approve(job, shown, undefined);
     return approved ? execute(job, approved, undefined) : attempt;
   }
   if (attempt.ended === 'threw' && failsRun(job, attempt.error)) throw attempt.error;
   return attempt;
 }
+
+/** It asks for no wait, and has no nested calls that could have left something unknown. */
+const isPlainResult = ({ scope, call }: Job, attempt: Attempt): boolean =>
+  attempt.ended === 'returned' && !(attempt.value instanceof WaitRequest) && !childOf(scope.run.view, call);
 
 /** Follows an attempt that is not yet an outcome: one that asks to wait, or that leaves something unknown. */
 async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
@@ -194,22 +200,26 @@ function failsRun({ tool, call }: Job, error: unknown): boolean {
   );
 }
 
-async function outcomeOf(
+interface Verdict {
+  status: CallStatus;
+  outcome: Outcome;
+}
+
+async function verdictOn(
   { scope, call, tool, ctx }: Job,
   attempt: Exclude<Attempt, { ended: 'paused' }>,
-): Promise<[CallStatus, Outcome]> {
-  const { outputGuardrails, formatError, timeoutMs } = tool.options;
+): Promise<Verdict> {
+  const { outputGuardrails = [], formatError, timeoutMs } = tool.options;
   if (attempt.ended === 'returned') {
-    if (!outputGuardrails) return ['completed', { value: attempt.value }];
     const { value, rejection } = await guard(scope, 'tool_output', outputGuardrails, attempt.value, ctx);
-    return rejection === undefined ? ['completed', { value }] : ['rejected', { problem: rejection }];
+    return rejection === undefined
+      ? { status: 'completed', outcome: { value } }
+      : { status: 'rejected', outcome: { problem: rejection } };
   }
   if (attempt.ended === 'timed_out') {
     const warning = sideEffectsOf(tool) === 'none' ? '' : ` ${MAY_HAVE_ACTED}`;
-    return [
-      'timed_out',
-      { problem: attempt.problem ?? `${subjectOf(call)} timed out after ${timeoutMs} ms.${warning}` },
-    ];
+    const problem = attempt.problem ?? `${subjectOf(call)} timed out after ${timeoutMs} ms.${warning}`;
+    return { status: 'timed_out', outcome: { problem } };
   }
   const { error } = attempt;
   const formatted =
@@ -217,12 +227,7 @@ async function outcomeOf(
   const cause = call.asker.kind === 'run' && error instanceof TurnloopError ? error.code : 'an internal error';
   const problem =
     formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with ${cause}.`);
-  return [
-    'failed',
-    {
-      problem: problem + stepsThatRan(scope.run.view, call, tool),
-    },
-  ];
+  return { status: 'failed', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
 }
 
 /** A model that hears only that a workflow failed would call it again, and so repeat the steps that did complete. */

@@ -2,16 +2,15 @@
 import { type Call, usesServerState } from '../../journal/view.ts';
 import type { LocalTool } from '../../tools/tool.ts';
 import { TurnloopError } from '../../util/errors.ts';
+import type { MaybePromise } from '../../util/json.ts';
 import { keyOfCall, nameOfCall } from '../../wire/calls.ts';
 import { queryOf } from '../../wire/kinds/search.ts';
 import type { Frame } from '../frame.ts';
 
 /** A tool that a registry supplied in an earlier execution. The same query finds it again. */
 async function rediscover(frame: Frame, call: Call, key: string): Promise<LocalTool | undefined> {
-  const { discovered } = frame;
-  const catalog = frame.catalog!;
-  if (!call.loaded || !catalog.search?.hasOwnSearch) return undefined;
-  await frame.callUser('The tool search', () => catalog.load(queryOf(call.loaded!.search), frame.ctx, discovered));
+  const { discovered, catalog } = frame;
+  await frame.callUser('The tool search', () => catalog!.load(queryOf(call.loaded!.search), frame.ctx, discovered));
   return discovered.get(key);
 }
 
@@ -35,26 +34,30 @@ export function toolMissing(name: string, owner: string): TurnloopError {
 }
 
 /** The tool, or what to tell the model instead. A call that a person has seen, or that has started, needs its tool. */
-export async function resolveTool(frame: Frame, call: Call): Promise<LocalTool | string> {
+export function resolveTool(frame: Frame, call: Call): MaybePromise<LocalTool | string> {
+  const key = keyOfCall(call.item);
+  const listed = frame.catalog!.find(key);
+  const tool = listed ?? frame.discovered.get(key);
+  if (tool || !call.loaded || !frame.catalog!.search?.hasOwnSearch) return ifCallable(frame, call, tool, !listed);
+  return rediscover(frame, call, key).then((found) => ifCallable(frame, call, found, true));
+}
+
+function ifCallable(frame: Frame, call: Call, tool: LocalTool | undefined, isUnlisted: boolean): LocalTool | string {
   const { item } = call;
-  const key = keyOfCall(item);
-  const tool = frame.catalog!.find(key) ?? frame.discovered.get(key) ?? (await rediscover(frame, call, key));
   if (!tool && call.state.phase === 'proposed') return explainUnknown(frame, call);
-  const name = nameOfCall(call.item);
-  if (!tool) throw toolMissing(name, `agent "${frame.agent.name}"`);
+  if (!tool) throw toolMissing(nameOfCall(item), `agent "${frame.agent.name}"`);
   if (call.attempts > 0) return tool;
-  if (!frame.catalog!.isEnabled(tool)) return `The tool "${name}" is not available now.`;
+  if (!frame.catalog!.isEnabled(tool)) return `The tool "${nameOfCall(item)}" is not available now.`;
   if (tool.callType !== item.type)
-    return `The arguments for "${name}" are not in the form that it takes. Correct them and call it again.`;
+    return `The arguments for "${nameOfCall(item)}" are not in the form that it takes. Correct them and call it again.`;
   if (call.state.phase !== 'proposed') return tool;
   // What an earlier run loaded into a history on the server is not in this journal.
-  const isLoadUnseen = usesServerState(frame.run.view, frame.thread);
-  const needsLoading = (tool.deferLoading && !isLoadUnseen) || !frame.catalog!.find(key);
+  const needsLoading = isUnlisted || (tool.deferLoading && !usesServerState(frame.run.view, frame.thread));
   if (needsLoading && !call.loaded)
-    return `The tool "${name}" is not loaded. Find it with tool search first, then call it.`;
+    return `The tool "${nameOfCall(item)}" is not loaded. Find it with tool search first, then call it.`;
   const caller = (item.caller as { type?: string } | undefined)?.type === 'program' ? 'programmatic' : 'direct';
   const { allowedCallers } = tool.options;
   return !allowedCallers || allowedCallers.includes(caller)
     ? tool
-    : `The tool "${name}" does not accept ${caller} calls.`;
+    : `The tool "${nameOfCall(item)}" does not accept ${caller} calls.`;
 }

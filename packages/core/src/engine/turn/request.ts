@@ -3,8 +3,7 @@ import { ProviderError } from '../../model/errors.ts';
 import { mayTryNextModel } from '../../model/failures.ts';
 import type { Model, ModelRequest, ModelResponse } from '../../model/model.ts';
 import { configError } from '../../util/errors.ts';
-import { copyOf, isTooDeep } from '../../util/json.ts';
-import { LIMITS } from '../../util/limits.ts';
+import { copyOf } from '../../util/json.ts';
 import { sleep } from '../../util/time.ts';
 import { isItem } from '../../wire/shapes.ts';
 import { spendingOf } from '../budget.ts';
@@ -52,11 +51,11 @@ function copyOfRequest(request: ModelRequest): { copy: ModelRequest; current: ()
 }
 
 function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) => Promise<ModelResponse> {
-  let send = (request: ModelRequest): Promise<ModelResponse> => model.respond(request);
+  let chain = (request: ModelRequest): Promise<ModelResponse> => model.respond(request);
   for (const { model: wrap } of frame.middleware.toReversed()) {
-    const inner = send;
+    const inner = chain;
     if (!wrap) continue;
-    send = async (request) => {
+    chain = async (request) => {
       const { copy, current } = copyOfRequest(request);
       const changed = (other: ModelRequest): Promise<ModelResponse> => {
         if (!Array.isArray(other?.input))
@@ -67,30 +66,33 @@ function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) 
       return copyOf(await wrap({ model, request: copy, ctx: frame.ctx, parentCallId: frame.thread.id }, next));
     };
   }
-  return send;
+  return chain;
 }
 
-async function attempt(frame: Frame, model: Model, plan: RequestPlan, signal: AbortSignal): Promise<ModelResponse> {
-  const request = await plan.requestFor(model, signal);
+/** The last checks before a request is sent. One that may make the provider act is saved as started. */
+function begin(frame: Frame, plan: RequestPlan, { signal, pending }: ModelRequest): Promise<void> | undefined {
   signal.throwIfAborted();
   // A response whose hosted calls may have run is picked up even after an interrupt.
-  const isOwed = plan.mayAct && request.pending?.id !== undefined && !frame.run.isDraining;
+  const isOwed = plan.mayAct && pending?.id !== undefined && !frame.run.isDraining;
   if (frame.run.isHalted && !isOwed) throw new Halted();
-  if (plan.mayAct) {
-    frame.record({ type: 'request_started' });
-    await frame.run.journal.commit();
+  if (!plan.mayAct) return undefined;
+  frame.record({ type: 'request_started' });
+  return Promise.resolve(frame.run.journal.commit()).then(() => {
     // A cancellation comes back with the commit, and the request is then certain not to have been sent.
-    if (signal.aborted && !request.pending?.id) frame.record({ type: 'request_refused' });
-  }
+    if (signal.aborted && !pending?.id) frame.record({ type: 'request_refused' });
+  });
+}
+
+function send(frame: Frame, model: Model, request: ModelRequest): Promise<ModelResponse> {
   frame.notify('model_start', { model: model.name });
-  const response = await frame.callUser(`The model "${model.name}"`, () => throughMiddleware(frame, model)(request));
-  signal.throwIfAborted();
-  const items =
-    Array.isArray(response?.items) && !isTooDeep(response.items, LIMITS.jsonDepth * 2)
-      ? response.items.map(tidyItem)
-      : response?.items;
-  for (const message of response?.warnings ?? []) frame.warn(message);
-  if (Array.isArray(items) && items.every(isItem)) return { ...response, items };
+  const respond = frame.middleware.length > 0 ? throughMiddleware(frame, model) : undefined;
+  return frame.callUser(`The model "${model.name}"`, () => (respond ? respond(request) : model.respond(request)));
+}
+
+function tidied(frame: Frame, model: Model, response: ModelResponse): ModelResponse {
+  const items = Array.isArray(response?.items) ? response.items.map(tidyItem) : undefined;
+  if (response?.warnings) for (const message of response.warnings) frame.warn(message);
+  if (items?.every(isItem)) return { ...response, items };
   const message = `The model "${model.name}" gave a response with malformed items. Check that its server speaks this API.`;
   throw new ProviderError(message, { provider: model.provider });
 }
@@ -113,7 +115,12 @@ async function tryModels(frame: Frame, plan: RequestPlan, signal: AbortSignal): 
   for (let index = 0, failures = 0; ;) {
     const model = models[index]!;
     try {
-      return { model, response: await attempt(frame, model, plan, signal) };
+      const request = await plan.requestFor(model, signal);
+      const saving = begin(frame, plan, request);
+      if (saving) await saving;
+      const response = await send(frame, model, request);
+      signal.throwIfAborted();
+      return { model, response: tidied(frame, model, response) };
     } catch (error) {
       if (!(error instanceof ProviderError) || signal.aborted) throw error;
       if (error.usage)

@@ -2,7 +2,7 @@
 import { IncompleteResponseError, RefusalError } from '../../model/errors.ts';
 import type { ModelResponse } from '../../model/model.ts';
 import { TurnloopError } from '../../util/errors.ts';
-import { hasLoneSurrogate, isObject, isTooDeep, mapStrings } from '../../util/json.ts';
+import { isObject, isTooDeep, isWellFormed, mapStrings } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { answerOf, answersIn } from '../../wire/answers.ts';
 import { isCall, isLocalCall, kindOf } from '../../wire/calls.ts';
@@ -37,15 +37,21 @@ const CALL_ID = /^[\x21-\x7e]{1,64}$/;
 
 const withoutNulls = <T>(list: T[]): T[] => list.filter((it) => it !== null);
 
+const isUntidy = (part: ContentPart | null): boolean =>
+  part === null || (Array.isArray(part.annotations) && part.annotations.includes(null));
+
 /**
  * An item in a form that can be saved and sent back. Servers put `null` in optional fields, cut text through an
  * emoji, and give arguments as an object.
  */
 export function tidyItem(given: Item): Item {
   if (!isObject(given)) return given;
-  let item: Item = hasLoneSurrogate(given) ? mapStrings(given, (text) => text.toWellFormed()) : given;
-  const isUntidy = (part: ContentPart | null): boolean =>
-    part === null || (Array.isArray(part.annotations) && part.annotations.includes(null));
+  let item: Item = given;
+  if (!isWellFormed(given, LIMITS.jsonDepth * 2)) {
+    // `checkResponse` refuses it.
+    if (isTooDeep(given, LIMITS.jsonDepth * 2)) return given;
+    item = mapStrings(given, (text) => text.toWellFormed());
+  }
   if (Array.isArray(item.content) && item.content.some(isUntidy)) {
     const tidy = (part: ContentPart): ContentPart =>
       isUntidy(part) ? { ...part, annotations: withoutNulls(part.annotations as unknown[]) } : part;
@@ -58,21 +64,23 @@ export function tidyItem(given: Item): Item {
   return typeof item.call_id === 'number' ? { ...item, call_id: String(item.call_id) } : item;
 }
 
+const hasValidId = ({ call_id: id }: Item): boolean => typeof id === 'string' && CALL_ID.test(id);
+
 /** The items to keep. A call sent twice is kept once; different calls that share an id get ids of their own. */
 export function usableItems(items: readonly Item[], newId: () => string): Item[] {
   const kept: Item[] = [];
-  const calls = new Map<unknown, { first: Item; signatures?: Set<string> }>();
-  for (let item of items) {
-    if (isSearchOutput(item) && Array.isArray(item.tools))
+  const calls = items.length > 1 ? new Map<unknown, { first: Item; signatures?: Set<string> }>() : undefined;
+  for (let at = 0; at < items.length; at++) {
+    let item = items[at]!;
+    if (Array.isArray(item.tools) && isSearchOutput(item))
       item = { ...item, tools: item.tools.map(withoutCredentials) };
     if (isLocalCall(item, items) && !kindOf(item).pairId) {
-      const id = item.call_id;
-      const twins = id ? calls.get(id) : undefined;
+      const twins = item.call_id ? calls?.get(item.call_id) : undefined;
       if (twins) {
         const { size } = (twins.signatures ??= new Set([signatureOf(twins.first)]));
         if (twins.signatures.add(signatureOf(item)).size === size) continue;
-      } else calls.set(id, { first: item });
-      if (twins || typeof id !== 'string' || !CALL_ID.test(id)) item = { ...item, call_id: newId() };
+      } else calls?.set(item.call_id, { first: item });
+      if (twins || !hasValidId(item)) item = { ...item, call_id: newId() };
     }
     kept.push(item);
   }
@@ -86,6 +94,10 @@ export const localCallsIn = (items: readonly Item[]): Item[] => items.filter((it
 export const spokenText = (items: readonly Item[]): string =>
   items.map((item) => (isMessage(item) ? textOf(item.content) : '')).join('');
 
+const isRefusal = (part: ContentPart): boolean => part.type === 'refusal';
+const isEmpty = ({ type, content }: Item): boolean =>
+  type === 'reasoning' || (type === 'message' && Array.isArray(content) && content.length === 0);
+
 /** Throws for a response that must not be taken for a turn. `guarded` keeps unchecked text out of the error. */
 export function checkResponse(
   { incomplete, continues }: ModelResponse,
@@ -94,14 +106,12 @@ export function checkResponse(
   guarded: boolean,
 ): void {
   for (const { content } of items) {
-    const refusal = Array.isArray(content) ? content.find((part: ContentPart) => part.type === 'refusal') : undefined;
+    const refusal = Array.isArray(content) ? content.find(isRefusal) : undefined;
     if (refusal) throw new RefusalError(String(refusal.refusal));
   }
   if (incomplete) throw new IncompleteResponseError(incomplete, guarded ? '' : spokenText(items));
   if (calls.some((call) => call.status === 'incomplete')) throw new IncompleteResponseError('unfinished_call', '');
-  const isEmpty = ({ type, content }: Item): boolean =>
-    type === 'reasoning' || (type === 'message' && Array.isArray(content) && content.length === 0);
-  if (!continues && items.every(isEmpty)) throw new IncompleteResponseError('empty', '');
+  if (!continues && calls.length === 0 && items.every(isEmpty)) throw new IncompleteResponseError('empty', '');
   if (calls.length > LIMITS.callsPerResponse || isTooDeep(items, LIMITS.jsonDepth * 1.5)) {
     const limit = `${LIMITS.callsPerResponse} calls or ${LIMITS.jsonDepth * 1.5} levels of nesting`;
     throw new TurnloopError('limit_exceeded', `The response has more than ${limit}. Resume to ask the model again.`);

@@ -1,5 +1,6 @@
 // The step for the `model` phase: one request, and its response or answer recorded.
 import type { Instructions } from '../../agent/config.ts';
+import type { EntryBody } from '../../journal/entries.ts';
 import { usesServerState } from '../../journal/view.ts';
 import { IncompleteResponseError, InvalidOutputError, ProviderError } from '../../model/errors.ts';
 import type { Model, ModelRequest } from '../../model/model.ts';
@@ -26,7 +27,7 @@ import { actionsOf, checkResponse, finalText, localCallsIn, spokenText, usableIt
 
 export async function takeTurn(frame: Frame, host: CallHost, headStarts: HeadStarts): Promise<void> {
   const { run, thread } = frame;
-  await configure(frame);
+  if (!frame.isConfigured) await configure(frame);
   const isUnchecked = (): boolean => thread.uncheckedFrom !== undefined;
   let relay: Relay | undefined;
   let early: EarlyStarts | undefined;
@@ -35,7 +36,7 @@ export async function takeTurn(frame: Frame, host: CallHost, headStarts: HeadSta
     relay?.discard(reason);
   };
   try {
-    if (!thread.pendingResponse && isAtThreshold(frame)) {
+    if (frame.agent.config.compaction && !thread.pendingResponse && isAtThreshold(frame)) {
       const progress = await compact(frame, isUnchecked() ? () => checkInParallel(frame) : undefined);
       // A summary is a request too, so the budget is checked again after it.
       if (progress && passRequestGates(frame) === 'paused') return;
@@ -49,7 +50,18 @@ export async function takeTurn(frame: Frame, host: CallHost, headStarts: HeadSta
       () => holdsAnswer || relay?.release(),
       (error: unknown) => frame.signal.aborted || run.stop(error),
     );
-    const reply = await respond(frame, planOf(frame, relay, early, discard), inputChecks);
+    const plan: RequestPlan = {
+      models: frame.models,
+      requestFor: (model, signal) => requestFor(frame, model, signal, relay, early),
+      mayAct: mayAct(frame),
+      discard,
+    };
+    let reply: Reply | undefined;
+    try {
+      reply = await requestModel(frame, plan);
+    } catch (error) {
+      reply = await respondWithLess(frame, plan, error, inputChecks);
+    }
     if (inputChecks) await inputChecks;
     if (reply) await accept(frame, reply, relay, early);
   } catch (error) {
@@ -80,6 +92,9 @@ async function configure(frame: Frame): Promise<void> {
       .join('\n\n');
   const catalog = agent.toolbox.fixed ?? (await frame.refreshCatalog());
   for (const model of frame.models) checkSupport(model, catalog, usesServerState(frame.run.view, thread));
+  frame.isConfigured =
+    catalog === agent.toolbox.fixed &&
+    [agent.config, ...agent.config.plugins].every((it) => typeof it.instructions !== 'function');
 
   const { names } = catalog;
   const sameTools =
@@ -94,65 +109,69 @@ async function configure(frame: Frame): Promise<void> {
   });
 }
 
-function planOf(
+/** What a model is sent this turn. */
+async function requestFor(
   frame: Frame,
+  model: Model,
+  signal: AbortSignal,
   relay: Relay | undefined,
   early: EarlyStarts | undefined,
-  discard: (reason: string) => void,
-): RequestPlan {
+): Promise<ModelRequest> {
   const { thread, agent } = frame;
   const { view, journal } = frame.run;
-  const requestFor = async (model: Model, signal: AbortSignal): Promise<ModelRequest> => {
-    const transcript = frame.transcriptFor(model) ?? (await frame.newTranscript(model));
-    if (early) early.emulation = transcript.emulation;
-    const chosen = agent.toolbox.settingsFor(frame.catalog!, thread.agentTurns === 0);
-    const toolChoice = transcript.emulation?.choice(chosen.toolChoice) ?? chosen.toolChoice;
-    const isOnServer = usesServerState(view, thread);
-    const { previousResponseId, conversationId } = view.start;
-    const save = async (id: string | undefined): Promise<void> => {
-      if (signal.aborted && (view.isPreempted || !journal.isOpen)) return;
-      frame.record({ type: 'response_pending', id, origin: model.origin });
-      await journal.commit();
-    };
-    return {
-      instructions: thread.instructions || undefined,
-      input: transcript.input(thread, isOnServer ? thread.seen : undefined),
-      tools: await transcript.tools(thread),
-      settings: toolChoice === chosen.toolChoice ? chosen : { ...chosen, toolChoice },
-      output: agent.config.output && (await agent.config.output.wire()),
-      previousResponseId: isOnServer && previousResponseId ? (thread.lastResponseId ?? previousResponseId) : undefined,
-      conversationId: isOnServer ? conversationId : undefined,
-      compactAt: serverThreshold(frame, model),
-      signal,
-      stream:
-        relay &&
-        (signal === frame.signal
-          ? relay
-          : { push: (event) => signal.aborted || relay.push(event), ready: () => relay.ready() }),
-      pending: { id: thread.pendingResponse?.origin === model.origin ? thread.pendingResponse.id : undefined, save },
-    };
+  const transcript = frame.transcriptFor(model) ?? (await frame.newTranscript(model));
+  if (early) early.emulation = transcript.emulation;
+  const chosen = agent.toolbox.settingsFor(frame.catalog!, thread.agentTurns === 0);
+  const toolChoice = chosen.toolChoice && (transcript.emulation?.choice(chosen.toolChoice) ?? chosen.toolChoice);
+  const isOnServer = usesServerState(view, thread);
+  const { previousResponseId, conversationId } = view.start;
+  const save = async (id: string | undefined): Promise<void> => {
+    if (signal.aborted && (view.isPreempted || !journal.isOpen)) return;
+    frame.record({ type: 'response_pending', id, origin: model.origin });
+    await journal.commit();
   };
-  const mayAct =
-    frame.models.some((model) => model.mayAct) ||
-    frame.catalog!.hosted.some((tool) => tool.mayAct?.(thread.history.slice(thread.seen)));
-  return { models: frame.models, requestFor, mayAct, discard };
+  return {
+    instructions: thread.instructions || undefined,
+    input: transcript.input(thread, isOnServer ? thread.seen : undefined),
+    tools: transcript.knownTools(thread) ?? (await transcript.listTools(thread)),
+    settings: toolChoice === chosen.toolChoice ? chosen : { ...chosen, toolChoice },
+    output: agent.config.output && (await agent.config.output.wire()),
+    previousResponseId: isOnServer && previousResponseId ? (thread.lastResponseId ?? previousResponseId) : undefined,
+    conversationId: isOnServer ? conversationId : undefined,
+    compactAt: agent.config.compaction ? serverThreshold(frame, model) : undefined,
+    signal,
+    stream:
+      relay &&
+      (signal === frame.signal
+        ? relay
+        : { push: (event) => signal.aborted || relay.push(event), ready: () => relay.ready() }),
+    pending: { id: thread.pendingResponse?.origin === model.origin ? thread.pendingResponse.id : undefined, save },
+  };
 }
 
-/** Sends the request, and shortens the history for as long as that helps a request that does not fit. */
-async function respond(
+function mayAct({ models, catalog, thread }: Frame): boolean {
+  for (const model of models) if (model.mayAct) return true;
+  return catalog!.hosted.some((tool) => tool.mayAct?.(thread.history.slice(thread.seen)));
+}
+
+/** Sends a refused request again, with less of the history, for as long as that may help. */
+async function respondWithLess(
   frame: Frame,
   plan: RequestPlan,
+  refusal: unknown,
   inputChecks: Promise<void> | undefined,
 ): Promise<Reply | undefined> {
-  for (let overflows = 0; ; overflows++) {
-    try {
-      return await requestModel(frame, plan);
-    } catch (error) {
-      if (leaveOutRefused(frame, error)) continue;
+  for (let overflows = 0, error = refusal; ; overflows++) {
+    if (!leaveOutRefused(frame, error)) {
       const mayShorten = error instanceof ProviderError && error.contextOverflow && !frame.thread.openRequest;
       if (!mayShorten || !(await compactAfterOverflow(frame, overflows, () => inputChecks))) throw error;
-      plan.discard?.(error.message);
+      plan.discard?.((error as ProviderError).message);
       if (passRequestGates(frame) === 'paused') return undefined;
+    }
+    try {
+      return await requestModel(frame, plan);
+    } catch (again) {
+      error = again;
     }
   }
 }
@@ -182,34 +201,43 @@ function correct(frame: Frame, error: unknown): boolean {
   return true;
 }
 
+type Responded = Extract<EntryBody, { type: 'model_responded' }>;
+
+/** The entry for a response. Which calls it has, or why it was withheld, is for the caller to add. */
+function entryFor(frame: Frame, { model, response }: Reply, items: Item[]): Responded {
+  const { thread } = frame;
+  const { usage, cost } = spendingOf(frame, model, response.usage);
+  const entry: Responded = { type: 'model_responded', items, usage };
+  if (cost !== undefined) entry.cost = cost;
+  if (model.name !== thread.model) entry.model = model.name;
+  if (model.origin !== thread.origin) entry.origin = model.origin;
+  return entry;
+}
+
 /** Records a response. An answer is checked first, so that one which fails never enters the journal as an answer. */
 async function accept(
   frame: Frame,
-  { model, response }: Reply,
+  reply: Reply,
   relay: Relay | undefined,
   early: EarlyStarts | undefined,
 ): Promise<void> {
-  const { run, thread } = frame;
+  const { run, agent } = frame;
+  const { model, response } = reply;
   const { emulation } = frame.transcriptFor(model)!;
   const decoded = emulation ? response.items.map((item) => emulation.decode(item)) : response.items;
   const received = usableItems(decoded, () => run.newId('c'));
-  const entry = {
-    type: 'model_responded' as const,
-    model: model.name === thread.model ? undefined : model.name,
-    origin: model.origin === thread.origin ? undefined : model.origin,
-    ...spendingOf(frame, model, response.usage),
-  };
-
   const calls = localCallsIn(received);
-  const text =
-    calls.length === 0 && !response.continues ? finalText(received, Boolean(frame.agent.config.output)) : undefined;
+  const { output } = agent.config;
+  const isGuarded = frame.outputGuardrails.length > 0;
+  const text = calls.length === 0 && !response.continues ? finalText(received, Boolean(output)) : undefined;
   let answer: { value: unknown; items: Item[] } | undefined;
   try {
-    checkResponse(response, received, calls, frame.outputGuardrails.length > 0);
-    if (text !== undefined) answer = await checkAnswer(frame, received, text);
+    checkResponse(response, received, calls, isGuarded);
+    if (text !== undefined)
+      answer = output || isGuarded ? await checkAnswer(frame, received, text) : { value: text, items: received };
   } catch (error) {
     const code = error instanceof TurnloopError ? error.code : 'aborted';
-    frame.record({ ...entry, items: actionsOf(received), withheld: code });
+    frame.record({ ...entryFor(frame, reply, actionsOf(received)), withheld: code });
     frame.notify('model_end', { model: model.name, response: { ...response, items: [] } });
     if (!correct(frame, error)) throw error;
     early?.discard();
@@ -219,12 +247,15 @@ async function accept(
   const items = answer?.items ?? received;
   if (items !== received) relay?.discard('replaced');
   relay?.finish(spokenText(items));
-  const ids = calls.map((call) => early?.adopt(call) ?? run.newId('c'));
+  const entry = entryFor(frame, reply, items);
+  entry.responseId = response.id;
+  for (const call of calls) {
+    const id = early?.adopt(call) ?? run.newId('c');
+    (entry.calls ??= []).push(id);
+    if (frame.catalog!.find(keyOfCall(call))?.role === 'handoff') (entry.handoffs ??= []).push(id);
+  }
   early?.discard();
-  const handoffs = ids.filter((_, index) => frame.catalog!.find(keyOfCall(calls[index]!))?.role === 'handoff');
-  frame.record({ ...entry, responseId: response.id, items, calls: nonEmpty(ids), handoffs: nonEmpty(handoffs) });
-  frame.notify('model_end', { model: model.name, response: { ...response, items } });
-  if (answer) await recordAnswer(frame, answer.value, frame.agent.config.output && toJson(answer.value));
+  frame.record(entry);
+  if (frame.listeners.model_end) frame.notify('model_end', { model: model.name, response: { ...response, items } });
+  if (answer) await recordAnswer(frame, answer.value, output && toJson(answer.value));
 }
-
-const nonEmpty = (list: string[]): string[] | undefined => (list.length > 0 ? list : undefined);
