@@ -41,6 +41,7 @@ function partsOf(item: Item): ContentPart[] {
 }
 
 function hasMedia(item: Item): boolean {
+  if (typeof item.content !== 'object' && typeof item.output !== 'object') return false;
   const parts = item[fieldOf(item)];
   return Array.isArray(parts) && !isFromModel(item) && parts.some((part: ContentPart | null) => part && isMedia(part));
 }
@@ -69,38 +70,45 @@ export class WireHistory {
     this.tools = tools;
   }
 
-  async follow(input: readonly Item[]): Promise<void> {
+  /** Takes the new items in. It stops at an image or a file, and gives a promise: call it again after that. */
+  follow(input: readonly Item[]): Promise<void> | undefined {
     const { media, endsWithUser } = this.#rules;
-    while (this.#read < input.length) {
-      const at = this.#read;
-      let item = input[at]!;
-      if (media && hasMedia(item)) {
-        const parts = partsOf(item).map(async (part) => (isMedia(part) ? adaptMedia(part, media) : part));
-        item = { ...item, [fieldOf(item)]: await Promise.all(parts) };
-      }
-      // An attempt that was given up may still be at this same item.
-      if (at !== this.#read) continue;
-      this.#read++;
+    for (; this.#read < input.length; this.#read++) {
+      const item = input[this.#read]!;
+      if (media && hasMedia(item)) return this.#addWithMedia(item, media);
       this.#add(item);
     }
     const last = this.items.at(-1);
-    if (!endsWithUser || (last && !isFromModel(last))) return;
-    if (!last || endsWithUser === true || endsWithUser(last)) this.items.push(CONTINUE);
+    if (endsWithUser && (!last || (isFromModel(last) && (endsWithUser === true || endsWithUser(last)))))
+      this.items.push(CONTINUE);
+    return undefined;
   }
 
-  #add(item: Item): void {
-    const { media, oneSystemMessage, startsWithUser } = this.#rules;
+  async #addWithMedia(original: Item, media: MediaRules): Promise<void> {
+    const read = this.#read;
+    const parts = await Promise.all(
+      partsOf(original).map(async (part) => (isMedia(part) ? adaptMedia(part, media) : part)),
+    );
+    // An attempt that was given up may have been at this same item.
+    if (read !== this.#read) return;
+    this.#read++;
+    const at = this.#add({ ...original, [fieldOf(original)]: parts });
+    if (at !== undefined) for (const [part, it] of parts.entries()) if (it && isMedia(it)) this.#attach(at, part, it);
+  }
+
+  /** Gives the item's position, unless it has become a part of something else. */
+  #add(item: Item): number | undefined {
+    const { oneSystemMessage, startsWithUser } = this.#rules;
     if (oneSystemMessage && isSystem(item)) {
       if (this.items.length === 0) this.system.push(linesOf(item));
       else this.items.push({ role: 'user', content: `[System message] ${linesOf(item)}` });
-      return;
+      return undefined;
     }
     const isReply = isFromModel(item);
     if (isReply && startsWithUser && this.lastReply < 0 && this.items.every(isSystem)) this.items.push(OPENING);
     const at = this.items.push(this.tools?.encode(item) ?? item) - 1;
     if (isReply) this.lastReply = at;
-    else if (media && hasMedia(item))
-      for (const [part, it] of partsOf(item).entries()) if (it && isMedia(it)) this.#attach(at, part, it);
+    return at;
   }
 
   #count({ isImage, isLarge, length }: Attachment, sign: 1 | -1): void {

@@ -1,5 +1,5 @@
 import { type Item, type Model, type ModelRequest, type ModelResponse, ProviderError } from 'turnloop/core';
-import { isMessage } from 'turnloop/internal';
+import { Attached, isMessage } from 'turnloop/internal';
 import { checkRules } from './check-rules.ts';
 import { type HistoryRules, WireHistory } from './history.ts';
 import { type AdaptedOutput, adaptOutput, type OutputRules } from './output.ts';
@@ -80,7 +80,7 @@ function restoreAnswer(item: Item, restore: (answer: string) => string): Item {
 export function withRules(rules: ProviderRules, respond: Respond): Respond {
   checkRules(rules, respond);
   const adapter = rules.tools && new ToolAdapter(rules.tools);
-  const histories = new WeakMap<readonly Item[], WireHistory>();
+  const histories = new Attached<readonly Item[], WireHistory>();
   const outputs = new WeakMap<object, AdaptedOutput>();
 
   function outputFor({ output }: ModelRequest): AdaptedOutput {
@@ -90,11 +90,11 @@ export function withRules(rules: ProviderRules, respond: Respond): Respond {
   }
 
   return async (given) => {
-    if (!histories.has(given.input))
+    const history =
+      histories.get(given.input) ??
       histories.set(given.input, new WireHistory(rules, adapter && new WireTools(adapter)));
-    const history = histories.get(given.input)!;
     const tools = history.tools?.declare(given.tools) ?? given.tools;
-    await history.follow(given.input);
+    for (let adapting; (adapting = history.follow(given.input));) await adapting;
     const { output, instructions: format, restore, hasRenames } = outputFor(given);
     const added = format ? [...history.system, format] : history.system;
     const instructions =

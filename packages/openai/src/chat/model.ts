@@ -3,7 +3,7 @@ import { checkOptions, is, type Rules } from 'turnloop/internal';
 import { factsOf } from '../dialects/models.ts';
 import { DIALECT_NAMES, type DialectName } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
-import { lazy } from '../lazy.ts';
+import { connect } from './sender.ts';
 
 export interface ChatOptions extends ConnectionOptions {
   /** Whose rules requests follow. By default it is told from the address and the model's name. */
@@ -38,6 +38,6 @@ export function openaiChat(name: string, options: ChatOptions = {}): Model {
   // Mistral's own server reports usage unasked, and refuses fields that it does not know.
   const fields = url.host.endsWith('mistral.ai') ? { stream_options: undefined, ...providerOptions } : providerOptions;
   const setting = { model: name, facts, endpoint, named: options.dialect };
-  const respond = lazy(async () => (await import('./sender.ts')).connect(setting, origin, fields));
+  const respond = connect(setting, origin, fields);
   return { name, provider: 'openai', origin, features: FUNCTIONS_ONLY, maxTools, maxRetries, retryDelayMs, respond };
 }

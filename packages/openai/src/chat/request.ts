@@ -6,7 +6,7 @@ import {
   type ToolDefinition,
   TurnloopError,
 } from 'turnloop/core';
-import { isObject } from 'turnloop/internal';
+import { Attached, isObject } from 'turnloop/internal';
 import { assemble, toJson, toolsEncoder } from '../http/body.ts';
 import type { ChatTarget } from './target.ts';
 import { MessageEncoder } from './messages.ts';
@@ -38,7 +38,7 @@ function effortFor({ model, facts: { chatTools } }: ChatTarget, { tools, setting
 export class ChatRequests {
   readonly #target: ChatTarget;
   readonly #fields: JsonObject | undefined;
-  readonly #histories = new WeakMap<readonly Item[], MessageEncoder>();
+  readonly #histories = new Attached<readonly Item[], MessageEncoder>();
 
   /** `fields` go into every request. */
   constructor(target: ChatTarget, fields: JsonObject | undefined) {
@@ -78,8 +78,8 @@ export class ChatRequests {
   encode(request: ModelRequest, note: string | undefined): Uint8Array[] {
     const { input, instructions, tools, settings } = request;
     const head = this.#head(request);
-    if (!this.#histories.has(input)) this.#histories.set(input, new MessageEncoder(this.#target));
-    const history = this.#histories.get(input)!.encode(input);
+    const encoder = this.#histories.get(input) ?? this.#histories.set(input, new MessageEncoder(this.#target));
+    const history = encoder.encode(input);
     const system = instructions ? toJson({ role: 'system', content: instructions }) : '';
     const before = system && history.length > 0 ? `${system},` : system;
     const after = note ? `,${toJson({ role: 'user', content: note })}` : '';

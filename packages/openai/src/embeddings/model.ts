@@ -1,5 +1,6 @@
 import { checkOptions, is, rule, type Rules } from 'turnloop/internal';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
+import { embedAll } from './batches.ts';
 
 export interface EmbeddingOptions extends ConnectionOptions {
   /** The length of each vector, for a model that can shorten them. */
@@ -35,7 +36,6 @@ export function openaiEmbeddings(
   const embedder = { endpoint: new Endpoint(options), model, batchSize, fields: { dimensions, ...providerOptions } };
   return async (texts, { signal = new AbortController().signal } = {}) => {
     checkOptions('embed', { texts }, { texts: areTexts }, ['texts']);
-    const { embedAll } = await import('./batches.ts');
     return embedAll(embedder, texts, signal);
   };
 }

@@ -4,6 +4,7 @@ import { concat } from './transport.ts';
 
 const encoder = new TextEncoder();
 const PIECE = 32;
+const COMMA = 0x2c;
 const NOTHING: Uint8Array = new Uint8Array(0);
 
 /** Node's pool of buffers costs far less than fresh memory. Only bytes that were written are handed out. */
@@ -21,26 +22,35 @@ export function toJson(value: unknown): string {
 /** The elements of a JSON array, as bytes. Bytes that were handed out never change. */
 export class GrowingList {
   #bytes = NOTHING;
-  #length = 0;
+  #end = 0;
 
   push(elements: readonly unknown[]): void {
     // A long history costs less in a few large pieces than item by item.
-    for (let at = 0; at < elements.length; at += PIECE)
-      this.#write((this.#length > 0 ? ',' : '') + toJson(elements.slice(at, at + PIECE)).slice(1, -1));
+    for (let at = 0; at < elements.length; at += PIECE) this.#add(toJson(elements.slice(at, at + PIECE)));
   }
 
-  #write(json: string): void {
-    const needed = this.#length + json.length * 3;
-    if (needed > this.#bytes.length) {
-      const larger = allocate(Math.max(needed, this.#bytes.length * 2, 2048));
-      larger.set(this.bytes);
+  #add(json: string): void {
+    // The new list's "[" falls on the last one's "]", which was never handed out, and becomes a comma.
+    const start = this.#end;
+    // Most text takes a byte for each character, and none takes more than three.
+    if (!this.#write(json, start, Math.ceil(json.length * 1.25))) this.#write(json, start, json.length * 3);
+    this.#bytes[start] = COMMA;
+  }
+
+  /** Gives false if the text needs more than `room` bytes. */
+  #write(json: string, start: number, room: number): boolean {
+    if (start + room > this.#bytes.length) {
+      const larger = allocate(Math.max(start + room, this.#bytes.length * 2, 2048));
+      larger.set(this.#bytes.subarray(0, start));
       this.#bytes = larger;
     }
-    this.#length += encoder.encodeInto(json, this.#bytes.subarray(this.#length)).written;
+    const { read, written } = encoder.encodeInto(json, this.#bytes.subarray(start));
+    if (read === json.length) this.#end = start + written - 1;
+    return read === json.length;
   }
 
   get bytes(): Uint8Array {
-    return this.#bytes.subarray(0, this.#length);
+    return this.#bytes.subarray(1, this.#end);
   }
 }
 

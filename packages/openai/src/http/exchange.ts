@@ -4,7 +4,7 @@ import { isObject } from 'turnloop/internal';
 import { Attempt, type Caller } from './attempt.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Failure, statusFailure, unfinished } from './errors.ts';
-import { concat, type HttpMessage, type RawResponse } from './transport.ts';
+import { type ChunkSink, concat, type HttpMessage, type RawResponse } from './transport.ts';
 
 /** The most that one reply, or one event of a stream, may hold. Generated images make these large. */
 export const MAX_REPLY_LENGTH = 200_000_000;
@@ -39,16 +39,15 @@ export function parseObject(text: string): JsonObject {
   throw new Failure('The reply is not a JSON object. Check that the base URL is that of the API.', { retryable: true });
 }
 
-async function readText(response: RawResponse, attempt: Attempt): Promise<string> {
-  const chunks: Uint8Array[] = [];
+/** Gathers a body that is not a stream of events. */
+function gatherInto(chunks: Uint8Array[], attempt: Attempt): ChunkSink {
   let length = 0;
-  await response.read((chunk) => {
+  return (chunk) => {
     attempt.heard();
     chunks.push(chunk);
     if ((length += chunk.length) > MAX_REPLY_LENGTH) throw tooLarge();
     return undefined;
-  });
-  return decoder.decode(concat(chunks));
+  };
 }
 
 async function readEvents<T>(response: RawResponse, attempt: Attempt, reader: ReplyReader<T>): Promise<T> {
@@ -56,23 +55,29 @@ async function readEvents<T>(response: RawResponse, attempt: Attempt, reader: Re
   let sawDone = false;
   let hasEnded = false;
   const isOver = (): boolean => result !== undefined || sawDone;
+  const found: string[] = [];
   const parser = createParser({
     maxBufferSize: MAX_REPLY_LENGTH,
-    onEvent({ data }) {
-      if (isOver() || data === '') return;
-      if (data === '[DONE]') sawDone = true;
-      else if (hasEnded && !isObject(parseLoosely(data))) throw unfinished();
-      else result = reader.event(parseObject(data));
-    },
+    onEvent: ({ data }) => void found.push(data),
     onError(error) {
       if (error.type === 'max-buffer-size-exceeded') throw tooLarge();
     },
   });
+  function feed(text: string): void {
+    parser.feed(text);
+    for (const data of found.splice(0)) {
+      if (data === '[DONE]') sawDone = true;
+      else if (data === '') continue;
+      else if (hasEnded && !isObject(parseLoosely(data))) throw unfinished();
+      else result = reader.event(parseObject(data));
+      if (isOver()) return;
+    }
+  }
   const text = new TextDecoder();
   try {
     await response.read((chunk) => {
       if (isOver()) return undefined;
-      parser.feed(text.decode(chunk, { stream: true }));
+      feed(text.decode(chunk, { stream: true }));
       if (!isOver()) return attempt.pace();
       attempt.limit(LINGER_MS);
       return undefined;
@@ -82,19 +87,10 @@ async function readEvents<T>(response: RawResponse, attempt: Attempt, reader: Re
   }
   hasEnded = true;
   // A last event may lack its blank line.
-  if (!isOver()) parser.feed('\n\n');
+  if (!isOver()) feed('\n\n');
   result ??= reader.end(sawDone);
   if (result === undefined) throw unfinished();
   return result;
-}
-
-async function readReply<T>(response: RawResponse, attempt: Attempt, reader: ReplyReader<T>): Promise<T> {
-  attempt.heard();
-  const isOk = response.status < 300;
-  if (isOk && response.header('content-type')?.includes('event-stream')) return readEvents(response, attempt, reader);
-  const text = await readText(response, attempt);
-  if (isOk) return reader.json(parseObject(text));
-  throw statusFailure(response, parseLoosely(text) || undefined);
 }
 
 /** One attempt at one request, streamed or not. What `check` throws at the reply's start is passed on as it is. */
@@ -109,20 +105,28 @@ export async function exchange<T>(
   const sent = endpoint.transport(message);
   const attempt = new Attempt(endpoint, caller, () => sent.cancel());
   let response: RawResponse | undefined;
-  const explain = (error: unknown): never => {
-    const isFinal = error instanceof Failure && response?.header('x-should-retry') === 'false' && error.details.failed;
-    const cause = isFinal ? new Failure(error.message, { ...error.details, retryable: false }) : error;
-    throw attempt.explain(cause, response?.header('x-request-id'));
-  };
+  let isChecked = false;
   try {
-    response = await sent.response.catch(explain);
-    try {
-      check?.(response);
-    } catch (error) {
+    response = await sent.response;
+    check?.(response);
+    isChecked = true;
+    attempt.heard();
+    const isOk = response.status < 300;
+    if (isOk && response.header('content-type')?.includes('event-stream'))
+      return await readEvents(response, attempt, reader);
+    const chunks: Uint8Array[] = [];
+    await response.read(gatherInto(chunks, attempt));
+    const text = decoder.decode(concat(chunks));
+    if (isOk) return reader.json(parseObject(text));
+    throw statusFailure(response, parseLoosely(text) || undefined);
+  } catch (error) {
+    if (response && !isChecked) {
       sent.cancel();
       throw error;
     }
-    return await readReply(response, attempt, reader).catch(explain);
+    const isFinal = error instanceof Failure && response?.header('x-should-retry') === 'false' && error.details.failed;
+    const cause = isFinal ? new Failure(error.message, { ...error.details, retryable: false }) : error;
+    throw attempt.explain(cause, response?.header('x-request-id'));
   } finally {
     attempt.close();
   }

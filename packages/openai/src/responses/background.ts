@@ -36,12 +36,7 @@ export class BackgroundResponse {
 
   /** Sends the request with `send`, and follows its response if that turns out to run in the background. */
   start(send: () => Promise<ModelResponse>): Promise<ModelResponse> {
-    this.#reader.onAccepted = (id) => {
-      this.#id = id;
-      this.#saving = this.#request.pending?.save(id);
-      // It is awaited when the reply has been read, and must not count as unhandled before then.
-      this.#saving?.catch(() => {});
-    };
+    this.#reader.follower = this;
     // Most responses are not in the background, and need none of what follows.
     return send().then(
       (response) => (this.#id ? this.#settle(() => this.#goOn(response)) : response),
@@ -52,6 +47,13 @@ export class BackgroundResponse {
           return this.#goOn(undefined);
         }),
     );
+  }
+
+  onAccepted(id: string): void {
+    this.#id = id;
+    this.#saving = this.#request.pending?.save(id);
+    // It is awaited when the reply has been read, and must not count as unhandled before then.
+    this.#saving?.catch(() => {});
   }
 
   async #goOn(response: ModelResponse | undefined): Promise<ModelResponse> {

@@ -13,7 +13,6 @@ const ID_PREFIXES: Record<string, string> = { function_call: 'fc', custom_tool_c
 
 /** Optional fields that some servers write as null, and that OpenAI takes only with a value. */
 const NEVER_NULL = new Set(['status', 'namespace', 'content', 'async']);
-const NEVER_SENT = new Set(['created_by', 'provider_data']);
 
 const VALID_NAME = /^[\w-]{1,128}$/;
 
@@ -42,19 +41,21 @@ function isValidId({ id, type }: Item): boolean {
   return prefix ? id.startsWith(prefix) && /^[\w-]{1,64}$/.test(id) : !id.startsWith('fc_');
 }
 
+const isSaid = (item: Item): boolean => item.role === 'assistant' && isMessage(item);
+
 /**
  * Moves what the model said between its calls to before the first, since some servers refuse a message between a call
  * and its output. Calls that follow reasoning stay in place, since OpenAI refuses anything between those two.
  */
-function withCallsTogether(items: readonly Item[]): Item[] {
+function withCallsTogether(items: Item[]): Item[] {
+  if (!items.some(isSaid)) return items;
   const ordered: Item[] = [];
   let calls: Item[] = [];
   for (const item of items) {
-    const isSaid = isMessage(item) && item.role === 'assistant';
     const last = ordered.at(-1) ?? {};
     if (isCall(item) && last.type !== 'reasoning' && !isCall(last)) calls.push(item);
     else {
-      if (!isSaid) {
+      if (!isSaid(item)) {
         ordered.push(...calls);
         calls = [];
       }
@@ -77,7 +78,8 @@ function isAcknowledged(items: readonly Item[], index: number): boolean {
 function refusedFields(item: Item, items: readonly Item[], index: number): string[] {
   const fields: string[] = [];
   for (const field in item)
-    if (NEVER_SENT.has(field) || (item[field] === null && NEVER_NULL.has(field))) fields.push(field);
+    if (field === 'created_by' || field === 'provider_data' || (item[field] === null && NEVER_NULL.has(field)))
+      fields.push(field);
   if (item.type === 'image_generation_call') fields.push('action');
   if (item.type === 'computer_call') {
     fields.push(Array.isArray(item.actions) && item.actions.length > 0 ? 'action' : 'actions');
@@ -119,7 +121,12 @@ export class InputEncoder {
     added = withCallsTogether(added);
     if (this.#dialect.name === 'llama.cpp') added = llamaCppItems(added);
     this.#count = input.length;
-    this.#list.push(added.map((_, index) => this.#toWire(added, index)).filter((item) => item !== undefined));
+    const wire: Item[] = [];
+    for (let at = 0; at < added.length; at++) {
+      const item = this.#toWire(added, at);
+      if (item) wire.push(item);
+    }
+    this.#list.push(wire);
     return this.#list.bytes;
   }
 
@@ -129,7 +136,8 @@ export class InputEncoder {
       // The server can read reasoning only from its own storage, or from the encrypted copy.
       this.#lostReasoning = !item.id || this.#ids.has(item.id) || !(this.#stored || item.encrypted_content);
       if (this.#lostReasoning) return undefined;
-    } else if (!isFromModel(item)) this.#lostReasoning = this.repairs.isCut;
+    } else if ((this.#lostReasoning || this.repairs.isCut) && !isFromModel(item))
+      this.#lostReasoning = this.repairs.isCut;
     // A grant that is sent without the hosted MCP call that used it would make the provider run that call again.
     else if (this.#lostReasoning && !item.approval_request_id) {
       // A hosted call is nothing without its id, and its id is refused without the reasoning.

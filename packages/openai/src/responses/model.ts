@@ -3,7 +3,7 @@ import { checkOptions, configError, is, NATIVE_FEATURES, type Rules } from 'turn
 import { factsOf, type ModelFacts } from '../dialects/models.ts';
 import { DIALECT_NAMES, type DialectName, guessDialect } from '../dialects/servers.ts';
 import { CONNECTION_RULES, type ConnectionOptions, Endpoint } from '../http/endpoint.ts';
-import { lazy } from '../lazy.ts';
+import { connect } from './sender.ts';
 
 export interface ResponsesOptions extends ConnectionOptions {
   /** Corrects what is assumed from the model's name, as for an Azure deployment: `{toolSearch: 'native'}`. */
@@ -72,7 +72,7 @@ export function openaiResponses(name: string, options: ResponsesOptions = {}): M
   const features = options.features ? { ...assumed, ...options.features } : assumed;
   const setting = { model: name, facts, endpoint, named: options.dialect };
   const ways = { isSocket, background, chains: options.chain ?? isSocket };
-  const respond = lazy(async () => (await import('./sender.ts')).connect(setting, ways));
+  const respond = connect(setting, ways);
   // Emulated calls carry ids that their native forms would not accept.
   const origin = `responses:${url.host}${features.toolSearch === 'native' ? '' : ':emulated'}`;
   return { name, provider: 'openai', origin, features, maxRetries, retryDelayMs, respond };

@@ -85,8 +85,6 @@ function withoutThinkTags(item: Item): Item[] {
 /** Events that repeat the request are never passed on, since its tools may hold credentials. */
 function toModelEvent(event: JsonObject): ModelEvent | undefined {
   switch (event.type) {
-    case 'response.output_text.delta':
-      return typeof event.delta === 'string' ? { type: 'output_text_delta', delta: event.delta } : undefined;
     case 'response.reasoning_summary_text.delta':
     case 'response.reasoning_text.delta':
       return typeof event.delta === 'string' ? { type: 'reasoning_delta', delta: event.delta } : undefined;
@@ -116,7 +114,7 @@ interface ReaderOptions {
 /** Reads one response, which may come over several connections when it runs in the background. */
 export class ResponsesReader implements ReplyReader<ModelResponse> {
   /** Hears the response's id when the server says that it runs in the background. */
-  onAccepted: ((id: string) => void) | undefined;
+  follower: { onAccepted(id: string): void } | undefined;
   /** The `sequence_number` of the last event. */
   lastEvent: number | undefined;
   /** The response itself has failed. An `error` event alone may be about no more than its connection. */
@@ -151,6 +149,14 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
       if (this.#isAccepted && event.sequence_number <= (this.lastEvent ?? -1)) return undefined;
       this.lastEvent = event.sequence_number;
     }
+    if (event.type !== 'response.output_text.delta') return this.#otherEvent(event);
+    if (typeof event.delta !== 'string' || !this.#stream) return undefined;
+    if (this.#mayHaveTags) (this.#tags ??= new ThinkTags({ push: (it) => this.#push(it) })).add(event.delta);
+    else this.#push({ type: 'output_text_delta', delta: event.delta });
+    return undefined;
+  }
+
+  #otherEvent(event: JsonObject): ModelResponse | undefined {
     if (isObject(event.item)) event.item = this.#item(event.item);
     switch (event.type) {
       case 'response.completed':
@@ -183,14 +189,12 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
   #accept({ id }: WireResponse): void {
     if (this.#isAccepted || typeof id !== 'string') return;
     this.#isAccepted = true;
-    this.onAccepted?.(id);
+    this.follower?.onAccepted(id);
   }
 
   #pass(event: ModelEvent): void {
     if (!this.#stream) return;
-    if (this.#mayHaveTags && event.type === 'output_text_delta')
-      (this.#tags ??= new ThinkTags({ push: (it) => this.#push(it) })).add(event.delta);
-    else if (this.#mayHaveTags && event.type === 'output_item_done')
+    if (this.#mayHaveTags && event.type === 'output_item_done')
       for (const item of withoutThinkTags(event.item)) this.#push({ ...event, item });
     else this.#push(event);
   }

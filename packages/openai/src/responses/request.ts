@@ -1,4 +1,5 @@
 import type { Item, JsonObject, ModelRequest, ToolDefinition } from 'turnloop/core';
+import { Attached } from 'turnloop/internal';
 import type { Dialect } from '../dialects/servers.ts';
 import { assemble, toolsEncoder } from '../http/body.ts';
 import { standInsFor } from './expired.ts';
@@ -14,7 +15,7 @@ const encodeTools = toolsEncoder<ToolDefinition>(toolForWire);
 export class ResponsesRequests {
   readonly #dialect: Dialect;
   readonly #fields: JsonObject;
-  readonly #inputs = new WeakMap<readonly Item[], InputEncoder>();
+  readonly #inputs = new Attached<readonly Item[], InputEncoder>();
 
   /** `fields` start every request. With a `type`, the body is a WebSocket's event, whose reply is always a stream. */
   constructor(dialect: Dialect, fields: { type: string | undefined; model: string; background: true | undefined }) {
@@ -39,7 +40,7 @@ export class ResponsesRequests {
     const { verbosity, include } = settings;
     const stored = settings.store !== false;
     const needsReasoning = !stored && this.#dialect.takesEncryptedReasoning;
-    if (!this.#inputs.has(input)) this.#inputs.set(input, new InputEncoder(this.#dialect, stored));
+    const encoder = this.#inputs.get(input) ?? this.#inputs.set(input, new InputEncoder(this.#dialect, stored));
     const format = output && { type: 'json_schema', name: 'output', schema: output.schema, strict: output.strict };
     const head = {
       ...this.#fields,
@@ -68,6 +69,6 @@ export class ResponsesRequests {
       tool_choice: tools.length > 0 ? choiceForWire(settings.toolChoice) : undefined,
       previous_response_id: request.previousResponseId,
     };
-    return assemble(head, encodeTools(tools), 'input', this.#inputs.get(input)!.encode(input), tail);
+    return assemble(head, encodeTools(tools), 'input', encoder.encode(input), tail);
   }
 }
