@@ -1,5 +1,5 @@
-import { memoryStore, messagesOnly, Runner } from 'turnloop';
-import { toolCall } from 'turnloop/testing';
+import { Agent, memoryStore, messagesOnly, Runner } from 'turnloop';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { expect, test } from 'vitest';
 import { approve, failureOf, reload, serve } from '../support/serve.ts';
 import { never, reasoning, spyTool, typesOf } from '../support/tools.ts';
@@ -86,4 +86,21 @@ test('a session is deleted whole, or from its end', async () => {
   ).toEqual(['1', '3']);
   await runner.runs.deleteSession(session);
   expect(await runner.runs.list()).toEqual([]);
+});
+
+test("a session's history leaves out input that a parallel guardrail has yet to pass", async () => {
+  const verdict = Promise.withResolvers();
+  const checking = Promise.withResolvers();
+  const runner = new Runner({ store: memoryStore() });
+  const check = () => (checking.resolve(), verdict.promise);
+  const agent = Agent.builder('a')
+    .model(scriptedModel(['Hello.']))
+    .inputGuardrail({ name: 'slow', parallel: true, check })
+    .build();
+  const running = runner.run(agent, 'Hi.', { session: 'chat' });
+  await checking.promise;
+  expect(await runner.runs.history('chat')).toEqual([]);
+  verdict.resolve();
+  await running;
+  expect(await runner.runs.history('chat')).toHaveLength(2);
 });

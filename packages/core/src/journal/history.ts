@@ -120,13 +120,14 @@ function withoutRefused(items: Authored[]): Authored[] {
 export const isSettled = ({ state, uncheckedFrom, openRequest, contentRefused, held }: Thread): boolean =>
   state.phase !== 'tools' && uncheckedFrom === undefined && !openRequest && !contentRefused && held.length === 0;
 
-/** The history of a thread that will go on. Its unfinished calls have no output yet. */
+/** The history of a thread that will go on. Its unfinished calls have no output yet, and unchecked input is left out. */
 export function historySoFar(view: RunView, thread: Thread): Item[] {
   const finished = callsOf(view, thread).flatMap(({ state, asker }) =>
     state.phase === 'finished' && 'position' in asker ? state.output : [],
   );
+  const { history, uncheckedFrom, input } = thread;
   return [
-    ...thread.history,
+    ...(uncheckedFrom === undefined ? history : history.toSpliced(uncheckedFrom, input.length)),
     ...finished,
     ...thread.held.flatMap(({ item, kind }) => (kind === 'message' ? [item] : [])),
   ];
