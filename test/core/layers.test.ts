@@ -1,5 +1,5 @@
 // docs/architecture.md lists the layers. Type imports count, since a reader must follow them too.
-import { readdirSync, readFileSync } from 'node:fs';
+import { globSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ts from 'typescript5';
 import { expect, test } from 'vitest';
@@ -16,6 +16,7 @@ const LAYERS = [
   'engine',
   'workflow',
   'runner',
+  'internal',
 ];
 const root = join(import.meta.dirname, '../../packages/core/src');
 const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
@@ -49,6 +50,21 @@ test('no file is part of an import cycle', () => {
   }
   for (const file of files) visit(file, []);
   expect(cycles).toEqual([]);
+});
+
+test('models, stores, tools and web handlers take only plumbing from the core', () => {
+  const namesIn = (source, from) =>
+    [...source.matchAll(/\{([^}]*)\} from '(.+)'/g)]
+      .filter(([, , path]) => path.startsWith(from))
+      .flatMap(([, names]) => names.replaceAll('type ', '').match(/\w+/g));
+  const machinery = new Set(namesIn(sourceOf('internal/machinery.ts'), '../'));
+  const packages = join(root, '../..');
+  const users = globSync('*/src/**/*.{ts,tsx}', { cwd: packages }).filter((file) =>
+    namesIn(readFileSync(join(packages, file), 'utf8'), 'turnloop/internal').some((name) => machinery.has(name)),
+  );
+  expect(new Set(users.map((file) => file.split('/')[0]))).toEqual(new Set(['cli', 'code', 'temporal', 'testing']));
+  const reachesRuns = (file) => /^(journal|agent|engine|workflow|runner|store(?!\/payloads))\b/.test(file);
+  expect(imports.get('internal/plumbing.ts').filter(reachesRuns)).toEqual([]);
 });
 
 test('the fold has no clock, chance or I/O', () => {

@@ -1,4 +1,4 @@
-import { Agent, functionTool, memoryStore, messagesOnly, Runner } from 'turnloop';
+import { Agent, functionTool, memoryStore, messagesOnly, Runner, RunState } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -34,6 +34,22 @@ test('every cursor gives exactly the events after it, even inside one response',
   const all = await collect(follow());
   expect(all).toHaveLength(5);
   for (let cursor = 0; cursor <= 6; cursor++) expect(await collect(follow({ cursor }))).toEqual(all.slice(cursor));
+});
+
+test('a state has the events that following gave up to its moment, as copies', async () => {
+  const { follow, finish } = await paused('Done.');
+  const { state } = await finish();
+  const saved = String(state);
+  state.events[0].item.content = 'Changed.';
+  expect(state.events.map((event, at) => ({ ...event, cursor: at + 1 }))).toEqual(await collect(follow()));
+  expect(String(state)).toBe(saved);
+});
+
+test('a state that the first release cancelled has events', async () => {
+  const { runner, runId } = await paused();
+  const entries = [...(await runner.runs.state(runId)).entries, { type: 'run_cancelled', at: Date.now() }];
+  const state = RunState.fromString(JSON.stringify({ format: 'turnloop.run', version: 1, entries }));
+  expect(namesOf(state.events)).toEqual(['message_output_created', 'tool_called', 'tool_approval_requested']);
 });
 
 test('with wait, it goes on through a pause and a failure', async () => {

@@ -8,7 +8,7 @@ import type {
   RunItemStreamEvent,
   RunStreamEvent,
 } from 'turnloop/core';
-import { argumentsOf, isCall, kindOf, qualifiedName, textOf } from 'turnloop/internal';
+import { argumentsOf, isCall, nameOfCall, qualifiedName, textOf } from 'turnloop/internal';
 import { contentOf, type UserContent } from './user-message.ts';
 
 /** A question that this user may decide. */
@@ -146,7 +146,7 @@ export class Projection {
     if (interruption || item.type?.startsWith('tool_search')) return undefined;
     if (callId === undefined) return this.#hosted(item);
     if (isCall(item)) {
-      const tool = qualifiedName(kindOf(item).target(item));
+      const tool = nameOfCall(item);
       this.#tools.set(callId, tool);
       // The name and the arguments of a workflow's wait are its signal's key.
       if (step !== undefined && tool === 'waitFor') return { type: 'tool_called', callId, tool };

@@ -12,7 +12,7 @@ import { Projection, type WebEvent } from './events.ts';
 import { type HandlerOptions, report } from './options.ts';
 import { untilChanged, untilStalled } from './polling.ts';
 import { asRefusal, Refusal } from './refusal.ts';
-import { needsRetry, savedEvents, startOf } from './saved.ts';
+import { needsRetry, startOf } from './saved.ts';
 
 const STALLED = new Refusal(503, 'stalled', 'The reply was cut off. Try again.');
 
@@ -37,7 +37,7 @@ const projectionFor = (state: RunState | undefined, { options }: Viewer): Projec
 /** All that a saved run has to show, without waiting for more. */
 export function snapshot(state: RunState, summary: RunSummary, viewer: Viewer): WebEvent[] {
   const projection = projectionFor(state, viewer);
-  const events = savedEvents(state).flatMap((event) => projection.of(event) ?? []);
+  const events = state.events.flatMap((event) => projection.of(event) ?? []);
   return isAtRest(state, summary) ? [...events, ...endingOf(state, projection, viewer.mayDecide)] : events;
 }
 
@@ -93,11 +93,11 @@ export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGener
   async function* all(): AsyncGenerator<WebEvent> {
     yield { type: 'run', runId };
     try {
-      yield* project(savedEvents(saved));
+      yield* project(saved?.events ?? []);
       if (liveEvents) yield* project(liveEvents);
       let isAlive = true;
       for (let state = live ? (await live.result).state : saved!; !left.aborted; state = await runs.state(runId)) {
-        if (state !== saved) yield* project(savedEvents(state).slice(projection.cursor));
+        if (state !== saved) yield* project(state.events.slice(projection.cursor));
         const summary = live ? undefined : await runs.get(runId);
         if (isAtRest(state, summary)) return yield* endingOf(state, projection, mayDecide);
         if (!isAlive && summary?.stalled) return yield* endingOf(state, projection, mayDecide, STALLED);
@@ -109,7 +109,7 @@ export function feed({ runId, saved, live }: Source, viewer: Viewer): AsyncGener
       // A call that was cut off must not vanish with its run.
       const state = error instanceof TurnloopError ? error.state : undefined;
       if (!state) return yield failed(asRefusal(error));
-      yield* project(savedEvents(state).slice(projection.cursor));
+      yield* project(state.events.slice(projection.cursor));
       yield* endingOf(state, projection, mayDecide, asRefusal(error));
     }
   }

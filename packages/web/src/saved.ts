@@ -1,6 +1,5 @@
 // What the handlers look up in a run's journal.
-import type { Entry, Item, RunState, RunStreamEvent } from 'turnloop/core';
-import { apply, eventsOf, fold } from 'turnloop/internal';
+import type { Entry, Item, RunState } from 'turnloop/core';
 
 type EntryOf<Type> = Extract<Entry, { type: Type }>;
 
@@ -8,16 +7,6 @@ export const entriesOf = <Type extends Entry['type']>(state: RunState, type: Typ
   state.entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
 
 export const startOf = (state: RunState): EntryOf<'run_started'> => state.entries[0] as EntryOf<'run_started'>;
-
-/** The events of `runs.follow`, as of one moment. That method cannot say when it has caught up with a run at work. */
-export function savedEvents(state: RunState | undefined): RunStreamEvent[] {
-  if (!state) return [];
-  const view = fold(state.entries.slice(0, 1));
-  return state.entries.slice(1).flatMap((entry) => {
-    apply(view, entry);
-    return eventsOf(view, entry);
-  });
-}
 
 /** Whether the run has failed, and no worker will try it again. */
 export const needsRetry = (state: RunState): boolean =>

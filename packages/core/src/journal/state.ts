@@ -1,8 +1,9 @@
 import { TurnloopError } from '../util/errors.ts';
-import { isObject, isTooDeep } from '../util/json.ts';
+import { copyJson, isObject, isTooDeep } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { type Entry, type EntryOf, FORMAT_VERSION, type Interruption } from './entries.ts';
-import { fold } from './fold.ts';
+import { eventsOf, type JournalEvent } from './events.ts';
+import { applySaved, fold } from './fold.ts';
 import { checkVersion } from './read.ts';
 import { pendingOf, type RunStatus, type RunView } from './view.ts';
 
@@ -78,6 +79,15 @@ export class RunState {
 
   get interruptions(): Interruption[] {
     return structuredClone(pendingOf(checkedViews.get(this) ?? fold(this.#entries)));
+  }
+
+  /** The events that `runs.follow` gives, up to this moment. Each use computes them anew. */
+  get events(): JournalEvent[] {
+    const view = fold(this.#entries.slice(0, 1));
+    return this.#entries.slice(1).flatMap((entry) => {
+      applySaved(view, entry);
+      return copyJson(eventsOf(view, entry));
+    });
   }
 
   toJSON(): { format: string; version: number; entries: readonly Entry[] } {

@@ -1,0 +1,20 @@
+// What any of our packages may use: checks, errors, and pure functions of JSON and items.
+export { classifyError, type FailedReply, retryAfterMs } from '../model/failures.ts';
+export { NATIVE_FEATURES } from '../model/model.ts';
+export { refTarget } from '../schema/nodes.ts';
+export { isPattern } from '../schema/plain.ts';
+export { packEntry, unpackEntry } from '../store/payloads.ts';
+export { TOOL_RULES } from '../tools/tool.ts';
+export { onAbort } from '../util/abort.ts';
+export { Attached } from '../util/attached.ts';
+export { configError, hasCode, messageOf } from '../util/errors.ts';
+export { digest, isObject } from '../util/json.ts';
+export { LIMITS } from '../util/limits.ts';
+export { checkOptions, is, rule, type Rule, type Rules } from '../util/options.ts';
+export { parseExactJson } from '../util/parse-json.ts';
+export { importPeer } from '../util/peer.ts';
+export { headOf } from '../util/text.ts';
+export { argumentsOf, isCall, isCallOutput, isFromModel, kindOf, nameOfCall, pairId } from '../wire/calls.ts';
+export { assistantMessage, isMessage, qualifiedName, textOf } from '../wire/items.ts';
+export { jsonArguments } from '../wire/kinds/function.ts';
+export { detach } from '../wire/repair.ts';
