@@ -42,10 +42,10 @@ function reply({ input, tools }) {
 }
 
 /** Gives every request that the model got, without its generated ids. */
-async function converse(kinds, store) {
+async function converse(kinds, store, runnerFor = () => new Runner({ store })) {
   const model = scriptedModel(reply);
-  const runner = new Runner({ store });
   for (const [index, kind] of kinds.entries()) {
+    const runner = runnerFor(index);
     const stop = new AbortController();
     const options = { session: 's', runId: `r${index}`, signal: stop.signal };
     const result = await runner.run(agentFor(model, stop), kind, options).catch((error) => error);
@@ -85,6 +85,34 @@ test('a session sends the same whatever happens to its snapshots', async () => {
   await fc.assert(property, { seed: 1, numRuns: 15 });
 });
 
+test('a session sends the same from one runner, from two in any order, and from a new one each time', async () => {
+  const turns = fc.array(fc.nat(1), { minLength: 9, maxLength: 9 });
+  const property = fc.asyncProperty(conversations, turns, async (kinds, order) => {
+    const whole = await converse(kinds, memoryStore());
+    for (const which of [() => 0, (index) => order[index]]) {
+      const store = memoryStore();
+      const runners = [new Runner({ store }), new Runner({ store })];
+      expect(await converse(kinds, store, (index) => runners[which(index)])).toEqual(whole);
+    }
+  });
+  await fc.assert(property, { seed: 3, numRuns: 12 });
+});
+
+test('a runner does not go on from a run that another has deleted and made again, or from a changed state', async () => {
+  const store = memoryStore();
+  const [one, other] = [new Runner({ store }), new Runner({ store })];
+  const agent = Agent.builder('a')
+    .model(scriptedModel(() => 'ok'))
+    .build();
+  const said = ({ history }) => history.filter(({ role }) => role === 'user').map(({ content }) => content);
+  await one.run(agent, 'A secret.', { session: 's', runId: 'first' });
+  await other.runs.deleteSession('s');
+  await other.run(agent, 'Hello.', { session: 's', runId: 'first' });
+  const second = await one.run(agent, 'Again.', { session: 's' });
+  second.state.entries[0].input[0].content = 'Changed.';
+  expect(said(await one.run(agent, 'Bye.', { session: 's' }))).toEqual(['Hello.', 'Again.', 'Bye.']);
+});
+
 test('a view saved as JSON at any entry, plus the later entries, equals the whole fold', async () => {
   const asJson = (view) => JSON.parse(JSON.stringify(view));
   const property = fc.asyncProperty(conversations, async (kinds) => {
@@ -102,10 +130,12 @@ test('a view saved as JSON at any entry, plus the later entries, equals the whol
   await fc.assert(property, { seed: 2, numRuns: 10 });
 });
 
-test('a late message costs at most eight operations, however long its session', async () => {
+test.each([true, false])('a late message costs at most eight operations, with its runner kept: %s', async (isKept) => {
   const calls = [];
   const counted = ([name, method]) => [name, (...args) => (calls.push(name), method(...args))];
-  const runner = new Runner({ store: Object.fromEntries(Object.entries(memoryStore()).map(counted)) });
+  const store = Object.fromEntries(Object.entries(memoryStore()).map(counted));
+  const kept = new Runner({ store });
+  const runner = { run: (...args) => (isKept ? kept : new Runner({ store })).run(...args) };
   const agent = Agent.builder('a')
     .model(scriptedModel(({ input }) => `${input.length}`))
     .build();

@@ -94,7 +94,8 @@ export function list(db: Connection, query: RunQuery & { limit: number }): Store
            SELECT ${end} UNION ALL SELECT min(position, ${next.join(', ')}) FROM walk WHERE position IS NOT NULL
          )
          SELECT ${SUMMARY} FROM walk CROSS JOIN run_records r ON r.seq = walk.position WHERE ${where}`;
-  return db.allNamed<SummaryRow>(`${sql} LIMIT ${bind(limit)}`, values).map((row) => current(db, row));
+  // SQLite plans a statement anew whenever a bare LIMIT is bound.
+  return db.allNamed<SummaryRow>(`${sql} LIMIT +${bind(limit)}`, values).map((row) => current(db, row));
 }
 
 export function due(db: Connection, { agents, now, limit, except }: DueQuery): DueWork {

@@ -139,6 +139,7 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
       );
     // A run whose key is gone can still be deleted, and its session's messages cannot be read anyway.
     const hasMessages = session !== undefined && (await dropOwnMessages(lease, runId).catch(unlessKeyMissing));
+    if (session !== undefined) storage.recent.forget(session);
     await lease.deleteRuns([runId]);
     if (hasMessages) await startFromInbox(lease, session);
   });
@@ -156,7 +157,8 @@ export async function deleteSession(storage: Storage, session: string, options: 
   checkOptions('runs.deleteSession', { session }, { session: isId }, ['session']);
   checkOptions('runs.deleteSession', options, { cancel: is.boolean });
   const store = needStore(storage, 'runner.runs');
-  const erase = (): Promise<void> => withLease(storage, session, session, (lease) => eraseSession(lease, session));
+  const erase = (): Promise<void> =>
+    withLease(storage, session, session, (lease) => (storage.recent.forget(session), eraseSession(lease, session)));
   if (!options.cancel) return erase();
   await whenFree(storage.leaseMs + PATIENCE_MS, async () => {
     // The inbox goes first, or the cancelled run's unread messages would make another.

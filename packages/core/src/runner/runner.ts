@@ -8,6 +8,7 @@ import { RunState } from '../journal/state.ts';
 import type { Journal } from '../store/journal.ts';
 import { DEFAULT_LEASE_MS, STORE_GRACE_MS } from '../store/lease.ts';
 import { openExisting, openNew } from '../store/open.ts';
+import { RecentSessions } from '../store/recent-sessions.ts';
 import { asInputGuardrail, checkGuardrail, type Guardrail, type InputGuardrail } from '../tools/guardrail.ts';
 import { configError } from '../util/errors.ts';
 import { isSameJson } from '../util/json.ts';
@@ -102,7 +103,7 @@ export class Runner {
       ),
       outputGuardrails: outputGuardrails.map((it) => checkGuardrail(it as Guardrail<unknown>, 'the runner')),
     };
-    this.#core = { storage: { store, leaseMs }, host, defaults };
+    this.#core = { storage: { store, leaseMs, recent: new RecentSessions() }, host, defaults };
     this.runs = new Runs(this.#core.storage);
     cores.set(this, this.#core);
   }

@@ -11,12 +11,15 @@ import type { Item } from '../wire/items.ts';
 import { type Inbox, messagePostId, postsTakenBy } from './inbox.ts';
 import type { HeldLease } from './lease.ts';
 import { PAYLOAD_LENGTH } from './payloads.ts';
+import type { LoadedBase, RecentSessions } from './recent-sessions.ts';
 import { type Batch, isUnfinished, type Post, type StoredSummary, wakes } from './store.ts';
 import { storedSummaryOf } from './summary.ts';
 
 /** In items and in entries. */
 const LONG_HISTORY = 100;
 const SHORT_JOURNAL = 25;
+/** Reading this many short journals costs less than rewriting a long snapshot after each message. */
+const MAX_RUNS_SINCE_SNAPSHOT = 2;
 
 /** The entry with which a run pauses or ends, and the posts that were known when that was decided. */
 interface LastEntry {
@@ -36,8 +39,8 @@ export class Journal {
   readonly view: RunView;
   readonly lease: HeldLease | undefined;
   readonly inbox: Inbox | undefined;
-  /** Whether its ending saves a snapshot. That needs a view which includes what the run took over from its session. */
-  snapshotPolicy: 'never' | 'if-short' | 'always' = 'never';
+  /** What the run took over from its session. Without that, its view is no source for a snapshot. */
+  session: (LoadedBase & { recent: RecentSessions }) | undefined;
   /** Gets each entry's events once the entry is saved. */
   listener: { push(event: JournalEvent): void } | undefined;
   /** Told of each decision that is recorded. */
@@ -209,6 +212,7 @@ export class Journal {
       if (batch.start) this.view.start = this.#entries[0] = batch.start as EntryOf<'run_started'>;
       inbox?.forget(batch.inbox!.taken!);
       if (batch.inbox?.added) inbox!.add(batch.inbox.added);
+      this.#keepSession(batch);
       for (const event of events) this.listener?.push(event);
       if (isWhole) break;
     }
@@ -255,13 +259,21 @@ export class Journal {
     if (batch.start && position === 0) entries[0] = batch.start;
     if (last && isEnded(view.status) && start.session !== undefined && this.#isWorthSnapshot(view))
       batch.snapshot = toSnapshot(view);
+    if (last && view.status === 'completed' && start.session !== undefined && this.session)
+      summary.work!.endedUnder = this.lease!.lease.owner;
     if (last && !last.keepLease && !needsRun) batch.release = true;
     return batch;
   }
 
+  #keepSession({ snapshot, summary }: Batch): void {
+    if (!summary.work?.endedUnder) return;
+    const { recent, base, runsSinceSnapshot } = this.session!;
+    recent.keep(this.view, summary.work.endedUnder, base, snapshot === undefined ? runsSinceSnapshot + 1 : 0);
+  }
+
   #isWorthSnapshot({ root, length }: RunView): boolean {
     const isCheaperToRead = root.history.length > LONG_HISTORY && length < SHORT_JOURNAL;
-    if (this.snapshotPolicy === 'never' || (this.snapshotPolicy === 'if-short' && isCheaperToRead)) return false;
+    if (!this.session || (isCheaperToRead && this.session.runsSinceSnapshot < MAX_RUNS_SINCE_SNAPSHOT)) return false;
     return textLength(root.history) < LIMITS.batchLength;
   }
 

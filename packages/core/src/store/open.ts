@@ -7,6 +7,7 @@ import { configError, TurnloopError } from '../util/errors.ts';
 import { own } from '../util/json.ts';
 import { Journal } from './journal.ts';
 import { HeldLease, isBusy } from './lease.ts';
+import type { RecentSessions } from './recent-sessions.ts';
 import { baseOf, latestRun, loadBase, readSnapshot, supersede } from './sessions.ts';
 import { inStore, readRun, runNotFound, type RunStore } from './store.ts';
 import { checkUnsealed } from './summary.ts';
@@ -14,6 +15,7 @@ import { checkUnsealed } from './summary.ts';
 export interface Storage {
   store: RunStore | undefined;
   leaseMs: number;
+  recent: RecentSessions;
 }
 
 export function needStore({ store }: Storage, what: string): RunStore {
@@ -49,24 +51,21 @@ const hasEnded = (entries: readonly Entry[]): boolean =>
 
 /** `withBase` also loads what the run took over from its session, which only running it needs. */
 async function journalOf(
-  store: RunStore,
+  { store, recent }: Storage,
   entries: Entry[],
   saved: number,
   lease: HeldLease | undefined,
   withBase: boolean,
 ): Promise<Journal> {
   const [base] = await Promise.all([
-    withBase ? baseOf(store, entries) : undefined,
+    withBase ? baseOf(store!, entries) : undefined,
     saved > 0 && lease?.inbox?.refresh(),
   ]);
   const journal = new Journal(entries, fold(entries, base), saved, lease);
-  if (withBase) journal.snapshotPolicy = 'always';
+  if (withBase) journal.session = { base, runsSinceSnapshot: Infinity, recent };
   journal.takeDecisions();
   return journal;
 }
-
-/** Reading this many short journals costs less than rewriting a long snapshot after each message. */
-const MAX_JOURNALS_BEHIND = 2;
 
 export type Start = Omit<RunStarted, 'after'>;
 
@@ -96,17 +95,18 @@ export async function openNew(storage: Storage, start: Start): Promise<Journal> 
     lease = await HeldLease.take(store, runId, session, storage.leaseMs);
   } catch (error) {
     const entries = isBusy(error) ? await earlierStart(store, start) : undefined;
-    if (entries && hasEnded(entries)) return journalOf(store, entries, entries.length, undefined, true);
+    if (entries && hasEnded(entries)) return journalOf(storage, entries, entries.length, undefined, true);
     throw error;
   }
   return holding(lease, async () => {
-    const snapshot = queued ? undefined : readSnapshot(store, session);
+    const { recent } = storage;
+    const snapshot = queued || recent.has(session) ? undefined : readSnapshot(store, session);
     const [entries, latest] = await Promise.all([
       earlierStart(store, start),
       session === undefined ? undefined : latestRun(store, session),
     ]);
     if (entries && hasEnded(entries)) await lease.release();
-    if (entries) return journalOf(store, entries, entries.length, lease.isReleased ? undefined : lease, true);
+    if (entries) return journalOf(storage, entries, entries.length, lease.isReleased ? undefined : lease, true);
     checkUnsealed(latest);
     if (latest?.status === 'interrupted' || latest?.status === 'ready') {
       const message = `Session "${session}" is waiting on run "${latest.runId}". Resume or cancel that run first, or use runs.send.`;
@@ -114,9 +114,12 @@ export async function openNew(storage: Storage, start: Start): Promise<Journal> 
     }
     await supersede(lease, latest, runId);
     if (latest) first.after = latest.runId;
-    const loaded = queued ? undefined : await loadBase(store, first.after, snapshot);
-    const journal = new Journal([first], begin(first, loaded?.base), 0, lease);
-    if (loaded) journal.snapshotPolicy = loaded.journalsRead < MAX_JOURNALS_BEHIND ? 'if-short' : 'always';
+    if (queued) return new Journal([first], begin(first), 0, lease);
+    const { base, runsSinceSnapshot } =
+      (latest && recent.get(latest)) ??
+      (await loadBase(store, first.after, snapshot ?? (latest && readSnapshot(store, session))));
+    const journal = new Journal([first], begin(first, base), 0, lease);
+    journal.session = { base, runsSinceSnapshot, recent };
     return journal;
   });
 }
@@ -185,7 +188,7 @@ export async function openExisting(
       : await readRun(store, state?.runId ?? (source as string));
   const { runId, session } = startOf(stored.length > 0 ? stored : given);
   const mayRecover = state && stored.some((entry) => entry.type === 'run_cancelled' && entry.undecided?.length);
-  const readOnly = (): Promise<Journal> => journalOf(store, stored, stored.length, undefined, !isEdit);
+  const readOnly = (): Promise<Journal> => journalOf(storage, stored, stored.length, undefined, !isEdit);
   if (hasEnded(stored) && !evenIfEnded && !mayRecover) return readOnly();
 
   const lease = await HeldLease.take(store, runId, session, storage.leaseMs);
@@ -206,7 +209,7 @@ export async function openExisting(
       );
     const isAhead = continues(given, saved);
     const entries = isAhead ? saved.concat(given.slice(saved.length)) : saved;
-    const journal = await journalOf(store, entries, saved.length, lease, !isEdit);
+    const journal = await journalOf(storage, entries, saved.length, lease, !isEdit);
     if (state && !isAhead) {
       const { length } = journal.view;
       recoverResults(journal, state);

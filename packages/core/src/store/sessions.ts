@@ -9,14 +9,9 @@ import { isSameJson } from '../util/json.ts';
 import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from './inbox.ts';
 import { Journal, needsNextRun } from './journal.ts';
 import type { HeldLease } from './lease.ts';
+import type { LoadedBase } from './recent-sessions.ts';
 import { inStore, isUnfinished, readRun, type RunStore, type StoredSummary } from './store.ts';
 import { storedSummaryOf } from './summary.ts';
-
-/** What a run takes over, and how many journals had to be read for it because the snapshot is older. */
-export interface LoadedBase {
-  base: SessionBase | undefined;
-  journalsRead: number;
-}
 
 /** What a run takes over from the run `after` and those before it: a snapshot, and any journals since. */
 export async function loadBase(
@@ -34,7 +29,7 @@ export async function loadBase(
   }
   const oldest = id !== undefined && id === cached?.runId ? cached.base : undefined;
   const base = [...chain.values()].reduceRight((before, entries) => baseAfter(fold(entries, before)), oldest);
-  return { base, journalsRead: chain.size };
+  return { base, runsSinceSnapshot: chain.size };
 }
 
 /** A snapshot that cannot be read is as good as none. */

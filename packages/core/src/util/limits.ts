@@ -18,6 +18,8 @@ export const LIMITS = {
   pageSize: 1_000,
   /** A longer batch of entries is saved in several appends. */
   batchLength: 16_000_000,
+  /** Of all the histories that one runner keeps in memory between messages. */
+  recentSessionsLength: 8_000_000,
   messageLength: 30_000_000,
   /** Of a message's agent and metadata together. */
   labelsLength: 100_000,
