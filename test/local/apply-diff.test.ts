@@ -92,6 +92,40 @@ test.each([
   expect(() => applyDiff('a\nb\nc\n', diff)).toThrow(message);
 });
 
+describe('a hunk does not land in a block that its anchor does not name', () => {
+  const three = 'def a():\n  r\ndef b():\n  r\ndef c():\n  r\n';
+  const change = '-  r\n+  DONE\n';
+  const caller = 'function other() {\n  save(1);\n  r\n}\n';
+  const saver = 'export function save(x) {\n  r\n}\n';
+
+  test.each([
+    ['hunks out of order', three, `@@ def b():\n${change}@@ def a():\n${change}`, 'must follow the order'],
+    ['the same, with short anchors', three, `@@ def b\n${change}@@ def a\n${change}`, 'Hunk 2'],
+    ['the same, with headings', '[a]\nr\n[b]\nr\n[c]\nr\n', '@@ [b]\n-r\n+x\n@@ [a]\n-r\n+y', 'must follow the order'],
+    ['a hunk that is given twice', three, `@@ def a():\n${change}@@ def a():\n${change}`, 'must not overlap'],
+    ['lines that only later blocks have', `def z():\n  q\n${three}`, `@@ def z():\n${change}`, 'is at neither'],
+    [
+      'a method that only another class has',
+      'class A:\n def load():\n  r\nclass B:\n def save():\n  r\n',
+      `@@ class A:\n@@ def save():\n${change}`,
+      'within its block',
+    ],
+    ['a name that a later line calls', saver + caller, `@@ save\n${change}`, 'is ambiguous'],
+    ['a name that an earlier line calls', caller + saver, `@@ save\n${change}`, 'is ambiguous'],
+    ['other quotes in one place, other indentation in another', ' "x"\n  “x”\n', '-  "x"\n+y', 'is ambiguous'],
+  ])('%s', (_what, text, diff, message) => {
+    expect(() => applyDiff(text, diff)).toThrow(message);
+  });
+
+  test.each([
+    ['a block that is opened twice', 'impl A {\n fn a\n  r\n}\nimpl A {\n fn b\n  r\n}\n', '@@ impl A {\n@@ fn b', 7],
+    ['labels and directives', 'class A {\n f()\n  r\npublic:\n#if X\n g()\n  r\n}\n', '@@ class A {\n@@ g()', 7],
+    ['the only place, after the block', 'def a():\n  q\ndef b():\n  r\n', '@@ def a():', 4],
+  ])('but it still applies with %s', (_what, text, anchors, line) => {
+    expect(applyDiff(text, `${anchors}\n${change}`).split('\n').indexOf('  DONE') + 1).toBe(line);
+  });
+});
+
 describe('a hunk that fits several places', () => {
   const python =
     'def load(x):\n\tlog()\n\tsave()\n\ndef load_all(x):\n\tlog()\n\tsave()\n\nasync def store(x):\n\tlog()\n\tsave()\n';
@@ -196,6 +230,8 @@ test.each([
   ['*** Begin Patch\n*** Update File: f\n-a\n', 'update'],
   ['--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n', 'create'],
   ['+++ b/f\n+a\n', 'create'],
+  ['+++ f\n@@\n-a\n+b\n', 'update'],
+  ['Index: f\n===\n--- f\n+++ f\n@@\n-a\n', 'update'],
 ])('the file headers in %j are named as the fault', (diff, mode) => {
   expect(() => applyDiff('a\n', diff, mode)).toThrow('Drop the headers');
 });

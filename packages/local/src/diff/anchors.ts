@@ -10,6 +10,10 @@ export interface Anchor {
   block: Block;
   /** The next line that it could also mean. */
   twin(): number | undefined;
+  /** Whether a line is in its block, or in that of a later twin. Ask in the order of the file. */
+  covers(index: number): boolean;
+  /** For a part of a line, the blocks of all lines that have its words, wherever in the line. */
+  namesakes(): Iterable<Block>;
 }
 
 type Find = (from: number) => number | undefined;
@@ -20,13 +24,18 @@ const firstToken = (line: string): string | undefined => /\w+|[^\w\s]+/.exec(lin
 
 const splitsWord = (line: string, at: number): boolean => WORD.test(line[at - 1] ?? '') && WORD.test(line[at] ?? '');
 
+const hasWords = (line: string, part: string): boolean => {
+  const at = line.indexOf(part);
+  return at >= 0 && !splitsWord(line, at) && !splitsWord(line, at + part.length);
+};
+
+/** A comment, a directive or a label of C++ may stand to the left of the body that it is in. */
+const ASIDE = /^\s*(#|\/[/*]|(public|protected|private):)/;
+
 /** Ways in which a line can hold a short anchor, likeliest first. Git cuts a long line off in the middle of a word. */
 const PARTS: ((line: string, part: string) => boolean)[] = [
   (line, part) => line.startsWith(part) && !splitsWord(line, part.length),
-  (line, part) => {
-    const at = line.indexOf(part);
-    return at >= 0 && !splitsWord(line, at) && !splitsWord(line, at + part.length);
-  },
+  hasWords,
   (line, part) => line.startsWith(part),
 ];
 
@@ -38,16 +47,21 @@ class Block {
   /** Its end, once `has` has been false for a later line. */
   end: number = Infinity;
   readonly #lines: readonly string[];
-  readonly #start: number;
+  readonly start: number;
   readonly #budget: Budget;
   #next: number;
   #hasBody: boolean | undefined;
 
   constructor(lines: readonly string[], start: number, budget: Budget) {
     this.#lines = lines;
-    this.#start = start;
+    this.start = start;
     this.#next = start + 1;
     this.#budget = budget;
+  }
+
+  get hasBody(): boolean {
+    while (this.#hasBody === undefined && this.#next < this.#lines.length) this.has(this.#next);
+    return this.#hasBody === true;
   }
 
   has(index: number): boolean {
@@ -55,15 +69,16 @@ class Block {
       this.#budget.spend(1);
       if (this.#endsAt(this.#lines[this.#next]!)) this.end = this.#next;
     }
-    return index >= this.#start && index < this.end;
+    return index >= this.start && index < this.end;
   }
 
   #endsAt(line: string): boolean {
-    const head = this.#lines[this.#start]!;
+    const head = this.#lines[this.start]!;
     const [indent, own] = [indentOf(line), indentOf(head)];
     // A brace on its own line, or the end of a long signature, stands at the anchor's indentation.
     if (indent < 0 || (indent === own && /[{})\]]/.test(line[indent]!))) return false;
     this.#hasBody ??= indent > own;
+    if (this.#hasBody && !head.startsWith('#') && ASIDE.test(line)) return false;
     return indent < own || (indent === own && (this.#hasBody || firstToken(line) === firstToken(head)));
   }
 }
@@ -95,6 +110,12 @@ export class Anchors {
     return found;
   }
 
+  *#namesakes(text: string, from: number): Iterable<Block> {
+    const loosest = this.#searches.at(-1)!;
+    for (let at; (at = loosest.findPart(text, from, hasWords)) !== undefined; from = at + 1)
+      yield new Block(this.#lines, at, this.#budget);
+  }
+
   #findOne(text: string, outer: Anchor | undefined, cursor: number, as: 'whole' | 'part'): Anchor | undefined {
     const loosest = this.#searches.at(-1)!;
     const wholes = this.#searches.map(
@@ -116,13 +137,21 @@ export class Anchors {
       for (const from of new Set([Math.max(first, cursor), first])) {
         for (const find of finders) {
           const at = find(from);
-          if (at === undefined) continue;
+          if (at === undefined || (outer?.block.hasBody && !outer.covers(at))) continue;
           const twin = (): number | undefined => {
             const next = find(at + 1);
             return next === undefined || !outer || outer.block.has(next) ? next : outer.twin();
           };
           const isWhole = finders === wholes && (outer?.isWhole ?? true);
-          return { text, at, isWhole, block: new Block(this.#lines, at, this.#budget), twin };
+          const block = new Block(this.#lines, at, this.#budget);
+          let latest = block;
+          const covers = (index: number): boolean => {
+            for (let next; !block.has(index) && !latest.has(index); latest = new Block(this.#lines, next, this.#budget))
+              if ((next = find(latest.start + 1) ?? Infinity) > index) return false;
+            return true;
+          };
+          const namesakes = (): Iterable<Block> => (finders === wholes ? [] : this.#namesakes(text, from));
+          return { text, at, isWhole, block, twin, covers, namesakes };
         }
       }
     }

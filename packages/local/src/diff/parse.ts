@@ -31,7 +31,8 @@ function linesOf(diff: string): string[] {
 }
 
 const UNIFIED_HEADER = /^@@ ?-(\d+)(?:,\d+)? \+\d+(?:,\d+)?(?: ?@@ ?|\s*$)/;
-const FIRST_FILE_HEADER = /^(diff --git |\*\*\* (Begin Patch|(Add|Update) File:)|--- (a\/|\/dev\/null)|\+\+\+ b\/)/;
+const FIRST_FILE_HEADER =
+  /^(diff --git |Index: |\*\*\* (Begin Patch|(Add|Update) File:)|--- (a\/|\/dev\/null)|\+\+\+ b\/)/;
 
 /** A header such as `--- a/file` also reads as the removal of the line `-- a/file`, so its neighbours decide. */
 function checkNoFileHeader(lines: readonly string[]): void {
@@ -39,7 +40,9 @@ function checkNoFileHeader(lines: readonly string[]): void {
     line.startsWith('--- ') &&
     lines[at + 1]?.startsWith('+++ ') === true &&
     ((at === 0 && lines[2]?.startsWith('@@')) || (line.startsWith('--- a/') && lines[at + 1]!.startsWith('+++ b/')));
-  const at = FIRST_FILE_HEADER.test(lines[0] ?? '') ? 0 : lines.findIndex(isPair);
+  const [first = '', second = ''] = lines;
+  const isFirst = FIRST_FILE_HEADER.test(first) || (first.startsWith('+++ ') && second.startsWith('@@'));
+  const at = isFirst ? 0 : lines.findIndex(isPair);
   if (at < 0) return;
   throw new ToolError(
     `Line ${at + 1} of the diff is the file header ${quote(lines[at]!)}. Drop the headers ("diff --git", "---", "+++") ` +

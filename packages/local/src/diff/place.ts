@@ -21,12 +21,7 @@ const plainForm = (line: string): string =>
     : line;
 
 /** Ways to compare lines, strictest first. A match by any but the first is loose. */
-const KEYS: ((line: string) => string)[] = [
-  (line) => line,
-  (line) => line.trimEnd(),
-  (line) => line.trim().normalize(),
-  (line) => plainForm(line.trim()),
-];
+const KEYS: ((line: string) => string)[] = [(line) => line, (line) => line.trimEnd(), (line) => plainForm(line.trim())];
 
 /** A place where a hunk's lines are, and the search that found them. */
 interface Match {
@@ -40,6 +35,10 @@ function ambiguous(name: string, first: number, second: number, why: string): To
       `${why}. Copy the lines exactly, with more context, or put the whole line that opens their function after "@@".`,
   );
 }
+
+const outOfOrder = (at: number, from: number): string =>
+  `Its lines are at line ${at + 1}, but its anchors or the hunk before it lead to line ${from + 1}. ` +
+  'Hunks must follow the order of the file and must not overlap.';
 
 class Placer {
   readonly #lines: readonly string[];
@@ -82,11 +81,11 @@ class Placer {
     if (whole.length === anchors.length) return whole.at(-1);
     // The search for part of a line reads the file, so it is spared where the lines alone leave no doubt.
     const last = this.#loosest.lastStart(before);
-    if (isHint && (this.#loosest.find(before, this.#cursor) ?? last) === last) return undefined;
+    if (isHint && !this.#loosest.occursTwice(before)) return undefined;
     const found = this.#anchors.find(anchors, from, 'part');
     if (found.length === anchors.length && (!isHint || last >= found[0]!.at)) return found.at(-1);
     if (isHint) return undefined;
-    const where = found.length === 0 ? 'in the file' : `after line ${found.at(-1)!.at + 1}`;
+    const where = found.length === 0 ? 'in the file' : `after line ${found.at(-1)!.at + 1}, within its block`;
     throw new ToolError(
       `${name}: its anchor ${quote(anchors[found.length]!)} is not a line ${where}. Copy the whole line.`,
     );
@@ -151,6 +150,26 @@ class Placer {
     if (!anchor.block.has(at) || anchor.block.has(other)) refuse(other, loosely);
   }
 
+  /** A match outside its anchor's body must not take the place of one that the anchor may have meant. */
+  #checkAnchored({ before }: Hunk, { at, search }: Match, anchor: Anchor, name: string): void {
+    const { block } = anchor;
+    if (before.length === 0) return;
+    const isInside = anchor.covers(at);
+    if (isInside && block.hasBody) return;
+    // Asking about the last line finds a block's end.
+    const placeIn = (it: Anchor['block']): number | undefined =>
+      this.#loosest.find(before, it.start, it.has(this.#lines.length - 1) ? Infinity : it.end);
+    const passed = isInside ? undefined : placeIn(block);
+    if (passed !== undefined && passed < this.#cursor)
+      throw new ToolError(`${name} does not match. ${outOfOrder(passed, this.#cursor)}`);
+    if (block.hasBody && search.lastStart(before) > at)
+      throw ambiguous(name, at, search.find(before, at + 1)!, `and its anchor ${quote(anchor.text)} is at neither`);
+    for (const namesake of anchor.namesakes()) {
+      const other = namesake.hasBody ? placeIn(namesake) : undefined;
+      if (other !== undefined && !namesake.has(at)) throw ambiguous(name, at, other, 'and so does its anchor');
+    }
+  }
+
   #contextLine(hunk: Hunk, anchor: Anchor | undefined, from: number, name: string): number | undefined {
     const last = hunk.atEnd ? this.#atEnd(hunk.before, from) : undefined;
     if (last !== undefined) return last;
@@ -168,8 +187,10 @@ class Placer {
     if (disagree && statedAt >= from && this.#loosest.matchesAt(hunk.before, statedAt))
       throw ambiguous(name, match.at, statedAt, 'one by its anchor and one by its line number');
     const stated = disagree ? undefined : this.#byLineNumber(hunk, match, from, name);
-    if (stated === undefined) this.#checkUnambiguous(hunk, match, anchor, name);
-    return stated ?? match.at;
+    if (stated !== undefined) return stated;
+    this.#checkUnambiguous(hunk, match, anchor, name);
+    if (anchor) this.#checkAnchored(hunk, match, anchor, name);
+    return match.at;
   }
 
   place(hunk: Hunk, name: string): PlacedHunk {
@@ -196,12 +217,7 @@ class Placer {
   #explain({ before }: Hunk, from: number): string {
     const search = this.#loosest;
     const anywhere = search.closest(before, 0);
-    if (anywhere.length === before.length) {
-      return (
-        `Its lines are at line ${anywhere.at + 1}, but its anchors or the hunk before it lead to line ${from + 1}. ` +
-        'Hunks must follow the order of the file and must not overlap.'
-      );
-    }
+    if (anywhere.length === before.length) return outOfOrder(anywhere.at, from);
     const { at, length } = search.closest(before, from);
     const [expected, found] = [quote(before[length]!), this.#lines[at + length]];
     const remedy = 'Read the file again, and copy its lines exactly.';

@@ -31,9 +31,11 @@ interface State {
   depth: number;
   /** The index of the last line at which the file was in this state. */
   lastEnd: number;
+  /** How often it was. */
+  count: number;
 }
 
-const newState = (depth: number): State => ({ next: undefined, fallback: undefined, depth, lastEnd: -1 });
+const newState = (depth: number): State => ({ next: undefined, fallback: undefined, depth, lastEnd: -1, count: 0 });
 
 function step(from: State, line: string): State {
   for (let state = from; ; state = state.fallback) {
@@ -70,6 +72,7 @@ export class LineSearch {
   readonly #budget: Budget;
   #cachedKeys: Lines | undefined;
   #lastStarts: Map<Lines, number> | undefined;
+  readonly #repeated = new Set<Lines>();
   #positions: Map<string, number[]> | undefined;
 
   constructor(file: Lines, hunks: readonly Hunk[], keyOf: (line: string) => string, budget: Budget) {
@@ -118,14 +121,24 @@ export class LineSearch {
     return (this.#lastStarts ??= this.#findLastStarts()).get(pattern)!;
   }
 
+  occursTwice(pattern: Lines): boolean {
+    return this.lastStart(pattern) >= 0 && this.#repeated.has(pattern);
+  }
+
   /** One pass tells where every pattern occurs last, so that later misses need no scan. */
   #findLastStarts(): Map<Lines, number> {
     const { states, ends } = automaton(this.#hunks.map((hunk) => hunk.before.map(this.#keyOf)));
     let state = states[0]!;
-    for (const [index, key] of this.#keys.entries()) (state = step(state, key)).lastEnd = index;
-    for (const { fallback, lastEnd } of states.reverse()) {
-      if (fallback) fallback.lastEnd = Math.max(fallback.lastEnd, lastEnd);
+    for (const [index, key] of this.#keys.entries()) {
+      (state = step(state, key)).lastEnd = index;
+      state.count++;
     }
+    for (const { fallback, lastEnd, count } of states.reverse()) {
+      if (!fallback) continue;
+      fallback.lastEnd = Math.max(fallback.lastEnd, lastEnd);
+      fallback.count += count;
+    }
+    for (const [index, { count }] of ends.entries()) if (count > 1) this.#repeated.add(this.#hunks[index]!.before);
     return new Map(
       ends.map(({ lastEnd, depth }, index) => [
         this.#hunks[index]!.before,
