@@ -63,6 +63,21 @@ describe('calls are rebuilt and run', () => {
       [part({ index: 0, id: 'x' }, 'a', '{"n":1}'), part({ index: 0, id: 'x' }, 'a', '{"n":1}')],
       [A1],
     ],
+    [
+      'without an id, in pieces and then whole',
+      ['{"n"', ': 1}', '{"n":1}'].map((it) => part({ index: 0 }, 'a', it)),
+      [A1],
+    ],
+    [
+      'without an id, cumulative and then once more',
+      ['{"n"', '{"n":1}', '{"n":1}'].map((it) => part({ index: 0 }, 'a', it)),
+      [A1],
+    ],
+    [
+      'with the index as text',
+      [part({ index: '0' }, 'a', '{"n"'), part({ index: '1' }, 'b', '{"n":2}'), part({ index: '0' }, '', ':1}')],
+      [A1, B2],
+    ],
     ['with the arguments as an object', [part({ index: 0, id: 'x' }, 'a', { n: 1 })], [A1]],
   ])('%s, though the finish reason is "stop"', async (_, parts, expected) => {
     const reply = chunks([...parts.map((it) => calls(it)), chunk({}, 'stop')]);

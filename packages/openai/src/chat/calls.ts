@@ -41,6 +41,8 @@ function isJson(text: string): boolean {
   }
 }
 
+const compact = (json: string): string => JSON.stringify(JSON.parse(json));
+
 /** After this many pieces that repeat all before them, the pieces are no longer also kept end to end. */
 const MAX_REPEATS = 8;
 
@@ -58,6 +60,7 @@ export class PartialCall {
    */
   #restated: ObjectText | undefined;
   #repeats = 0;
+  #pieces = 0;
 
   get #reading(): ObjectText {
     const joined = this.#joined;
@@ -77,12 +80,19 @@ export class PartialCall {
     return this.isClosed && this.arguments.length < 8 && /^\s*\{\s*\}\s*$/.test(this.arguments);
   }
 
+  /** Arguments that came in pieces, and now come whole, are the same call. Another call would come in pieces too. */
+  isSummedUpBy(piece: string): boolean {
+    if (this.#pieces < 2 || !this.isClosed || !isJson(piece) || !isJson(this.arguments)) return false;
+    return compact(piece) === compact(this.arguments);
+  }
+
   append(piece: string): void {
     if (this.isClosed && piece.trim() !== '') {
       // Some servers send `{}` before or after the real arguments, or send those again at the end.
-      if (piece === '{}' || piece === this.arguments) return;
+      if (piece === '{}' || piece === this.arguments || this.isSummedUpBy(piece)) return;
       if (this.isEmpty) [this.#joined, this.#restated] = [new ObjectText(), undefined];
     }
+    if (piece !== '') this.#pieces++;
     const { text } = this.#restated ?? this.#joined;
     const repeatsAll = piece.length >= text.length && text.trim() !== '' && piece.startsWith(text);
     if (repeatsAll && !this.#restated) (this.#restated = new ObjectText()).append(text);
@@ -91,6 +101,8 @@ export class PartialCall {
     if (this.#joined !== this.#restated) this.#joined.append(piece);
   }
 }
+
+type Delta = Record<'index' | 'id' | 'name' | 'piece', string>;
 
 export class CallAssembler {
   /** How many characters the calls hold. */
@@ -116,15 +128,17 @@ export class CallAssembler {
     for (const delta of deltas.filter(isObject)) {
       const fields: JsonObject = isObject(delta.function) ? delta.function : {};
       const [id, name] = [stringOf(delta.id), stringOf(fields.name)];
-      const index = typeof delta.index === 'number' ? String(delta.index) : '';
+      const index = typeof delta.index === 'number' ? String(delta.index) : stringOf(delta.index);
       const known = (id && this.#slots.get(`${index} ${id}`)) || (index ? this.#slots.get(index) : this.#latest);
-      const call = areWhole || !known ? this.#begin() : this.#choose(known, index, id, name, named.has(known));
+      const given = fields.arguments ?? '';
+      const piece = typeof given === 'string' ? given : withoutRoundedNumbers(JSON.stringify(given));
+      const call =
+        areWhole || !known ? this.#begin() : this.#choose(known, { index, id, name, piece }, named.has(known));
       call.id ||= id;
       if (name !== call.name) call.name += name;
       if (name) named.add(call);
-      const given = fields.arguments ?? '';
       const before = call.arguments.length;
-      call.append(typeof given === 'string' ? given : withoutRoundedNumbers(JSON.stringify(given)));
+      call.append(piece);
       this.length += id.length + name.length + call.arguments.length - before;
       call.extraContent = delta.extra_content ?? call.extraContent;
       this.#slots.set(index, call).set(`${index} ${call.id}`, call);
@@ -133,13 +147,13 @@ export class CallAssembler {
   }
 
   /** Whether a delta goes on with the call in its slot, or begins another. */
-  #choose(known: PartialCall, index: string, id: string, name: string, isSameChunk: boolean): PartialCall {
+  #choose(known: PartialCall, { index, id, name, piece }: Delta, isSameChunk: boolean): PartialCall {
     const hasOtherId = id !== '' && known.id !== '' && id !== known.id;
     if (!name || !known.name) return hasOtherId && !index ? this.#begin() : known;
     if (hasOtherId) return this.#begin();
     // A name may come in pieces, but only before the arguments.
     if (name !== known.name) return index && known.arguments === '' ? known : this.#begin();
-    if (known.id || !known.isClosed) return known;
+    if (known.id || !known.isClosed || known.isSummedUpBy(piece)) return known;
     if (isSameChunk) return this.#begin();
     return known.isEmpty ? known : Object.assign(this.#begin(), { isDoubtful: true });
   }
