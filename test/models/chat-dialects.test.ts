@@ -150,6 +150,14 @@ describe('replies', () => {
     expect(sent().messages[1].content).toBe('<think>Look.</think>\n\n');
   });
 
+  test.each([
+    ['```json\n{"word":"draft"}\n```\n</think>\n\n{"word":"ok"}', '{"word":"ok"}'],
+    ['Close it so:\n```\n</think>\n```', 'Close it so:\n```\n</think>\n```'],
+  ])('a closing tag alone ends reasoning that has a fence, unless it is in one: %j', async (content, answer) => {
+    const { agent } = await serveAs('chat', [completion({ content })]);
+    expect((await Runner.run(agent().build(), 'Go.')).finalOutput).toBe(answer);
+  });
+
   test("Gemini's malformed call is asked for again, with a note", async () => {
     const { agent, sent } = await serveAs('chat', [
       completion({}, 'function_call_filter: MALFORMED_FUNCTION_CALL'),

@@ -58,7 +58,8 @@ export class ThinkTags {
     if (this.#state === 'start') this.#say(this.#held);
     const [thought, answer] = [this.#thought, this.#answer];
     const lone = thought || answer.includes(OPEN) ? null : LONE_CLOSE.exec(answer);
-    if (!lone || answer.lastIndexOf('```', lone.index) >= 0) return { thought, answer };
+    // Inside a code fence, the tag is quoted. Reasoning may well have closed fences of its own.
+    if (!lone || answer.slice(0, lone.index).split('```').length % 2 === 0) return { thought, answer };
     return { thought: answer.slice(0, lone.index), answer: answer.slice(lone.index + lone[0].length) };
   }
 }
