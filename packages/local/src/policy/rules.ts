@@ -67,7 +67,7 @@ function mayHaveSubcommand(args: readonly Word[], name: string, valued: readonly
     const word = args[at]!;
     if (canBe(word, name) || NESTING.test(word.text)) return true;
     if (valued.includes(word.text) && args[at + 1]?.kind !== 'list') at++;
-    else if (canStartWith(word, '-') || canStartWith(word, '+')) mayBeValue = !word.prefix.includes('=');
+    else if (canStartWith(word, '-') || canStartWith(word, '+')) mayBeValue = !/=|^--no-/.test(word.prefix);
     else if (mayBeValue) mayBeValue = false;
     else return false;
   }
@@ -142,9 +142,11 @@ function fitOfCall([name, ...rule]: readonly Word[], { program, words }: Call, f
 }
 
 /** After a pipe, `sh` stands for every way of running the output as shell code, such as `bash -c "$(…)"` or `eval`. */
-function fitAfterPipe({ words }: Rule, call: Call, folders: Folders): Fit {
+function fitAfterPipe({ words, source }: Rule, call: Call, folders: Folders): Fit {
   if (words.length === 1 && words[0]!.text === 'sh') return call.runsUnseenCode ? 'yes' : 'no';
-  return words.length === 1 && runsItsInput(call.words) === false ? 'no' : fitOfCall(words, call, folders);
+  return words.length === 1 && runsItsInput(call.words, source![0]!.text) === false
+    ? 'no'
+    : fitOfCall(words, call, folders);
 }
 
 /** The call that fits a rule best, if any may. */

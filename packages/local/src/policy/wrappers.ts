@@ -57,12 +57,17 @@ const UV: Syntax = {
   valued: /^(-p|--(with|from|python|project|directory|package|extra|group|env-file))$/,
 };
 
-/** Package managers that start a project's programs, by their first words. */
+/** Package managers and other programs that start a command, by their first words. */
 const LAUNCHERS = new Map<string, Syntax>([
   ...['npx', 'pnpx', 'bunx', 'npm exec', 'npm x', 'bun x'].map((name) => [name, NPX] as const),
   ...['pnpm exec', 'pnpm dlx', 'yarn exec', 'yarn dlx'].map((name) => [name, NPX] as const),
   ...['uvx', 'uv run'].map((name) => [name, UV] as const),
   ...['poetry run', 'pipenv run', 'pipx run', 'bundle exec', 'python -m'].map((name) => [name, {}] as const),
+  ...['conda run', 'mise exec', 'corepack', 'cross-env', 'dotenv', 'xvfb-run'].map((name) => [name, {}] as const),
+  ...['caffeinate', 'fakeroot', 'pkexec', 'runuser', 'script', 'unbuffer', 'unshare'].map(
+    (name) => [name, {}] as const,
+  ),
+  ...['direnv exec', 'gtimeout', 'taskset'].map((name) => [name, { operands: 1 }] as const),
 ]);
 
 const SHELL = /^(a|ba|da|k|z|fi|c|tc)?sh$/;
@@ -74,10 +79,16 @@ const joined = (words: readonly Word[]): Word => {
   return words.every((word) => word.kind === 'literal') ? literal(text) : unknown(text, 'value');
 };
 
+/** The words that may be whole commands, also as the value of an option such as `--call=…`. */
+const scriptsAmong = (args: readonly Word[]): Wrapped[] =>
+  args
+    .filter(({ text }) => /[\s;&|]/.test(text))
+    .map((word) => ({ script: { ...word, text: word.text.replace(/^--[\w-]+=/, '') } }));
+
 /** Where the command starts is not known, so any word may start it or hold a script. Few have options past the 32nd. */
 const anywhere = (args: readonly Word[]): Wrapped[] => [
   ...args.slice(0, 32).map((_, at) => ({ command: args.slice(at) })),
-  ...args.filter(({ text }) => /[\s;&|]/.test(text)).map((script) => ({ script })),
+  ...scriptsAmong(args),
 ];
 
 /** Where the command starts among a prefix's arguments, if that is certain. */
@@ -162,12 +173,20 @@ function ofShell(args: readonly Word[], input: Command['input']): Wrapped[] {
   return mayBeScript ? [{ script: joined(args.slice(at)) }] : fromFile(operand, input);
 }
 
+/** Without a command, `sudo -i` and `sudo -s` start a shell. */
+const opensShell = (program: string, syntax: Syntax, args: readonly Word[]): boolean =>
+  /^(sudo|doas)$/.test(program) &&
+  args.every(({ kind }) => kind === 'literal') &&
+  args.some(({ text }) => /^(-[EH]*[is][EH]*|--login|--shell)$/.test(text)) &&
+  commandStart({ ...syntax, flags: /^-/ }, args) === args.length;
+
 /** What a command runs besides itself. Nothing if its program is no wrapper. */
 export function unwrap(words: readonly Word[], input: Command['input']): Wrapped[] | undefined {
   const program = programOf(words[0]!) ?? '';
   const args = words.slice(1);
   const operands = isWord(args[0], '--') ? args.slice(1) : args;
   const syntax = PREFIXES.get(program);
+  if (syntax && opensShell(program, syntax, args)) return fromInput(input);
   if (syntax) return afterPrefix(program, syntax, args);
   if (SHELL.test(program)) return ofShell(args, input);
   switch (program) {
@@ -197,12 +216,19 @@ export function unwrap(words: readonly Word[], input: Command['input']): Wrapped
   }
 }
 
+/** The shell commands in `git submodule foreach …` and `git rebase --exec …`. */
+const ofGit = (words: readonly Word[]): Word[] =>
+  words.filter(
+    ({ text }, at) => text.startsWith('--exec=') || /^(-x|--exec|foreach|--recursive)$/.test(words[at - 1]?.text ?? ''),
+  );
+
 /**
  * What a package manager starts, as in `npx wrangler@latest deploy`. Only `deny` and `ask` look behind it: an allow rule
  * such as `npx vitest` covers further arguments, as it does for any program.
  */
 export function launched(words: readonly Word[]): Wrapped[] {
   const program = programOf(words[0]!)?.replace(/^python[\d.]+$/, 'python') ?? '';
+  if (program === 'git' && /^(submodule|rebase)$/.test(words[1]?.text ?? '')) return scriptsAmong(ofGit(words));
   const name = LAUNCHERS.has(program) ? [program] : [program, words[1]?.text];
   const syntax = LAUNCHERS.get(name.join(' '));
   if (!syntax) return [];
@@ -213,9 +239,11 @@ export function launched(words: readonly Word[]): Wrapped[] {
   });
 }
 
-/** Whether a command takes what it is given as code. `python3` does, and `python3 -m json.tool` takes it as data. */
-export function runsItsInput(words: readonly Word[]): boolean | undefined {
+/** Whether a command takes the output of `source` as code. `python3` does, and `python3 -m json.tool` takes it as data. */
+export function runsItsInput(words: readonly Word[], source: string): boolean | undefined {
   if (!INTERPRETER.test(programOf(words[0]!) ?? '')) return undefined;
   const first = words.slice(1).find(({ text }) => !/^-[BEISsuw]+$/.test(text));
-  return !first || STREAM.test(first.text);
+  if (!first || STREAM.test(first.text)) return true;
+  const code = /^-[cer]$/.test(first.text) ? words[words.indexOf(first) + 1] : undefined;
+  return code?.kind !== 'literal' && /^(?:\$\(|`)\s*(?:\S*\/)?([\w.-]+)/.exec(code?.text ?? '')?.[1] === source;
 }
