@@ -12,8 +12,11 @@ export interface SkillText {
   isForModel: boolean;
 }
 
-/** A top-level field whose value starts on the key's line, with the indented lines that continue it. */
-const FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
+/** A top-level field with the indented lines that continue it. Only a description is text if it starts on the next line. */
+const FIELD = /^([\w-]+):(?:[ \t]+(?=\S)|(?<=^description:)[ \t]*(?=\n[ \t]+[^\s-]))(\s*\S.*(?:\n\s*[ \t]\S.*)*)/gm;
+
+/** More text follows what YAML takes for the whole value. */
+const GOES_ON = /^(\[[^\]]*\]\s+[^\s#]|"(?:[^"\\]|\\.)*"\s*[^\s#])/;
 
 function decode(bytes: Uint8Array): string {
   try {
@@ -26,16 +29,19 @@ function decode(bytes: Uint8Array): string {
 /** The field with its value in quotes, on as many lines as before. */
 const quoted = (key: string, value: string): string => `${key}: ${JSON.stringify(value)}${value.replace(/[^\n]/g, '')}`;
 
-/** YAML refuses plain text with a colon in it, or that starts with a backtick, and so `[file] [line]`. */
+/** YAML refuses plain text with a colon in it, or that starts with a backtick, and so `[file] [line]` and `"PDF" forms`. */
 function quoteIfProse(field: string, key: string, value: string): string {
-  const isProse = /^["'|>[{#]/.test(value) ? /^\[[^\]]*\]\s+[^\s#]/.test(value) : /:(\s|$)|^[`@*%]/.test(value);
+  const text = value.trim();
+  const isProse = /^["'|>[{#]/.test(text) ? GOES_ON.test(text) : /:(\s|$)|^[`@*%]/.test(text);
   return isProse ? quoted(key, value) : field;
 }
 
 /** YAML would end a plain description at `issue #12` or `in #general`, and take the rest for a comment. */
 const withHashesKept = (frontMatter: string): string =>
   frontMatter.replace(FIELD, (field, key: string, value: string) =>
-    key === 'description' && /^[^"'|>[{#]/.test(value) && /\S[ \t]+#[^\s#]/.test(value) ? quoted(key, value) : field,
+    key === 'description' && /^\s*[^\s"'|>[{#]/.test(value) && /\S[ \t]+#[^\s#]/.test(value)
+      ? quoted(key, value)
+      : field,
   );
 
 /** Text that is copied from a web page has no-break spaces where YAML needs plain ones. */
@@ -46,7 +52,9 @@ async function fieldsOf(frontMatter: string): Promise<JsonObject> {
   // In the failsafe schema every value is text, so a skill may be named 2024 or no.
   const parse = (text: string) => parseDocument(withHashesKept(text), { schema: 'failsafe', logLevel: 'error' });
   const written = parse(frontMatter);
-  const document = written.errors.length > 0 ? parse(mended(frontMatter)) : written;
+  // A glob such as `*.ts` parses as a reference, and fails only when it is resolved.
+  const isDoubtful = written.errors.length > 0 || (/:[ \t]+\*/.test(frontMatter) && !/:[ \t]+&/.test(frontMatter));
+  const document = isDoubtful ? parse(mended(frontMatter)) : written;
   let fields: unknown;
   try {
     if (document.errors[0]) throw document.errors[0];
