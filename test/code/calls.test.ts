@@ -40,6 +40,8 @@ describe('results', () => {
     ['return "é\\0😀"', 'é\0😀'],
     ['let a = 1 // no return', 'The code returned nothing.'],
     ['console.log("a", { b: 1 }, 2n); console.error(null); return 0', '0\n\nLogs:\na {"b":1} 2\nnull'],
+    ['return new Map([[{ a: 1 }, 1], [{ a: 2 }, 2]])', '[[{"a":1},1],[{"a":2},2]]'],
+    ['return new Map([[1, "a"], ["1", "b"]])', '[[1,"a"],["1","b"]]'],
     ['return [new Map([["a", 1]]), new Set([2]), 2n ** 64n, 0 / 0]', '[{"a":1},[2],"18446744073709551616","NaN"]'],
   ])('%s', async (code, expected) => {
     expect(await told(code)).toBe(expected);
@@ -136,6 +138,8 @@ describe('calls', () => {
     ['{ id: [2n ** 60n + 1n] }', 'too large to keep exactly'],
     ['{ id: 123456789012345678901234 }', 'too large to keep exactly'],
     [`{ id: String(JSON.parse('{"id": 9007199254740993}').id) }`, '9007199254740993 is too large'],
+    ['{ wei: 10n ** 22n + 1n }', 'too large to keep exactly'],
+    ['{ cents: new Number("x") }', 'NaN is not a JSON number'],
     ['{ cents: Number("x") }', 'NaN is not a JSON number'],
     ['{ order: Promise.resolve(1) }', 'Await it'],
     ['{ orders: new Set([1]) }', 'Set is not JSON'],
@@ -212,6 +216,19 @@ describe('errors', () => {
     const code = 'for (let order = 0; order < 30; order++) await tools.lookup({ order }); await tools.pay(); null.x';
     expect(await told(code, [lookup, spyTool('pay')])).toContain(
       '- pay({}): completed\n- 10 more without side effects',
+    );
+  });
+
+  test('a workflow that failed is not reported as if it had done nothing', async () => {
+    const trip = workflow({
+      name: 'trip',
+      async run(flow) {
+        await flow.step('flight', () => 'booked');
+        await flow.call('hotel', broken);
+      },
+    });
+    expect(await told('await tools.trip()', [trip.asTool()])).toContain(
+      '- trip({}): failed, and the calls that it had made may have taken effect',
     );
   });
 

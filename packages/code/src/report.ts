@@ -1,5 +1,5 @@
 // What the model is told when its code has ended.
-import type { CallStatus } from 'turnloop/core';
+import type { CallStatus, LocalTool } from 'turnloop/core';
 import { headOf, isObject, type SavedStep } from 'turnloop/internal';
 import type { Ending } from './sandbox/protocol.ts';
 
@@ -28,6 +28,8 @@ const OUTCOMES: Record<CallStatus, string> = {
   timed_out: 'timed out, and may have taken effect',
   rejected: 'was started, and may have taken effect',
 };
+/** Of an agent or a workflow, which makes calls of its own. */
+const FAILED_PARTWAY = 'failed, and the calls that it had made may have taken effect';
 
 const shortened = (text: string, length: number): string => (text.length > length ? `${headOf(text, length)}…` : text);
 const section = (heading: string, lines: readonly string[]): string[] =>
@@ -59,13 +61,16 @@ export function failureReport(
   problem: string,
   steps: readonly SavedStep[],
   logs: readonly string[],
-  isRead: (tool: string) => boolean,
+  tools: ReadonlyMap<string, LocalTool>,
 ): string {
+  const isRead = (name: string): boolean => tools.get(name)?.options.sideEffects === 'none';
+  const outcomeOf = ({ tool, status = 'rejected' }: SavedStep): string =>
+    status === 'failed' && tools.get(tool)?.role === 'agent' ? FAILED_PARTWAY : OUTCOMES[status];
   const ran = steps.filter(({ started, status }) => started || status === 'responded');
   let reads = 0;
   const lines = ran
     .filter(({ tool }) => !isRead(tool) || ++reads <= LISTED_READS)
-    .map((step) => `- ${describeCall(step)}: ${OUTCOMES[step.status ?? 'rejected']}`);
+    .map((step) => `- ${describeCall(step)}: ${outcomeOf(step)}`);
   if (reads > LISTED_READS) lines.push(`- ${reads - LISTED_READS} more without side effects`);
   const calls = ran.length > 0 ? section('These calls already ran, and are not undone:', lines) : ['No tool had run.'];
   return [problem, ...calls, ...section('Logs:', logs)].join('\n\n');

@@ -112,8 +112,7 @@ export class CodeScript implements Script {
 
   /** What the model is told of a failure. Only once the host is done with the script is it known which calls ran. */
   explain({ message }: CodeFailure): string {
-    const isRead = (name: string): boolean => this.#members.byName.get(name)?.options.sideEffects === 'none';
-    return failureReport(message, this.#host.savedSteps(), this.#logs, isRead);
+    return failureReport(message, this.#host.savedSteps(), this.#logs, this.#members.byName);
   }
 
   /** A tool that has gone since the code called it is still there to give its saved result. */

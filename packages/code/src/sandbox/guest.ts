@@ -29,13 +29,17 @@ export function guest(emitJson: (event: string) => void): Guest {
   const isExact = (value: number): boolean =>
     Math.abs(value) <= Number.MAX_SAFE_INTEGER || (Math.abs(value) >= 1e21 && Number(value.toPrecision(15)) === value);
 
+  const inexact = (value: number | bigint): Error =>
+    new RangeError(`An integer near ${value} is too large to keep exactly. Give it as a string.`);
+
   const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
   function asJson(value: unknown): unknown {
-    if (typeof value === 'bigint') return asJson(Number(value));
+    // A BigInt is never a measurement: every digit of it is meant.
+    if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) throw inexact(value);
+    if (typeof value === 'bigint' || value instanceof Number) return asJson(Number(value));
     if (typeof value === 'number' && !Number.isFinite(value)) throw new TypeError(`${value} is not a JSON number.`);
-    if (typeof value === 'number' && !isExact(value))
-      throw new RangeError(`An integer near ${value} is too large to keep exactly. Give it as a string.`);
+    if (typeof value === 'number' && !isExact(value)) throw inexact(value);
     const tag = tagOf(value);
     if (tag === 'Promise') throw new TypeError('A promise is not JSON. Await it first.');
     if (['Object', 'Array', 'String', 'Number', 'Boolean', 'Null', 'Undefined'].includes(tag)) return value;
@@ -51,7 +55,11 @@ export function guest(emitJson: (event: string) => void): Guest {
 
   /** The model reads what is returned, so a value that JSON lacks is spelled out. */
   function asResult(value: unknown): unknown {
-    if (value instanceof Map) return Object.fromEntries(value);
+    if (value instanceof Map) {
+      // As fields, keys that are objects, or that read the same, would be lost.
+      const keys = new Set([...value.keys()].filter((key) => Object(key) !== key).map(String));
+      return keys.size === value.size ? Object.fromEntries(value) : [...value];
+    }
     if (value instanceof Set) return [...value];
     if (value instanceof Error) return { name: value.name, message: value.message };
     const isSpelled =
