@@ -80,7 +80,7 @@ test('no code that every run passes through assigns a function literal to a prop
     const visit = (node) => {
       const isAssigned = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
       if (isAssigned && ts.isPropertyAccessExpression(node.left) && ts.isFunctionLike(node.right))
-        found.push(`${file}: ${node.left.name.text}`);
+        found.push([file, node.left.name.text]);
       ts.forEachChild(node, visit);
     };
     visit(ts.createSourceFile(file, sourceOf(file), ts.ScriptTarget.Latest));

@@ -141,3 +141,14 @@ describe('partialOutputStream', () => {
     expect((await failureOf(partialsOf(['No.', 'No.'], river))).code).toBe('invalid_output');
   });
 });
+
+test.each([
+  [`Draft:\n\`\`\`json\n{"name":"Po","km":1}\n\`\`\`\nNo.</think>\n${json}`, nile],
+  [`Not this:\n\`\`\`json\n{"name":"Po","km":1}\n\`\`\`\nbut this:\n${json}`, 'invalid_output'],
+  [`\`\`\`\`json\n${json}\n\`\`\`\``, nile],
+  [`~~~json\n${json}\n~~~`, nile],
+])('the answer %j is read as %j', async (text, expected) => {
+  const { agent } = await serve([text]);
+  const read = await Runner.run(agent().outputSchema(river).build(), 'Go.').catch((error) => error);
+  expect(read.code ?? read.finalOutput).toEqual(expected);
+});

@@ -20,6 +20,11 @@ async function afterFailure(fail) {
 test.each([
   'Range of input length should be [1, 129024]',
   'Prompt exceeds max length',
+  'Input prompt (9000 tokens) is too long and exceeds limit of 8192',
+  'Input validation error: `inputs` must have less than 4096 tokens. Given: 5000',
+  'Total tokens of image and text exceed max message tokens.',
+  'max_tokens must be at least 1, got -312.',
+  'litellm.ContextWindowExceededError: {"message":"Bad request"}',
   'Input tokens exceed the configured limit of 272000 tokens.',
   'prompt token count of 130000 exceeds the limit of 128000',
   'The input token count is 40000 but model only supports up to 32768.',
@@ -36,6 +41,10 @@ test.each([
   'Service Unavailable',
   'The server had an error while processing your request.',
   'Request timed out.',
+  'Upstream error: Service temporarily unavailable',
+  'The model is currently experiencing high demand.',
+  'Server is busy, please try again later',
+  'Deadline expired before operation could complete.',
   'Upstream idle timeout exceeded',
   'Network connection lost.',
   'The model is currently at capacity.',
@@ -60,4 +69,31 @@ test('a 400 that speaks of a timeout is not sent again', async () => {
   const { agent, asked } = await afterFailure((response) => sendJson(response, { error }, 400));
   expect((await failureOf(Runner.run(agent, 'Hi.'))).status).toBe(400);
   expect(asked()).toEqual(['first']);
+});
+
+test.each(["Invalid value for 'search_context_size': 'huge'", "Unknown parameter: 'context_window'."])(
+  '%j is no full context',
+  (message) => expect(classifyError({ status: 400, body: { error: { message } } }).contextOverflow).toBe(false),
+);
+
+test.each([
+  ['Rate limit exceeded: 20 per min. See your usage limits.', true],
+  ['You exceeded your current quota. Please retry in 3.2s.', true],
+  ['You exceeded your current quota, please check your plan and billing details.', false],
+])('a 429 that says %j is tried again: %s', (message, retryable) => {
+  expect(classifyError({ status: 429, body: { error: { message } } })).toMatchObject({ retryable });
+});
+
+test.each([
+  'API Key not found. Please pass a valid API key.',
+  'Unsupported model: first',
+  'Authentication Error - Expired Key.',
+  'User budget exceeded',
+  'The free tier is not available in your country. Please enable billing.',
+])('a 400 that says %j goes to the next model', async (message) => {
+  const { agent, asked } = await afterFailure((response) =>
+    response.writeHead(400).end(JSON.stringify({ error: { message } })),
+  );
+  await Runner.run(agent, 'Hi.');
+  expect(asked()).toEqual(['first', 'second']);
 });

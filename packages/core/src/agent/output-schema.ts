@@ -10,7 +10,7 @@ import { parseExactJson } from '../util/parse-json.ts';
 const REASONING_START = /^<(think|thinking|reasoning)>/;
 const REASONING_END = /<\/(think|thinking|reasoning)>/;
 /** A JSON string holds no line break, so a fence that begins a line is never inside one. */
-const FENCE = /^[ \t]*```/m;
+const FENCE = /^[ \t]*(?:`{3,}|~{3,})/m;
 
 /** What a model says after its reasoning. A chat template may have written the opening tag for it. */
 export function afterReasoning(given: string): string {
@@ -18,17 +18,18 @@ export function afterReasoning(given: string): string {
   const end = REASONING_END.exec(text);
   if (REASONING_START.test(text)) return end ? text.slice(end.index + end[0].length).trim() : '';
   const before = text.slice(0, end?.index);
-  return end && !FENCE.test(before) && !/^[[{"]/.test(before) ? text.slice(end.index + end[0].length).trim() : text;
+  const isInFence = before.split(FENCE).length % 2 === 0;
+  return end && !isInFence && !/^[[{"]/.test(before) ? text.slice(end.index + end[0].length).trim() : text;
 }
 
 /** The JSON in an answer, where that is beyond doubt: after the model's reasoning, or in its only code fence. */
 function jsonPartOf(text: string): string {
   const said = afterReasoning(text);
   if (/^[[{"]/.test(said)) return said;
-  const [, fenced, ...after] = said.split(FENCE);
+  const [before, fenced, ...after] = said.split(FENCE);
   if (fenced === undefined) return said.slice(Math.max(0, said.search(/^\{/m)));
-  // Two fences would leave it open which one is meant.
-  return after.length > 1
+  // Two fences, or JSON beside the one, would leave it open which is meant.
+  return after.length > 1 || /(?:^|[\s:])\{\s*"/.test(`${before}${after[0] ?? ''}`)
     ? said
     : fenced
         .replace(/^[a-z][\w-]*/i, '')

@@ -10,8 +10,12 @@ import { ProviderError, type ProviderErrorDetails } from './errors.ts';
  */
 type ErrorClass = 'overflow' | 'account' | 'transient' | 'input';
 
+export const ABOUT_MEDIA: RegExp = /image|\bfile|\bmedia|\bpdf\b|\bdocument|base64|download/i;
+
 /** Matched against an error's code and innermost message, whatever its status. The first row that fits decides. */
 const WORDING: [ErrorClass, RegExp][] = [
+  // A limit by the minute may link to a page on usage limits or quotas.
+  ['transient', /^(?!.*insufficient_quota).*(\bper (min|sec)|\b[TR]PM\b|retry in \d)/is],
   // OpenAI's and Azure's codes, which most compatible servers copy.
   [
     'account',
@@ -34,6 +38,11 @@ const WORDING: [ErrorClass, RegExp][] = [
     'account',
     /model identifier is invalid|not a valid model|model_decommissioned|(invalid|unknown)[ _]model\b|access to the model|on-demand throughput|\bmodel( \S+)? (does ?n.t|does not|not|is not|was not) (exist|found)/i,
   ],
+  // Gateways, which put the same in words of their own.
+  [
+    'account',
+    /(expired|revoked)[ _]key|api[ _-]?key[ _]not[ _]found|budget[ _]exceeded|enable billing|model_not_(supported|available)|unsupported[ _]model\b/i,
+  ],
   // A limit on tokens per minute reads like an overflow, so it comes first. Bedrock says "please wait".
   [
     'transient',
@@ -49,19 +58,22 @@ const WORDING: [ErrorClass, RegExp][] = [
     'overflow',
     /range of input length|prompt exceeds max length|input tokens exceed|(input|prompt) token count|maximum allowed input length|ContextWindowExceeded/i,
   ],
+  // vLLM and TGI in other versions, GitHub Models and Volcengine. vLLM may only say that no room is left for an answer.
+  [
+    'overflow',
+    /prompt \(\d+ tokens\) is too long|must have less than \d+ tokens|tokens_limit_reached|exceed max message tokens|max_tokens must be at least 1, got -\d/i,
+  ],
   [
     'transient',
     /overloaded|server_error|internal_?(server_?)?(error|exception)|(^|\W)api_error|unavailable_?(error|exception)|^UNAVAILABLE|timeout_error|vector_store_timeout|model(stream|timeout|notready)\w*exception|conversation_locked/i,
   ],
-  [
-    'input',
-    /image|\bfile|\bmedia|\bpdf\b|\bdocument|base64|download|invalid_prompt|content.(policy|filter)|too long|above_max_length/i,
-  ],
+  ['input', ABOUT_MEDIA],
+  ['input', /invalid_prompt|content.(policy|filter)|too long|above_max_length/i],
 ];
 
 /** How a transient error reads inside a stream, where it has no status and often no code. */
 const TRANSIENT_IN_STREAM =
-  /internal (server )?error|service unavailable|bad gateway|error (occurred )?while processing your request|timed out|(idle|gateway) timeout|connection (lost|reset)|at capacity/i;
+  /internal (server )?error|(service|temporarily)[ _]unavailable|bad gateway|error (occurred )?while processing your request|timed out|(idle|gateway|request) timeout|deadline.(exceeded|expired)|connection (lost|reset)|at capacity|high demand|is busy/i;
 
 /** An error that names one of these is about the agent's configuration, even if it speaks of files or of length. */
 const ABOUT_SETTINGS = /schema|\btools?\b(?![ _-]?(result|output|message))/i;
@@ -77,8 +89,15 @@ function isAboutInput(text: string): boolean {
   return field === undefined ? !ABOUT_SETTINGS.test(text) && !SETTING_NAME.test(text) : INPUT_FIELD.test(field);
 }
 
-const classOf = (code: string | undefined, message: string): ErrorClass | undefined =>
-  WORDING.find(([, wording]) => wording.test(`${code ?? ''} ${message}`.trim()))?.[0];
+/** OpenAI's words for a spent quota. With status 429 and another code, Gemini uses them for a limit by the minute. */
+const SPENT_QUOTA = /exceeded your current quota/i;
+
+function classOf(code: string | undefined, message: string): ErrorClass | undefined {
+  const kind = WORDING.find(([, wording]) => wording.test(`${code ?? ''} ${message}`.trim()))?.[0];
+  // A setting such as `search_context_size` only reads like a full context.
+  if (kind === 'overflow' && /context/.test(QUOTED_FIELD.exec(message)?.[1] ?? '')) return undefined;
+  return kind ?? (SPENT_QUOTA.test(message) ? 'account' : undefined);
+}
 
 /** Whether a request was refused for what its messages or tool results hold, rather than for its settings. */
 export function isContentRefusal(error: unknown): boolean {
@@ -104,14 +123,18 @@ function jsonWithin(text: string): unknown {
 }
 
 /** Gateways and SDKs wrap the provider's error in their own, as an object or as JSON inside their message. */
-function unwrap(body: unknown): { message: string; codes: string[] } {
+function unwrap(body: unknown): { message: string; codes: string[]; wrapping: string } {
   let message: string | undefined;
+  /** What was said before each piece of JSON. */
+  let wrapping = '';
   const codes: string[] = [];
   let node = body;
   for (let depth = 0; depth < MAX_WRAPPINGS && node; depth++) {
     if (Array.isArray(node)) node = node[0];
-    else if (typeof node === 'string') [message, node] = [node, jsonWithin(node)];
-    else if (isObject(node)) {
+    else if (typeof node === 'string') {
+      [message, node] = [node, jsonWithin(node)];
+      if (node) wrapping += message.slice(0, Math.min(message.indexOf('{'), MAX_REASON_LENGTH));
+    } else if (isObject(node)) {
       const { code, type, status, error, metadata, detail } = node;
       for (const it of [code, type, typeof status === 'string' && status])
         if ((typeof it === 'string' && it !== 'error') || typeof it === 'number') codes.push(String(it));
@@ -120,7 +143,7 @@ function unwrap(body: unknown): { message: string; codes: string[] } {
       node = (isObject(metadata) && metadata.raw) || (isObject(error) || !said ? error : said) || detail;
     } else break;
   }
-  return { message: (message ?? JSON.stringify(body) ?? '').slice(0, MAX_REASON_LENGTH), codes };
+  return { message: (message ?? JSON.stringify(body) ?? '').slice(0, MAX_REASON_LENGTH), codes, wrapping };
 }
 
 /** A failed reply, as `classifyError` takes it. */
@@ -141,11 +164,14 @@ export interface FailedReply {
  */
 export function classifyError(reply: FailedReply): Omit<ProviderErrorDetails, 'provider'> & { message: string } {
   const { status, body, header = () => undefined } = reply;
-  const { message, codes } = unwrap(body);
+  const { message, codes, wrapping } = unwrap(body);
   // Inside a stream, a gateway gives the status as the error's code.
   const effective = status ?? Number(codes.find((code) => /^[45]\d\d$/.test(code)));
+  const isTransientInStream = !effective && TRANSIENT_IN_STREAM.test(`${codes.join(' ')} ${message}`);
   const kind =
-    classOf(codes.join(' '), message) ?? (!effective && TRANSIENT_IN_STREAM.test(message) ? 'transient' : undefined);
+    classOf(codes.join(' '), message) ??
+    classOf(undefined, wrapping) ??
+    (isTransientInStream ? 'transient' : undefined);
   const contextOverflow = kind === 'overflow' && effective !== 429;
   const isTransientStatus = effective >= 500 || [408, 409, 429].includes(effective);
   const isTransient = isTransientStatus
