@@ -29,7 +29,11 @@ test('approvals are asked together with the real arguments, and a rejection is a
     { id: third.id, decision: 'respond', output: { paid: 'by hand' } },
   ];
   const done = await Runner.resume(agent, reload(paused), { decisions });
-  expect(JSON.parse(done.finalOutput)).toEqual(['pay done', expect.stringContaining('Too much.'), { paid: 'by hand' }]);
+  const [returned, ...notes] = done.finalOutput.split('\n\n');
+  expect(JSON.parse(returned)).toEqual(['pay done', expect.stringContaining('Too much.'), { paid: 'by hand' }]);
+  expect(notes).toEqual([
+    'An approver changed the arguments of these calls:\n- pay({"cents":100}) ran with {"cents":50}',
+  ]);
   expect(pay.runs).toEqual([{ cents: 50 }]);
 });
 

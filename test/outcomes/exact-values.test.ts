@@ -1,6 +1,6 @@
 // A value is passed on exactly or refused. It is never rounded, emptied or replaced by its internals.
 import { PassThrough } from 'node:stream';
-import { Agent, memoryStore, Runner, workflow } from 'turnloop';
+import { Agent, memoryStore, Runner, waitFor, workflow } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -104,4 +104,31 @@ describe.each(Object.entries(UNSENDABLE))('%s', (_, execute) => {
     expect((await failureOf(runner.runs.signal(runId, 'key', await execute()))).code).toBe('invalid_input');
     expect((await failureOf(runner.runs.decide(runId, [decision]))).code).toBe('invalid_decision');
   });
+});
+
+describe('an integer in JSON.rawJSON, as an MCP server gives it, keeps its digits', () => {
+  const id = '72057594037927937';
+  const large = () => ({ id: JSON.rawJSON(id) });
+
+  test('in a step, a call from a workflow, and a result that ends the run', async () => {
+    const run = async (flow) => [
+      await flow.step('step', large),
+      await flow.call('call', spyTool('find', { execute: large }), {}),
+    ];
+    expect((await Runner.run(workflow({ name: 'ids', run }), {})).finalOutput).toEqual([{ id }, { id }]);
+    expect((await Runner.run(calling(spyTool('find', { execute: large, endsRun: true })), 'go')).finalOutput).toEqual({
+      id,
+    });
+  });
+
+  test.each([{ needsApproval: true }, { execute: () => waitFor('id') }])(
+    'in a decision or a signal',
+    async (options) => {
+      const [runner, agent] = [new Runner({ store: memoryStore() }), calling(spyTool('find', options))];
+      const { runId, interruptions } = await runner.run(agent, 'go');
+      if (options.execute) await runner.runs.signal(runId, 'id', large());
+      else await runner.runs.decide(runId, [{ id: interruptions[0].id, decision: 'respond', output: large() }]);
+      expect((await runner.resume(agent, runId)).toolCalls[0].output).toBe(JSON.stringify({ id }));
+    },
+  );
 });

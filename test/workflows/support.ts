@@ -1,5 +1,5 @@
 import { Agent, memoryStore, Runner, workflow } from 'turnloop';
-import { scriptedModel } from 'turnloop/testing';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 
 export const DAY = 86_400_000;
 
@@ -16,6 +16,13 @@ export function agentOf(script = ({ input }) => input[0].content.toUpperCase(), 
     .build();
   return { agent, requests: model.requests };
 }
+
+/** An agent that calls this tool once, and answers with what it was told. */
+export const callerOf = (tool, args = {}) =>
+  agentOf(
+    ({ input }) => input.findLast((it) => it.type === 'function_call_output')?.output ?? toolCall(tool.name, args),
+    tool,
+  ).agent;
 
 export const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

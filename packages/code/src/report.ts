@@ -57,6 +57,17 @@ export function describeEnding(ending: Exclude<Ending, { kind: 'returned' }>, co
   ].join('\n');
 }
 
+/** The code goes on as if its own arguments had been used, and so would the model. */
+const editNotes = (steps: readonly SavedStep[]): string[] =>
+  section(
+    'An approver changed the arguments of these calls:',
+    steps.flatMap((step) =>
+      step.editedArgs === undefined
+        ? []
+        : `- ${describeCall(step)} ran with ${shortened(step.editedArgs, MESSAGE_LENGTH)}`,
+    ),
+  );
+
 export function failureReport(
   problem: string,
   steps: readonly SavedStep[],
@@ -70,10 +81,10 @@ export function failureReport(
   let reads = 0;
   const lines = ran
     .filter(({ tool }) => !isRead(tool) || ++reads <= LISTED_READS)
-    .map((step) => `- ${describeCall(step)}: ${outcomeOf(step)}`);
+    .map((step) => `- ${describeCall({ ...step, args: step.editedArgs ?? step.args })}: ${outcomeOf(step)}`);
   if (reads > LISTED_READS) lines.push(`- ${reads - LISTED_READS} more without side effects`);
   const calls = ran.length > 0 ? section('These calls already ran, and are not undone:', lines) : ['No tool had run.'];
-  return [problem, ...calls, ...section('Logs:', logs)].join('\n\n');
+  return [problem, ...calls, ...editNotes(steps), ...section('Logs:', logs)].join('\n\n');
 }
 
 /** QuickJS does not tell of an exception in a function that nobody awaits, so the model is told what is known. */
@@ -103,13 +114,14 @@ export function successReport(
   logs: readonly string[],
   unawaited: readonly UnawaitedCall[],
   media: ReadonlySet<string>,
+  steps: readonly SavedStep[],
 ): unknown {
   const value: unknown = json === undefined ? undefined : JSON.parse(json);
   const isFromTool = (part: unknown): boolean => isMedia(part) && media.has(JSON.stringify(part));
   const parts = [value].flat().filter(isFromTool);
   const rest = parts.length > 0 ? JSON.stringify([value].flat().filter((part) => !isFromTool(part))) : json;
   const result = typeof value === 'string' ? value : (rest ?? 'The code returned nothing.');
-  const notes = [...unawaitedNotes(unawaited), ...section('Logs:', logs)];
+  const notes = [...editNotes(steps), ...unawaitedNotes(unawaited), ...section('Logs:', logs)];
   const text = [...(rest === '[]' && parts.length > 0 ? [] : [result]), ...notes].join('\n\n');
   return parts.length > 0 ? [...(text ? [text] : []), ...parts] : text;
 }

@@ -206,6 +206,8 @@ export class CodeScript implements Script {
       problem: this.#problems.get(number),
     }));
     this.close();
-    this.#outcome.resolve(successReport(this.#returned.json, this.#logs, unawaited, this.#media));
+    this.#outcome.resolve(
+      successReport(this.#returned.json, this.#logs, unawaited, this.#media, this.#host.savedSteps()),
+    );
   }
 }

@@ -1,6 +1,6 @@
 import type * as otel from '@opentelemetry/api';
 import { type LifecycleEvent, type Middleware, type ModelResponse, ProviderError, TurnloopError } from 'turnloop/core';
-import { messageOf, pairId, qualifiedName } from 'turnloop/internal';
+import { hasCode, messageOf, pairId, qualifiedName } from 'turnloop/internal';
 import { contentText, finishReason, outputMessages, requestAttributes, requestContent } from './attributes.ts';
 import { usageAttributes } from './attributes.ts';
 
@@ -150,6 +150,7 @@ export class RunTrace {
     try {
       return await this.#tracing.api.context.with((nested ?? open).context, next);
     } catch (error) {
+      if (hasCode(error, 'call_waiting')) throw error;
       for (const it of [open, nested]) if (it?.span.isRecording()) this.#fail(it.span, errorType(error), error);
       throw error;
     } finally {

@@ -21,7 +21,7 @@ export interface SqliteStore extends Required<RunStore> {
   close(): void;
 }
 
-/** How long a run waits for the log to be cleared of the posts that it took. After that, it is done in the background. */
+/** How long a run waits for the log to be cleared of the input that it took in. After that, it is done in the background. */
 const CLEAR_TAKEN_MS = 250;
 
 /**
@@ -53,7 +53,8 @@ export function sqliteStore(path: string, options: SqliteOptions = {}): SqliteSt
       const packed = pack(batch);
       const status = await file.write('durable', (db) => append(db, lease, packed));
       // The batch is saved, so trouble with the log must not be reported as its failure.
-      if (status !== 'lost' && batch.inbox?.taken?.length) await file.clearLog(CLEAR_TAKEN_MS).catch(() => {});
+      if (status !== 'lost' && (batch.start || batch.inbox?.taken?.length))
+        await file.clearLog(CLEAR_TAKEN_MS).catch(() => {});
       return status;
     },
     read: (runId, from = 0) => file.read((db) => read(db, runId, from)),

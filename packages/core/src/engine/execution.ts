@@ -58,9 +58,10 @@ export class Execution {
   /** Whether a tool has run since the last request. The first one after a request has kept nothing waiting. */
   hasRunTool = false;
   /** Set while a message that interrupts is with its guardrails. No call starts until their verdict. */
-  screening: Promise<void> | undefined;
-  /** Its worker is stopping. */
+  interruptCheck: Promise<void> | undefined;
+  /** Its worker is stopping, or it is to fail with `failure` once its started calls are saved. */
   isDraining = false;
+  failure: { error: unknown } | undefined;
   /** Whether it may be drained or interrupted, so that its requests need a signal of their own. */
   mayHalt: boolean;
   /** Told when a call is left waiting while others are still at work. */
@@ -93,6 +94,13 @@ export class Execution {
   stop(reason: unknown): void {
     this.#controller.abort(reason);
     this.wake();
+  }
+
+  /** Lets what has started finish, and starts nothing new. */
+  drain(failure?: { error: unknown }): void {
+    this.failure ??= failure;
+    this.isDraining = true;
+    this.halt();
   }
 
   /** Nothing new may start, because of a message or of a worker's stop. What has started goes on. */

@@ -51,22 +51,24 @@ async function guardMessage(frame: Frame, message: MessageBody): Promise<Item[] 
  * A message that a guardrail always throws on would hold its session up for good. It is dropped once it has failed an
  * attempt, and then fails both before and after the guardrails have passed a later message.
  */
-async function guardAgain(
-  frame: Frame,
-  message: MessageBody,
-  later: readonly MessageBody[],
-  error: unknown,
-): Promise<Item[] | GuardrailError> {
-  const { view, followsFailure } = frame.run;
+async function guardAgain(frame: Frame, message: MessageBody, error: unknown): Promise<Item[] | GuardrailError> {
+  const { view, journal, followsFailure } = frame.run;
+  const isFault = (it: unknown): boolean => hasCode(it, 'callback_failed', 'invalid_config', 'invalid_input');
   const isRetry = followsFailure || view.attempts > 1 || view.start.retry;
-  if (!isRetry || later.length === 0 || !hasCode(error, 'callback_failed')) throw error;
-  await guardInput(frame, frame.inputGuardrails, later.at(-1)!.items).catch(() => Promise.reject(error));
+  const unread = journal.inbox!.unread('message', undefined);
+  const hasLater = unread.slice(0, -1).some(({ id }) => id === messagePostId(message.id));
+  if (!isRetry || !hasLater || !isFault(error)) throw error;
+  const { items: later } = journal.inbox!.bodyOf<MessageBody>(unread.at(-1)!);
+  await guardInput(frame, frame.inputGuardrails, later).catch(() => Promise.reject(error));
   return guardMessage(frame, message).catch((again: unknown) => {
-    if (!hasCode(again, 'callback_failed')) throw again;
+    if (!isFault(again)) throw again;
     const guardrail = (again as TurnloopError).subject ?? 'guardrail';
     return drop(frame, message, new GuardrailError(guardrail, 'input', 'It kept failing on this message.'));
   });
 }
+
+const passOrDrop = (frame: Frame, message: MessageBody): Promise<Item[] | GuardrailError> =>
+  guardMessage(frame, message).catch((error: unknown) => guardAgain(frame, message, error));
 
 /** The session's messages that are for this run: those that it was made for, and those that steer or interrupt. */
 function messagesFor({ run, thread, agent }: Frame, which: 'all' | 'interrupts'): MessageBody[] {
@@ -84,11 +86,8 @@ export const hasMessages = (frame: Frame, which: 'all' | 'interrupts'): boolean 
 export async function admitMessages(frame: Frame, which: 'all' | 'interrupts'): Promise<GuardrailError | undefined> {
   const { run, thread } = frame;
   let block: GuardrailError | undefined;
-  const messages = messagesFor(frame, which);
-  for (const [at, message] of messages.entries()) {
-    const items = await guardMessage(frame, message).catch((error: unknown) =>
-      guardAgain(frame, message, messages.slice(at + 1), error),
-    );
+  for (const message of messagesFor(frame, which)) {
+    const items = await passOrDrop(frame, message);
     if (items instanceof GuardrailError) block = items;
     else {
       const interrupts = (message.mode === 'interrupt' && thread.state.phase !== 'input') || undefined;
@@ -109,7 +108,7 @@ async function acceptPosted(frame: Frame, ids: readonly string[]): Promise<void>
     inbox?.unread('message', runId)[0] ??
     (frame.agent.config.script && inbox?.unread('message', undefined).find(isFirst));
   if (whole) {
-    const items = await guardMessage(frame, inbox!.bodyOf<MessageBody>(whole));
+    const items = await passOrDrop(frame, inbox!.bodyOf<MessageBody>(whole));
     if (items instanceof GuardrailError) throw items;
     checkInputKind(frame, items);
     return frame.record({ type: 'input_accepted', replacement: items, posts: [whole.id] });

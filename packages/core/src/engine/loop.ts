@@ -41,7 +41,7 @@ export async function advance(frame: Frame, script: Script | undefined = frame.a
         break;
       case 'model':
         if (script)
-          frame.record({ type: 'script_started', inputWithDefaults: await script.withDefaults?.(thread.input) });
+          frame.record({ type: 'script_started', inputWithDefaults: await script.completeInput?.(thread.input) });
         else if ((hasNews(frame) ? await takeInNews(frame) : passGates(frame)) === 'paused') return 'paused';
         else await takeTurn(frame, host, headStarts);
         break;

@@ -21,7 +21,7 @@ import {
 } from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
 import { configError, type ErrorCode, hasCode, limitError, ToolError } from '../util/errors.ts';
-import { own, toJson, toJsonText } from '../util/json.ts';
+import { isSameJson, own, toJson, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { Slots } from '../util/slots.ts';
 import { nextTask } from '../util/time.ts';
@@ -46,6 +46,9 @@ const ONE_STEPS_FAILURES: readonly ErrorCode[] = ['callback_failed', 'mcp_failed
 
 const never = (): Promise<never> => new Promise(() => {});
 const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
+
+const wasEdited = ({ editedFrom, arguments: args, attempts }: Call): boolean =>
+  attempts > 0 && editedFrom !== undefined && !isSameJson(editedFrom, args);
 
 function resultOfStep({ state, attempts }: Call): StepResult {
   const { status, output, at } = state as Extract<CallState, { phase: 'finished' }>;
@@ -146,6 +149,7 @@ class ScriptRun implements ScriptHost {
         name: stepNameOf(call)!,
         tool: nameOfCall(item),
         args: item.arguments as string,
+        editedArgs: wasEdited(call) ? toJsonText(call.arguments) : undefined,
         started: attempts > 0,
         status,
       };
@@ -260,10 +264,15 @@ class ScriptRun implements ScriptHost {
 
   #onReturn(value: unknown): void {
     const { calls } = this.#frame.run.view;
-    const running = [...this.#awaited.keys()]
-      .map((id) => calls[id]!)
-      .filter((call) => !isFinished(call) && !isWait(call.asker.kind));
-    this.#ending ??= { value, unfinished: [...running.map((call) => stepNameOf(call)!), ...this.#held.keys()] };
+    const steps = [...this.#awaited.keys()].map((id) => calls[id]!).filter((call) => !isWait(call.asker.kind));
+    // The code never got these results, so it cannot have noticed a failure among them.
+    for (const call of steps.filter((it) => isFinished(it) && this.#unwatched.has(stepNameOf(it)!))) {
+      const { problem } = resultOfStep(call);
+      if (problem !== undefined)
+        this.#ending ??= { error: Object.assign(new ToolError(problem), { subject: stepNameOf(call) }) };
+    }
+    const running = steps.filter((call) => !isFinished(call)).map((call) => stepNameOf(call)!);
+    this.#ending ??= { value, unfinished: [...running, ...this.#held.keys()] };
     this.#changed();
   }
 

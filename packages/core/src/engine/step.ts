@@ -3,11 +3,12 @@ import pTimeout from 'p-timeout';
 import type { Middleware } from '../agent/middleware.ts';
 import { childOf } from '../journal/view.ts';
 import { untilAborted } from '../util/abort.ts';
-import { ToolError } from '../util/errors.ts';
-import { copyOf, type MaybePromise } from '../util/json.ts';
+import { hasCode, ToolError } from '../util/errors.ts';
+import type { MaybePromise } from '../util/json.ts';
 import { sleep } from '../util/time.ts';
 import { withDefaults } from './calls/arguments.ts';
 import { claimOnce } from './calls/claims.ts';
+import { throughMiddleware, UNCHANGED } from './calls/middleware.ts';
 import { type Arguments, type Attempt, type Job, PAUSED_ATTEMPT, sideEffectsOf, toolEventOf } from './job.ts';
 import { GRACE_MS } from './scope.ts';
 
@@ -25,7 +26,7 @@ export type Recheck = (from: Arguments, value: unknown) => Promise<{ args: Argum
 function underLease<T>(job: Job, effect: () => MaybePromise<T>, renewals: number = 0): MaybePromise<T> {
   const { run } = job.scope;
   job.ctx.signal.throwIfAborted();
-  const pause = run.screening ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
+  const pause = run.interruptCheck ?? (run.hasRunTool ? run.yieldIfBusy() : undefined);
   if (pause) return pause.then(() => underLease(job, effect, renewals));
   const { lease } = run.journal;
   if (lease && sideEffectsOf(job.tool) !== 'none' && !lease.isFresh(renewals))
@@ -87,8 +88,8 @@ export async function performStep(
     return tool.retries ? withRetries(job, first, () => invoke(job, args, recheck)) : first;
   };
   // A nested agent that has begun goes on from its own entries.
-  if (childOf(run.view, call)) return effect();
-  if (run.screening) await run.screening;
+  if (childOf(run.view, call) && call.state.phase === 'started') return effect();
+  if (run.interruptCheck) await run.interruptCheck;
   if (run.isHalted || host.passGate?.(call) === 'paused') return PAUSED_ATTEMPT;
   const attempt = await afterStart(job, args, call.rewritten, () => (run.isHalted ? NOT_STARTED : effect()));
   return attempt === NOT_STARTED ? PAUSED_ATTEMPT : attempt;
@@ -143,27 +144,16 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
         return await afterStart(job, args, args === first ? isRewritten : true, async () => effect());
       }
     } catch (error) {
-      // A store that fails is the run's failure, and not the tool's.
-      if (!hasRun && !ctx.signal.aborted) scope.run.stop(error);
+      // A store that fails, or a guardrail inside a nested agent, fails the run whatever middleware makes of it.
+      const isBlocked = tool.role === 'agent' && hasCode(error, 'guardrail_blocked');
+      if ((!hasRun || isBlocked) && !ctx.signal.aborted) scope.run.stop(error);
       throw error;
     }
     onAsked();
     throw new ToolError('The changed arguments need approval.');
   };
-  let chain = innermost;
-  for (const { tool: wrap } of scope.middleware.toReversed()) {
-    const inner = chain;
-    if (!wrap) continue;
-    chain = async (value) => {
-      const args = copyOf(value === UNCHANGED ? first.value : value);
-      const next = Object.assign(() => inner(value), { with: (changed: unknown) => inner(copyOf(changed)) });
-      return wrap({ tool, item: copyOf(call.item), args, ctx, parentCallId: scope.thread.id }, next);
-    };
-  }
-  return () => chain(UNCHANGED);
+  return () => throughMiddleware(job, first, innermost)(UNCHANGED);
 }
-
-const UNCHANGED: unique symbol = Symbol('unchanged');
 
 const wrapsTools = ({ tool }: Middleware): boolean => tool !== undefined;
 

@@ -3,7 +3,7 @@ import { isObject, isTooDeep, own, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { hasUnsafeInteger } from '../util/parse-json.ts';
 import { mcpApprovalCalls } from '../wire/kinds/mcp-approval.ts';
-import { resultJson, UnsendableError } from '../wire/output.ts';
+import { savedJson, UnsendableError } from '../wire/output.ts';
 import type { Decision, Interruption } from './entries.ts';
 import { pendingOf, type RunView } from './view.ts';
 
@@ -20,7 +20,7 @@ function refuse(problem: string): never {
 function jsonOf(decision: object): string {
   try {
     if (isTooDeep(decision)) throw new UnsendableError(`it is nested more than ${LIMITS.jsonDepth} levels deep`);
-    return resultJson(decision);
+    return savedJson(decision);
   } catch (error) {
     // The value's own code, such as a toJSON, may have put a secret in its error.
     const why = error instanceof UnsendableError ? error.message : 'turning it into JSON failed with an error';

@@ -75,6 +75,8 @@ export interface RunStarted {
   messages?: string[];
   /** The run before this one failed, perhaps on some of the same messages. */
   retry?: true;
+  /** With `retry`: the newest post in the inbox when this run was made. */
+  newestPost?: string;
   /** Tells a repeated start from a different run under the same id. */
   inputDigest?: string;
   session?: string;
@@ -163,6 +165,8 @@ export type EntryBody =
       subject?: string;
       /** The provider refused the request for something in the history's newest items. */
       contentRefused?: true;
+      /** It named an image or a file, and those items have some. */
+      attachmentsRefused?: true;
       /** When a worker tries again. */
       retryAt?: number;
     }

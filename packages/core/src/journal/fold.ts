@@ -201,7 +201,7 @@ function applyToRun(view: RunView, entry: Entry): void {
       view.status = 'failed';
       view.ending = entry;
       view.block = undefined;
-      view.root.contentRefused = entry.contentRefused ?? false;
+      view.root.contentRefused = entry.attachmentsRefused ? 'attachments' : (entry.contentRefused ?? false);
       if (own(view.decided, view.budgetQuestion)?.decision.decision === 'reject') view.budgetQuestion = undefined;
       return;
     case 'run_cancelled':
@@ -353,6 +353,7 @@ function onResponded(view: RunView, thread: Thread, entry: EntryOf<'model_respon
       asker,
       loaded: tool && { search: tool.search },
       attempts: 0,
+      isUnsafe: false,
       arguments: undefined,
       rewritten: undefined,
     });

@@ -1,7 +1,7 @@
 // The part of the fold that keeps a thread's history, and what of it a later run takes over.
 import { own } from '../util/json.ts';
 import { isCallOutput, isFromModel, kindOf, nameOfCall } from '../wire/calls.ts';
-import { type Item, qualifiedName } from '../wire/items.ts';
+import { type ContentPart, isMessage, type Item, qualifiedName } from '../wire/items.ts';
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
 import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
 import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
@@ -74,14 +74,19 @@ function progressOf({ state }: Call): string {
   return state.phase === 'waiting' && state.wait.kind !== 'question' ? 'ran, and was waiting' : 'unfinished';
 }
 
+/** The calls that a nested agent, workflow or code has started, at any depth. */
+export function startedWithin(view: RunView, outer: Call): Call[] {
+  const isWithin = (call: Call | undefined): boolean =>
+    call !== undefined && (call.thread === outer.id || isWithin(own(view.calls, call.thread)));
+  return childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
+}
+
 /**
  * What a nested agent, workflow or code had done when its call was cut off or failed. Without this, a model would make
  * that call again. Results are left out, since they have not passed the nested thread's output guardrails.
  */
 export function describeInnerCalls(view: RunView, outer: Call): string {
-  const isWithin = (call: Call | undefined): boolean =>
-    call !== undefined && (call.thread === outer.id || isWithin(own(view.calls, call.thread)));
-  const calls = childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
+  const calls = startedWithin(view, outer);
   const lines = calls.map((call) => `${nameOfCall(call.item)} (${progressOf(call)})`);
   const counted = [...Map.groupBy(lines, String)].map(([line, { length }]) =>
     length > 1 ? `${length} × ${line}` : line,
@@ -107,10 +112,29 @@ function outputOrExcuse(view: RunView, call: Call): Item[] {
 export const REFUSED_RESULT =
   "The provider refused a request that held this call's result, so it is left out. The call may have acted.";
 
-/** Without the input and the tool results that the provider refused, which would fail every later request too. */
-function withoutRefused(items: Authored[]): Authored[] {
+const REFUSED_PART: ContentPart = {
+  type: 'input_text',
+  text: '[An attachment that the provider refused, so you cannot see it.]',
+};
+
+const isAttachment = ({ type }: ContentPart): boolean => type === 'input_image' || type === 'input_file';
+
+export function withoutAttachments(item: Item): Item {
+  const field = isMessage(item) ? 'content' : 'output';
+  const parts = item[field];
+  if (!Array.isArray(parts) || !parts.some(isAttachment)) return item;
+  return { ...item, [field]: parts.map((part: ContentPart) => (isAttachment(part) ? { ...REFUSED_PART } : part)) };
+}
+
+/** Whether there is an image or a file among what the model has yet to answer. */
+export const hasNewAttachments = ({ history }: Thread): boolean =>
+  history.slice(history.findLastIndex(isFromModel) + 1).some((item) => withoutAttachments(item) !== item);
+
+/** Without what the provider refused, which would fail every later request too: attachments, or input and results. */
+function withoutRefused(items: Authored[], onlyAttachments: boolean): Authored[] {
   const start = items.findLastIndex(([item]) => isFromModel(item)) + 1;
   const newest = items.slice(start).flatMap(([item, author]): Authored[] => {
+    if (onlyAttachments) return [[withoutAttachments(item), author]];
     if (item.role === 'user' && author === FROM_OUTSIDE) return [];
     return [[isCallOutput(item) && kindOf(item).isNamed ? { ...item, output: REFUSED_RESULT } : item, author]];
   });
@@ -138,7 +162,7 @@ export function settledHistory(view: RunView, thread: Thread): Authored[] {
   const { seen, uncheckedFrom, state } = thread;
   let items = authoredOf(thread);
   if (uncheckedFrom !== undefined) items.splice(uncheckedFrom, thread.input.length);
-  if (thread.contentRefused) items = withoutRefused(items);
+  if (thread.contentRefused) items = withoutRefused(items, thread.contentRefused === 'attachments');
   const outputs = state.phase === 'tools' ? callsOf(view, thread).map((call) => outputOrExcuse(view, call)) : [];
   inWireOrder(outputs, (item, author) => items.push([item, author]));
   // A grant that may have reached the provider must not be sent again, or the call could run twice.

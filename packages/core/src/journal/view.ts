@@ -69,6 +69,8 @@ export interface Call {
   /** Present when the model could see a search result that loaded the tool. */
   loaded?: { search?: unknown } | undefined;
   attempts: number;
+  /** It has started as an unsafe call. */
+  isUnsafe?: boolean;
   /** The arguments that it last started with, when they are not the model's. */
   arguments?: unknown;
   rewritten?: true | undefined;
@@ -143,7 +145,7 @@ export interface Thread {
   openRequest?: { question?: string } | undefined;
   summaryProgress?: SummaryProgress | undefined;
   /** The provider refused the last request for something in it. */
-  contentRefused?: boolean;
+  contentRefused?: boolean | 'attachments';
   /** The call that the latest handoff came from. */
   handedOffBy?: string;
   answer?: string | undefined;

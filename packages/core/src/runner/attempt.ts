@@ -79,6 +79,11 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
     wasDue,
     error,
   });
+  function begin(): { run: Execution; announcer: Announcer | undefined } {
+    const run = new Execution(journal, core.host, optionsOver(core, { signal }), undefined);
+    const report = (error: unknown): void => onError?.(error, summaryOf(view));
+    return { run, announcer: onInterruption && new Announcer(run, onInterruption, report) };
+  }
   let agent: AnyAgent | undefined;
   try {
     if (isEnded(view.status) || drain?.aborted) return outcome(false);
@@ -89,6 +94,7 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
     const failure = lastingFailureOf(view, maxAttempts);
     if (failure) {
       askAboutUnfinished(journal);
+      await begin().announcer?.beforeEnd();
       while (!(await journal.finish({ ...failure })));
       return outcome(true, new TurnloopError(failure.code, failure.message));
     }
@@ -105,16 +111,11 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
     if (!agent) await closeAndGoOn(journal);
   }
 
-  const run = new Execution(journal, core.host, optionsOver(core, { signal }), undefined);
-  const announcer = onInterruption && new Announcer(run, onInterruption, (error) => onError?.(error, summaryOf(view)));
+  const { run, announcer } = begin();
   run.onLeftWaiting = announcer && (() => announcer.soon());
   run.onEarlierOutcomes = announcer && (() => announcer.now());
   run.mayHalt ||= Boolean(drain);
-  const beginDraining = (): void => {
-    run.isDraining = true;
-    run.halt();
-  };
-  const stopListening = drain && onAbort(drain, beginDraining);
+  const stopListening = drain && onAbort(drain, () => run.drain());
   async function prepare(): Promise<void> {
     // The attempt is saved before any of the application's code runs, since that may be what crashes the process.
     await journal.commit();

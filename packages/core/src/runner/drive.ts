@@ -10,8 +10,9 @@ import { callbackError } from '../engine/scope.ts';
 import { mayRunGoOn } from '../engine/wait.ts';
 import { newDecisions } from '../journal/decisions.ts';
 import type { EntryBody } from '../journal/entries.ts';
+import { hasNewAttachments } from '../journal/history.ts';
 import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
-import { isContentRefusal } from '../model/failures.ts';
+import { ABOUT_MEDIA, isContentRefusal } from '../model/failures.ts';
 import { decideAsHolder } from '../store/decide.ts';
 import { cancelledError } from '../store/open.ts';
 import { askAboutUnfinished, cancellationOf, closeAndGoOn } from '../store/sessions.ts';
@@ -70,13 +71,14 @@ function listen(frame: Frame): void {
     if (journal.isOpen && !journal.isSaved && run.view.root.state.phase !== 'input') run.commitSoon();
     run.tellNews();
     if (!hasMessages(frame, 'interrupts')) return;
-    const screening: Promise<void> = run.inboxSlot
+    const interruptCheck: Promise<void> = run.inboxSlot
       .use(admit)
-      .catch((error: unknown) => run.stop(error))
+      // The message has not passed, but it may have said to stop. No message cuts a started tool off.
+      .catch((error: unknown) => run.drain({ error }))
       .then(() => {
-        if (run.screening === screening) run.screening = undefined;
+        if (run.interruptCheck === interruptCheck) run.interruptCheck = undefined;
       });
-    run.screening = screening;
+    run.interruptCheck = interruptCheck;
   });
   if (run.view.start.session !== undefined) journal.inbox.watch();
 }
@@ -92,6 +94,7 @@ async function untilAtRest(frame: Frame, announcer: Announcer | undefined): Prom
     const hasPaused = await run.inboxSlot.use(async () => {
       for (;;) {
         frame.signal.throwIfAborted();
+        if (run.failure) throw run.failure.error;
         if (!run.isDraining) await admitMessages(frame, 'interrupts');
         const hasChanged = run.news !== news || (nextDeadline(view, began) ?? Infinity) <= Date.now();
         if (hasChanged && mayRunGoOn(run)) return false;
@@ -132,13 +135,16 @@ function failureEntry(
   if (code === 'cancelled') return cancellationOf(journal, {});
   if (view.block && code !== 'guardrail_blocked') return blockedEntry(view.block);
   if (code === 'aborted' && releasesOnAbort) return { type: 'run_released' };
+  const contentRefused = (view.root.state.phase === 'model' && isContentRefusal(error)) || undefined;
   const mayRetry = view.attempts < maxAttempts && isTransient(error);
   return {
     type: 'run_failed',
     code,
     message: PRIVATE_FAILURES.includes(code) ? code.replace('_', ' ') : error.message,
     subject,
-    contentRefused: (view.root.state.phase === 'model' && isContentRefusal(error)) || undefined,
+    contentRefused,
+    attachmentsRefused:
+      (contentRefused && ABOUT_MEDIA.test(error.message) && hasNewAttachments(view.root)) || undefined,
     retryAt: mayRetry ? Date.now() + retryDelayMs(view.attempts, error) : undefined,
   };
 }

@@ -37,7 +37,7 @@ import { LIMITS } from '../util/limits.ts';
 import { checkOptions, is, isId, type Rules } from '../util/options.ts';
 import { plainText, toItems, valueToItems } from '../wire/input.ts';
 import type { RunInput } from '../wire/items.ts';
-import { resultJson, UnsendableError } from '../wire/output.ts';
+import { savedJson, UnsendableError } from '../wire/output.ts';
 import { repairInput } from '../wire/repair.ts';
 import { Workflow } from '../workflow/workflow.ts';
 import { START_RULES } from './options.ts';
@@ -93,7 +93,8 @@ export async function sendMessage(
   } = checkOptions('runs.send', options, SEND_RULES, ['agent']);
   const store = serviceStoreOf(storage, 'runs.send');
   // An agent that is at work must not take a workflow's input for a message of its own.
-  const mode = agent instanceof Workflow ? 'queue' : asked;
+  const alone = agent instanceof Workflow || undefined;
+  const mode = alone ? 'queue' : asked;
   const tooLong = (): TurnloopError =>
     limitError(
       `A message can have at most ${LIMITS.messageLength} characters. Send a large file as a URL or a file id.`,
@@ -102,7 +103,14 @@ export async function sendMessage(
   const items = repairInput(agent instanceof Workflow ? valueToItems(input) : toItems(input as RunInput));
   if (items.length === 0 || plainText(items)?.trim() === '')
     throw new TurnloopError('invalid_input', 'The message is empty. Pass text, or at least one item.');
-  const body = JSON.stringify({ id, items, mode, keepAgent: keepAgent || undefined, driver } satisfies MessageBody);
+  const body = JSON.stringify({
+    id,
+    items,
+    mode,
+    keepAgent: keepAgent || undefined,
+    alone,
+    driver,
+  } satisfies MessageBody);
 
   const latest = await latestRun(store, session);
   checkUnsealed(latest);
@@ -144,7 +152,7 @@ export async function sendSignal(
   try {
     if (isTooDeep(value))
       throw new UnsendableError(`it is circular, or nested more than ${LIMITS.jsonDepth} levels deep`);
-    body = resultJson(value ?? null);
+    body = savedJson(value ?? null);
   } catch (error) {
     throw new TurnloopError(
       'invalid_input',

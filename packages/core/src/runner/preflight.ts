@@ -34,7 +34,7 @@ export async function preflight(frame: Frame, decisions: readonly Decision[]): P
     );
   }
   // It throws if the saved input no longer fits the workflow's schema.
-  if (state.phase === 'script') await agent.config.script?.withDefaults?.(thread.input);
+  if (state.phase === 'script') await agent.config.script?.completeInput?.(thread.input);
   if (state.phase !== 'tools') return;
   await frame.refreshCatalog();
   await checkCalls(frame, decisions, (call) => resolveTool(frame, call));
@@ -68,8 +68,8 @@ async function checkCalls(
       await preflight(new Frame(run, child, tool.target as AnyAgent, frame.signal), decisions);
     else if (child && tool.inner)
       await checkCalls(new Frame(run, child, frame.agent, frame.signal), decisions, (it) => innerTool(tool, it));
-    if (fresh?.decision !== 'approve' || fresh.arguments === undefined || (await whatChanged(tool, question!)))
-      continue;
+    if (!question || fresh?.decision !== 'approve' || fresh.arguments === undefined) continue;
+    if (await whatChanged(tool, question)) continue;
     const { problem } = await parseArguments(tool, call.item, fresh.arguments);
     if (problem)
       throw new TurnloopError(

@@ -10,7 +10,7 @@ export interface Restorer {
   /** A copy with a `Date` wherever the schema wants one. */
   withDates(value: unknown): unknown;
   /** Fills in `default`s, in place. */
-  withDefaults(value: unknown): unknown;
+  fillDefaults(value: unknown): unknown;
 }
 
 type Visit = (value: unknown, node: JsonObject) => unknown;
@@ -96,6 +96,6 @@ export function createRestorer(root: JsonSchema): Restorer {
       if (hasNull(value)) walk(value, root, dropNulls);
     },
     withDates: (value) => (hasDates ? walk(structuredClone(value), root, reviveDate) : value),
-    withDefaults: (value) => walk(value, root, fillDefaults),
+    fillDefaults: (value) => walk(value, root, fillDefaults),
   };
 }

@@ -79,7 +79,7 @@ export class CompiledSchema {
         restorer.dropNulls(json);
         const result = await validate(standard ? restorer.withDates(json) : json);
         if (result.issues) return { problem: describe(result.issues) };
-        return { json, value: standard ? result.value : restorer.withDefaults(structuredClone(json)) };
+        return { json, value: standard ? result.value : restorer.fillDefaults(structuredClone(json)) };
       } catch (error) {
         // Like a tool's own error, this may hold secrets.
         return { problem: error instanceof ToolError ? error.message : 'checking them failed with an error', error };

@@ -15,6 +15,8 @@ export interface MessageBody {
   id: string;
   items: Item[];
   mode: MessageMode;
+  /** It is a workflow's input, and so has a run to itself. */
+  alone?: true | undefined;
   keepAgent?: true | undefined;
   driver?: RunDriver | undefined;
 }

@@ -110,10 +110,14 @@ export class Journal {
     return payloads.get(text) ?? (payloads.set(text, text), text);
   }
 
-  /** Swaps the input of a run or nested agent that is not saved yet, so that what a guardrail removed is never stored. */
+  /**
+   * Swaps the input of a run or nested agent, so that what a guardrail removed is not stored. A run that failed before
+   * its guardrails were done has saved its input, and its next batch writes over that.
+   */
   redactInput(thread: string | undefined, input: Item[]): void {
     const start = this.#entries.slice(this.#saved).find((entry) => 'input' in entry && entry.thread === thread);
     if (start && 'input' in start) start.input = input;
+    else if (thread === undefined) this.#entries[0] = { ...startOf(this.#entries), input };
   }
 
   /** Moves the decisions that others have posted into the journal. */
@@ -255,7 +259,8 @@ export class Journal {
       unattended:
         isOwn && (messages.length > 0 || taken.length > 0) && start.session !== undefined ? needsRun : undefined,
     };
-    if (start.version < FORMAT_VERSION) batch.start = { ...start, version: FORMAT_VERSION };
+    const first = startOf(this.#entries);
+    if (first.version < FORMAT_VERSION || first !== start) batch.start = { ...first, version: FORMAT_VERSION };
     if (batch.start && position === 0) entries[0] = batch.start;
     if (last && isEnded(view.status) && start.session !== undefined && this.#isWorthSnapshot(view))
       batch.snapshot = toSnapshot(view);
@@ -292,9 +297,15 @@ export class Journal {
   }
 }
 
-/** Messages that a run failed to begin with are not tried again by themselves, or each run would make another. */
+/**
+ * A run that failed without taking any of its messages makes another only for a message that waits behind the first,
+ * and only once for each, or every run would make one more.
+ */
 export function needsNextRun({ start }: RunView, summary: StoredSummary, messages: readonly Post[]): boolean {
   if (messages.length === 0 || isUnfinished(summary)) return false;
-  const tried = new Set(summary.status === 'failed' ? start.messages?.map(messagePostId) : []);
-  return messages.some(({ id }) => !tried.has(id));
+  if (summary.status !== 'failed') return true;
+  const own = new Set(start.messages?.map(messagePostId));
+  const left = messages.filter(({ id }) => own.has(id)).length;
+  const isOneWaiting = messages.length > Math.min(left, 1);
+  return left < own.size || (isOneWaiting && messages.at(-1)!.id !== start.newestPost);
 }

@@ -96,9 +96,10 @@ export async function startFromInbox(lease: HeldLease, session: string): Promise
   const [first] = unread;
   if (!first) return undefined;
   // One run has one agent and one set of labels.
-  const other = unread.findIndex(
-    (post) => post.subject !== first.subject || !isSameJson(post.metadata, first.metadata),
-  );
+  const other = inbox.bodyOf<MessageBody>(first).alone
+    ? 1
+    : unread.findIndex((post) => post.subject !== first.subject || !isSameJson(post.metadata, first.metadata));
+  const retry = latest?.status === 'failed' || undefined;
   const bodies = unread.slice(0, other < 0 ? undefined : other).map((post) => inbox.bodyOf<MessageBody>(post));
   const start: EntryOf<'run_started'> = {
     type: 'run_started',
@@ -107,7 +108,8 @@ export async function startFromInbox(lease: HeldLease, session: string): Promise
     agent: first.subject,
     input: [],
     messages: bodies.map(({ id }) => id),
-    retry: latest?.status === 'failed' || undefined,
+    retry,
+    newestPost: retry && unread.at(-1)!.id,
     session,
     after: latest?.runId,
     keepAgent: bodies[0]!.keepAgent,

@@ -119,7 +119,7 @@ export interface Batch {
   entries: readonly Entry[];
   summary: StoredSummary;
   // Only a store with all the optional methods of `RunStore` gets the fields below, or a batch with no entries.
-  /** Replaces the run's first entry, to raise its format version. */
+  /** Replaces the run's first entry, to raise its format version or to redact its input. */
   start?: Entry | undefined;
   inbox?: InboxChange | undefined;
   /** Replaces the snapshot of the run's session. */

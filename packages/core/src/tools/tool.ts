@@ -126,7 +126,7 @@ export interface Script {
   /** Gives the error for code that returned while these steps were unfinished. By default they are just waited for. */
   leftRunning?(names: string[]): Error;
   /** The input with its defaults written out, if it has any. */
-  withDefaults?(input: readonly Item[]): Promise<Item[] | undefined>;
+  completeInput?(input: readonly Item[]): Promise<Item[] | undefined>;
   /** How many agents it may run at once. */
   readonly concurrency?: number | undefined;
 }
@@ -157,6 +157,8 @@ export interface SavedStep {
   name: string;
   tool: string;
   args: string;
+  /** What it ran with instead, if an approver changed them. */
+  editedArgs: string | undefined;
   started: boolean;
   status: CallStatus | undefined;
 }

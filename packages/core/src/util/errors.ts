@@ -16,6 +16,7 @@ export type ErrorCode =
   | 'guardrail_blocked'
   | 'callback_failed'
   | 'tool_error'
+  | 'call_waiting'
   | 'max_turns'
   | 'budget_exceeded'
   | 'aborted'

@@ -54,12 +54,21 @@ export function isSameJson(a: unknown, b: unknown): boolean {
 }
 
 /**
- * What the application is given of the runtime's own data, so that changing it changes no run. Arrays and plain
- * objects are copied; strings, errors and other instances are shared.
+ * What the application is given of the runtime's own data, so that changing it changes no run. Arrays, plain
+ * objects, dates, maps and sets are copied; strings, errors and other instances are shared.
  */
 export function copyOf<T>(value: T, copies: Map<unknown, unknown> = new Map(), room: number = LIMITS.jsonDepth * 2): T {
-  if (typeof value !== 'object' || room === 0 || !(Array.isArray(value) || isPlainObject(value))) return value;
+  if (typeof value !== 'object' || value === null || room === 0) return value;
   if (copies.has(value)) return copies.get(value) as T;
+  if (!Array.isArray(value) && !isPlainObject(value)) {
+    const kind: unknown = value.constructor;
+    if (kind === Date) return new Date(value as unknown as Date) as T;
+    if (kind !== Map && kind !== Set) return value;
+    // One that holds itself keeps the original there.
+    copies.set(value, value);
+    const copy = new (kind as SetConstructor)(copyOf([...(value as unknown as Set<unknown>)], copies, room - 1));
+    return copies.set(value, copy).get(value) as T;
+  }
   const copy = (Array.isArray(value) ? value.slice() : { ...value }) as JsonObject;
   copies.set(value, copy);
   for (const key of Object.keys(copy)) {

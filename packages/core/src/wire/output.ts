@@ -104,12 +104,21 @@ function sendable(this: unknown, key: string, value: unknown): unknown {
   return Symbol.iterator in value && !isPlainObject(value) ? [...(value as Iterable<unknown>)] : value;
 }
 
+/** `JSON.rawJSON` can hold an integer that parsing would round. It is saved as its digits, like a BigInt. */
+function savable(this: unknown, key: string, value: unknown): unknown {
+  const raw = (JSON as { isRawJSON?(it: unknown): boolean }).isRawJSON?.(value) && (value as JsonObject).rawJSON;
+  return raw && Math.abs(Number(raw)) > Number.MAX_SAFE_INTEGER ? raw : sendable.call(this, key, value);
+}
+
+/** The same as `resultJson`, for a value that is parsed again. */
+export const savedJson = (value: unknown): string => resultJson(value, savable);
+
 /** The JSON of a result, or nothing at all for `undefined`. */
-export function resultJson(value: unknown): string {
+export function resultJson(value: unknown, replacer: typeof sendable = sendable): string {
   if (value instanceof Error) throw new UnsendableError('it is an Error. Throw it instead');
   if (typeof value === 'function') throw new UnsendableError('it is a function. Call it');
   try {
-    return value === undefined ? '' : (JSON.stringify(value, sendable) ?? 'null');
+    return value === undefined ? '' : (JSON.stringify(value, replacer) ?? 'null');
   } catch (error) {
     const isCircular = error instanceof TypeError && /circular|cyclic/i.test(error.message);
     throw isCircular ? new UnsendableError('it is a circular structure', { cause: error }) : error;
@@ -160,7 +169,7 @@ export function exactJson(value: unknown, refuse: (problem: string) => Error): s
     if (!(value instanceof Object && 'toJSON' in value) && isTooDeep(value))
       throw new UnsendableError(`it is circular, or more than ${LIMITS.jsonDepth} levels deep`);
     JSON.stringify(value, exactOnly);
-    return resultJson(value);
+    return savedJson(value);
   } catch (error) {
     throw refuse(error instanceof UnsendableError ? error.message : 'turning it into JSON failed');
   }

@@ -186,7 +186,7 @@ export function flowOf(host: ScriptHost, unseen: Set<unknown>): Flow {
     const items = script ? valueToItems(input) : toItems(input as RunInput);
     const delegate: LocalTool['run'] = async (_args, ctx, site) => {
       // An input that does not fit is refused before it is saved, so that a redeploy can mend it.
-      await script?.withDefaults?.(items);
+      await script?.completeInput?.(items);
       return runInside(host, name, () => site.delegate(agent, items, ctx.signal));
     };
     const tool = stepTool(agent.name, {}, delegate, { role: 'agent', target: agent });

@@ -6,8 +6,17 @@ import { CompiledSchema } from '../schema/schema.ts';
 import type { Infer, ParsedArguments, Schema } from '../schema/types.ts';
 import { isSameValue, withFieldsOf } from '../schema/values.ts';
 import type { LocalTool, Script } from '../tools/tool.ts';
-import { configError, TurnloopError } from '../util/errors.ts';
-import { copyOf, isSameJson, isThenable, isTooDeep, type JsonObject, type MaybePromise, toJson } from '../util/json.ts';
+import { configError, messageOf, TurnloopError } from '../util/errors.ts';
+import {
+  copyOf,
+  isSameJson,
+  isThenable,
+  isTooDeep,
+  type JsonObject,
+  type MaybePromise,
+  toJson,
+  toJsonText,
+} from '../util/json.ts';
 import { checkOptions, is, type Rules } from '../util/options.ts';
 import { isValueInput, itemsToValue, valueToItems } from '../wire/input.ts';
 import type { Item } from '../wire/items.ts';
@@ -57,7 +66,7 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
     const schema = input && new CompiledSchema(input, `Workflow "${name}"`);
     const script: Script = {
       concurrency,
-      async withDefaults(items) {
+      async completeInput(items) {
         const { json, value } = await readInput(name, schema, items);
         const whole = isTooDeep(value) || value === undefined ? json : toJson(withFieldsOf(json, value));
         const again = isSameJson(whole, json) ? undefined : await schema?.parse(copyOf(whole));
@@ -69,7 +78,12 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
         const unseen = new Set<unknown>();
         const output = await run(flowOf(host, unseen), (await readInput(name, schema, host.input)).value);
         for (const failure of unseen) throw failure;
-        return asJson(`Workflow "${name}"`, output);
+        try {
+          return asJson(`Workflow "${name}"`, output);
+        } catch (error) {
+          // Its steps have acted, so no `catch` of an outer workflow may take it for one that failed.
+          throw configError(messageOf(error));
+        }
       },
       leftRunning: (steps) =>
         Object.assign(
@@ -108,9 +122,17 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
     });
   }
 
-  /** Refuses an input that does not fit, before a run is saved. */
+  /** Refuses an input that does not fit, or that a resume would read otherwise, before a run is saved. */
   async checkInput(items: readonly Item[]): Promise<void> {
-    await readInput(this.name, this.#schema, items);
+    const read = async (given: readonly Item[]): Promise<string | undefined> => {
+      const { value } = await readInput(this.name, this.#schema, given);
+      return isTooDeep(value) ? undefined : toJsonText(value);
+    };
+    const saved = (await this.config.script!.completeInput!(items)) ?? items;
+    if (this.#schema && (await read(saved)) !== (await read(saved)))
+      throw configError(
+        `The schema of workflow "${this.name}" reads the same input differently each time, so a resume would take other steps. Make random values and times in a step, or pass them in.`,
+      );
   }
 }
 

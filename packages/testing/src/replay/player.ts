@@ -96,5 +96,5 @@ export function playerOptions(
   };
   const onApproval = Object.assign(answer, { decidesAlone: true });
 
-  return { model: absentModel, middleware: [{ model, tool }], onApproval };
+  return { model: absentModel, middleware: [{ model, tool: Object.assign(tool, { seesWaits: true }) }], onApproval };
 }

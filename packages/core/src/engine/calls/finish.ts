@@ -7,7 +7,7 @@ import type { Item } from '../../wire/items.ts';
 import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import { functionCalls } from '../../wire/kinds/function.ts';
 import { reply } from '../../wire/kinds/kind.ts';
-import { type Outcome, resultJson, UnsendableError } from '../../wire/output.ts';
+import { type Outcome, savedJson, UnsendableError } from '../../wire/output.ts';
 import { toolEventOf } from '../job.ts';
 import type { Scope } from '../scope.ts';
 
@@ -19,13 +19,21 @@ type Finish = Omit<Extract<EntryBody, { type: 'call_finished' }>, 'type' | 'call
 function answerTo(call: Call, outcome: Outcome): Item[] {
   const { item } = call;
   if (stepNameOf(call) === undefined) return kindOf(item).answer(item, outcome);
-  const output = outcome.problem ?? resultJson(outcome.value);
+  const output = outcome.problem ?? savedJson(outcome.value);
   if (output.length > LIMITS.mediaLength)
     throw new UnsendableError(`it exceeds ${LIMITS.mediaLength} characters. Return a reference to it`);
   return [reply(functionCalls.outputType, item, { output })];
 }
 
-export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome: Outcome, more?: Finish): void {
+/** A result that cannot be put in wire form makes the call a failed one, unless `onUnsaved` takes it over. */
+export function finishCall(
+  scope: Scope,
+  call: Call,
+  status: CallStatus,
+  outcome: Outcome,
+  more?: Finish,
+  onUnsaved?: (problem: string) => void,
+): void {
   const { toolErrors } = scope.run;
   const isStep = stepNameOf(call) !== undefined;
   let items: Item[];
@@ -34,7 +42,7 @@ export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome
     if (more?.ends)
       more.ends =
         outcome.problem === undefined && outcome.value !== undefined
-          ? { output: JSON.parse(resultJson(outcome.value)) }
+          ? { output: JSON.parse(savedJson(outcome.value)) }
           : {};
   } catch (error) {
     toolErrors.set(call.id, error);
@@ -42,6 +50,7 @@ export function finishCall(scope: Scope, call: Call, status: CallStatus, outcome
     const why = error instanceof UnsendableError ? error.message : 'turning it into JSON failed with an error';
     status = 'failed';
     outcome = { problem: `${subjectOf(call)} ran, but its result cannot be ${isStep ? 'saved' : 'sent'}: ${why}` };
+    if (onUnsaved) return onUnsaved(outcome.problem);
     items = answerTo(call, outcome);
     more &&= { ...more, handoff: undefined, ends: undefined };
   }

@@ -59,6 +59,13 @@ export function askAboutOutcome(scope: Scope, call: Call, fields?: Partial<Inter
   scope.notify('interruption', { interruption });
 }
 
+/** For a call that has acted, and whose result cannot be saved. */
+export function askForResult(scope: Scope, call: Call, problem: string): void {
+  const asked = call.state.phase === 'waiting' ? questionOf(call) : undefined;
+  if (asked) scope.run.considered.add(asked.interruption.id);
+  else askAboutOutcome(scope, call, { reason: `${problem}. Respond with its result, or reject.` });
+}
+
 /** Looks a started call up, and asks a person if that does not settle it. */
 export async function settleOrAsk({ scope, call, tool, ctx }: Job): Promise<Attempt> {
   const asked = questionOf(call)?.interruption;

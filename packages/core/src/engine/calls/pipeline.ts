@@ -1,9 +1,8 @@
 // The one tool pipeline. A model's call, a workflow's step and a call from model-written code all pass through it.
 import type { CallStatus } from '../../journal/entries.ts';
-import { describeInnerCalls } from '../../journal/history.ts';
+import { describeInnerCalls, startedWithin } from '../../journal/history.ts';
 import {
   type Call,
-  callsOf,
   childOf,
   isFinished,
   isUnaccountedFor,
@@ -23,6 +22,7 @@ import { nameOfCall } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
 import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import type { Outcome } from '../../wire/output.ts';
+import { settleEarlierOutcomesOf } from '../earlier-outcomes.ts';
 import { guard } from '../guardrails.ts';
 import { type Arguments, type Attempt, type CallHost, type Job, PAUSED_ATTEMPT, sideEffectsOf } from '../job.ts';
 import type { Scope } from '../scope.ts';
@@ -30,7 +30,14 @@ import { invoke, performStep, type Recheck } from '../step.ts';
 import { approve, askApproval, decideUnlessDecided, type Objection, objectionTo } from './approval.ts';
 import { type CheckedArguments, guardArguments, parseArguments, replaceArguments, usable } from './arguments.ts';
 import { finishByDecision, finishCall, MAY_HAVE_ACTED, subjectOf } from './finish.ts';
-import { askAboutAbandoned, beginWait, earlierAttempt, hasUnknownOutcome, settleOrAsk } from './outcomes.ts';
+import {
+  askAboutAbandoned,
+  askForResult,
+  beginWait,
+  earlierAttempt,
+  hasUnknownOutcome,
+  settleOrAsk,
+} from './outcomes.ts';
 
 interface Checks {
   args: CheckedArguments;
@@ -62,6 +69,9 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
   if (typeof tool === 'string') return finishCall(scope, call, 'failed', { problem: tool });
   const job: Job = { host, scope, call, tool, ctx: scope.toolContext(call.id, tool.name) };
 
+  const { earlier, root } = scope.run.view;
+  if (earlier.length > 0 && root.state.phase === 'script') await settleEarlierOutcomesOf(job);
+
   let attempt = call.state.phase === 'proposed' ? undefined : await earlierAttempt(job);
   let args: Arguments | undefined;
   if (!attempt) {
@@ -92,7 +102,11 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
     outcome.maxLength = tool.options.maxOutputLength;
     outcome.isData = source && 'signal' in source;
     const next = status === 'completed' && call.asker.kind !== 'call' ? nextPhaseOf(tool) : undefined;
-    finishCall(scope, call, status, outcome, source ? { ...source, ...next } : next);
+    // Code would take an error about the result for a call that did not act, and would try it again.
+    const mustSave =
+      stepNameOf(call) !== undefined && sideEffectsOf(tool) !== 'none' && !(source && 'signal' in source);
+    const onUnsaved = mustSave ? (problem: string) => askForResult(scope, call, problem) : undefined;
+    finishCall(scope, call, status, outcome, source ? { ...source, ...next } : next, onUnsaved);
   } catch (error) {
     // A guardrail or a formatter ended the run, but the call has happened and must not happen again.
     if (hasCode(error, 'guardrail_blocked') || isUnaccountedFor(call))
@@ -169,14 +183,17 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
     beginWait(job, attempt.value.until);
     return earlierAttempt(job)!;
   }
-  // A model is told that a call which timed out may have acted. Code would just try it again.
-  if (attempt.ended === 'timed_out' && isUnaccountedFor(call) && stepNameOf(call) !== undefined)
-    return pastWaits(job, await settleOrAsk(job));
   const child = childOf(view, call);
-  const involvesCode = child && (stepNameOf(call) !== undefined || child.state.phase === 'script');
-  if (attempt.ended === 'paused' || !involvesCode || !hasUnknownOutcome(view, [call])) return attempt;
-  askAboutAbandoned(scope, [call]);
-  return PAUSED_ATTEMPT;
+  const isFromCode = stepNameOf(call) !== undefined;
+  const involvesCode = child && (isFromCode || child.state.phase === 'script');
+  if (attempt.ended !== 'paused' && involvesCode && hasUnknownOutcome(view, [call])) {
+    askAboutAbandoned(scope, [call]);
+    return PAUSED_ATTEMPT;
+  }
+  // A model is told that a call which timed out may have acted. Code would just try it again.
+  if (attempt.ended !== 'timed_out' || !isFromCode || call.state.phase !== 'started') return attempt;
+  const mayHaveActed = isUnaccountedFor(call) || startedWithin(view, call).some(({ isUnsafe }) => isUnsafe);
+  return mayHaveActed ? pastWaits(job, await settleOrAsk(job)) : attempt;
 }
 
 const LASTING_FAILURES: readonly ErrorCode[] = [
@@ -219,7 +236,7 @@ async function verdictOn(
   if (attempt.ended === 'timed_out') {
     const warning = sideEffectsOf(tool) === 'none' ? '' : ` ${MAY_HAVE_ACTED}`;
     const problem = attempt.problem ?? `${subjectOf(call)} timed out after ${timeoutMs} ms.${warning}`;
-    return { status: 'timed_out', outcome: { problem } };
+    return { status: 'timed_out', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
   }
   const { error } = attempt;
   const formatted =
@@ -234,7 +251,7 @@ async function verdictOn(
 function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
   const child = target && call.asker.kind === 'model' ? childOf(view, call) : undefined;
   const hasCompleted = ({ state }: Call): boolean => state.phase === 'finished' && state.status !== 'failed';
-  return child?.state.phase === 'script' && callsOf(view, child).some(hasCompleted)
+  return child?.state.phase === 'script' && startedWithin(view, call).some(hasCompleted)
     ? describeInnerCalls(view, call)
     : '';
 }

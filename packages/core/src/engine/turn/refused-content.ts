@@ -1,25 +1,11 @@
 // A resume must get past content that the provider refuses, or one attachment would end a run for good.
-import { REFUSED_RESULT, toEdit } from '../../journal/history.ts';
+import { REFUSED_RESULT, toEdit, withoutAttachments } from '../../journal/history.ts';
 import { usesServerState } from '../../journal/view.ts';
 import type { ProviderError } from '../../model/errors.ts';
 import { isContentRefusal } from '../../model/failures.ts';
 import { isCallOutput, isFromModel, kindOf } from '../../wire/calls.ts';
-import { type ContentPart, isMessage, type Item } from '../../wire/items.ts';
+import type { Item } from '../../wire/items.ts';
 import type { Frame } from '../frame.ts';
-
-const REFUSED_PART: ContentPart = {
-  type: 'input_text',
-  text: '[An attachment that the provider refused, so you cannot see it.]',
-};
-
-const isAttachment = ({ type }: ContentPart): boolean => type === 'input_image' || type === 'input_file';
-
-function withoutAttachments(item: Item): Item {
-  const field = isMessage(item) ? 'content' : 'output';
-  const parts = item[field];
-  if (!Array.isArray(parts) || !parts.some(isAttachment)) return item;
-  return { ...item, [field]: parts.map((part: ContentPart) => (isAttachment(part) ? { ...REFUSED_PART } : part)) };
-}
 
 const withoutResult = (item: Item): Item =>
   isCallOutput(item) && kindOf(item).isNamed && item.output !== REFUSED_RESULT

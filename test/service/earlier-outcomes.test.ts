@@ -1,0 +1,76 @@
+// What a crashed run left unknown, as the rest of its session and a worker meet it.
+import { functionTool, memoryStore, workflow } from 'turnloop';
+import { toolCall } from 'turnloop/testing';
+import { expect, test } from 'vitest';
+import { gate, mortalServiceOn, scripted, serviceOn, until } from './support.ts';
+
+const payer = (options) =>
+  scripted(({ input }) => (input.at(-1).content === 'Pay.' ? toolCall('pay') : 'Hello.'), {
+    tools: [functionTool({ name: 'pay', ...options })],
+  }).agent;
+
+/** Leaves the run "first" dead in the function that `build` is given. */
+async function crashedIn(build) {
+  const [store, held] = [memoryStore(), gate()];
+  let calls = 0;
+  const agent = build(() => (++calls === 1 ? held.pass() : 'paid'));
+  const doomed = mortalServiceOn(store);
+  doomed.runner.run(agent, 'Pay.', { session: 'chat', runId: 'first' }).catch(() => {});
+  await held.reached;
+  doomed.crash();
+  const service = serviceOn(store);
+  await until(async () => expect((await service.runs.get('first')).stalled).toBe(true));
+  return { ...service, next: (input) => service.runner.run(agent, input, { session: 'chat' }) };
+}
+
+test("a workflow's step is held back by an earlier outcome until that is decided, and no longer", async () => {
+  const { runs, next } = await crashedIn((pay) => workflow({ name: 'orders', run: (flow) => flow.step('pay', pay) }));
+  const held = await next('Pay.');
+  expect(held.interruptions).toMatchObject([{ kind: 'unknown_outcome' }]);
+  await runs.cancel(held.runId);
+  await runs.decide('first', [{ id: (await runs.pending())[0].id, decision: 'reject' }]);
+  expect((await next('Pay.')).finalOutput).toBe('paid');
+});
+
+test.each([
+  ['step', (flow, options) => flow.step('pay', options.execute, { reconcile: options.reconcile })],
+  ['call', (flow, options) => flow.call('pay', functionTool({ name: 'pay', ...options }), {})],
+  ['agent', (flow, options) => flow.run('pay', payer(options), 'Pay.')],
+])("a workflow's next run looks up what its %s left unknown", async (_, pay) => {
+  const asked = [];
+  const reconcile = (_args, ctx) => (asked.push(ctx.runId), { output: 'paid' });
+  const { runs, next } = await crashedIn((execute) =>
+    workflow({ name: 'orders', run: (flow) => pay(flow, { execute, reconcile }) }),
+  );
+  expect([(await next('Pay.')).status, asked, await runs.pending()]).toEqual(['completed', ['first'], []]);
+});
+
+test.each([
+  [
+    'is blocked',
+    { reconcile: () => ({ output: 'x' }), outputGuardrails: [{ name: 'g', check: () => ({ block: 'No.' }) }] },
+  ],
+  ['cannot be sent', { reconcile: () => ({ output: { rows: [1].values() } }) }],
+])('a result from reconcile that %s is withheld, and the session goes on', async (_, options) => {
+  const { runs, next, history } = await crashedIn((execute) => payer({ execute, ...options }));
+  expect([(await next('Hi.')).status, await runs.pending()]).toEqual(['completed', []]);
+  expect((await history('chat')).join()).toMatch(/did take effect.*withheld/);
+});
+
+test('a run that stops too many workers still tells of its unknown outcome', async () => {
+  const [store, told] = [memoryStore(), []];
+  let held;
+  const agent = payer({ execute: () => held.pass(), reconcile: () => held.pass() });
+  const { runs, work, reaches } = serviceOn(store);
+  const options = { maxAttempts: 2, onInterruption: ({ kind }) => told.push(kind) };
+  const { runId } = await runs.create(agent, 'Pay.');
+  for (let crashes = 0; crashes < 3; crashes++) {
+    held = gate();
+    const doomed = mortalServiceOn(store);
+    doomed.work(agent, options);
+    await held.reached;
+    doomed.crash();
+  }
+  work(agent, options);
+  expect([(await reaches(runId, 'failed')).error.code, told]).toEqual(['too_many_attempts', ['unknown_outcome']]);
+});
