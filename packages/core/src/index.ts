@@ -164,7 +164,7 @@ export { type ErrorCode, GuardrailError, type GuardrailStage, ToolError, Turnloo
 export type { JsonObject, MaybePromise } from './util/json.ts';
 export type { Citation, CodeExecution, GeneratedImage, HostedResults, Source } from './wire/hosted-results.ts';
 export type { ContentPart, Item, RunInput, ToolDefinition } from './wire/items.ts';
-export type { SafetyCheck } from './wire/kinds/computer.ts';
+export type { SafetyCheck } from './wire/kinds/kind.ts';
 export type { PatchOperation } from './wire/kinds/patch.ts';
 export type { ShellAction, ShellResult } from './wire/kinds/shell.ts';
 export { filePart, imagePart, type MediaSource } from './wire/output.ts';

@@ -4,6 +4,7 @@ import { inNamespace } from '../tools/namespace.ts';
 import type { LocalTool, ToolGroup } from '../tools/tool.ts';
 import { configError } from '../util/errors.ts';
 import { isObject, isThenable, type MaybePromise } from '../util/json.ts';
+import { namedTypeOf } from '../wire/calls.ts';
 import { qualifiedName } from '../wire/items.ts';
 import { SEARCH_NAME } from '../wire/kinds/search.ts';
 import type { ModelSettings, ToolChoice } from '../wire/settings.ts';
@@ -157,7 +158,7 @@ function wireChoice(
   const isShared = catalog.tools.some((it) => it !== tool && it.name === tool.name && !it.deferLoading);
   if (isShared && qualifiedName(tool) !== tool.name) refuse('named like another tool', 'Rename one');
   if (tool.kind === 'hosted') return tool.approver ? { type: 'mcp', server_label: name } : { type: name };
-  if (tool.callType === 'function_call') return { type: 'function', name: tool.name };
-  if (tool.callType === 'custom_tool_call') return { type: 'custom', name: tool.name };
+  const type = namedTypeOf(tool.callType);
+  if (type) return { type, name: tool.name };
   return { type: tool.settings?.truncation ? 'computer_use_preview' : tool.name };
 }

@@ -53,8 +53,8 @@ export class Frame extends Scope {
     this.agent = this.first.find(name);
     const { name: agent, config, toolbox } = this.agent;
     this.ctx = { context: run.options.context, signal: this.signal, runId: run.journal.runId, agent };
-    this.origin = { ...originOf(run.view, thread), agent };
-    this.middleware = [...(run.options.middleware ?? []), ...config.middleware];
+    this.origin = Object.assign(originOf(run.view, thread), { agent });
+    this.middleware = run.options.middleware?.concat(config.middleware) ?? config.middleware;
     this.catalog = toolbox.fixed;
     this.discovered = new Map();
     this.corrections = 0;
@@ -65,7 +65,8 @@ export class Frame extends Scope {
   /** Whoever is at work by now, what comes in must also pass the guardrails of the agent that it was sent to. */
   get inputGuardrails(): readonly InputGuardrail[] {
     const { inputGuardrails } = this.agent.config;
-    if (!this.isRoot) return inputGuardrails;
+    if (!this.isRoot || (this.first === this.agent && this.run.host.inputGuardrails.length === 0))
+      return inputGuardrails;
     const others =
       this.first === this.agent ? [] : this.first.config.inputGuardrails.filter((it) => !inputGuardrails.includes(it));
     return [...this.run.host.inputGuardrails, ...others, ...inputGuardrails];

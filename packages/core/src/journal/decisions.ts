@@ -2,7 +2,7 @@ import { TurnloopError } from '../util/errors.ts';
 import { isObject, isTooDeep, own, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { hasUnsafeInteger } from '../util/parse-json.ts';
-import { mcpApprovalCalls } from '../wire/kinds/mcp-approval.ts';
+import { kindOf } from '../wire/calls.ts';
 import { savedJson, UnsendableError } from '../wire/output.ts';
 import type { Decision, Interruption } from './entries.ts';
 import { pendingOf, type RunView } from './view.ts';
@@ -57,7 +57,7 @@ function readDecision(given: unknown): Decision {
 }
 
 function checkFit(view: RunView, decision: Decision, { kind, callId }: Interruption): void {
-  const isHostedMcp = own(view.calls, callId)?.item.type === mcpApprovalCalls.callType;
+  const call = own(view.calls, callId);
   if ('always' in decision && decision.always && kind !== 'approval') {
     refuse(`"always" is for approvals only. Each ${kind} interruption needs a decision of its own.`);
   }
@@ -69,7 +69,7 @@ function checkFit(view: RunView, decision: Decision, { kind, callId }: Interrupt
   if (decision.decision === 'respond' && callId === undefined)
     refuse('This interruption has no call to respond to. Approve or reject it.');
   if (decision.decision !== 'approve' || decision.arguments === undefined) return;
-  if (kind === 'unknown_outcome' || isHostedMcp)
+  if (kind === 'unknown_outcome' || (call && kindOf(call.item).hasFixedArguments))
     refuse('The arguments of this call cannot be changed. Approve it as it is, or reject it.');
   const isLimit = ([key, value]: [string, unknown]): boolean =>
     /^(tokens|cost|toolCalls)$/.test(key) && typeof value === 'number' && value >= 0;

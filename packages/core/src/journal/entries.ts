@@ -1,7 +1,7 @@
 import type { ErrorCode, GuardrailStage } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Item, ToolDefinition } from '../wire/items.ts';
-import type { SafetyCheck } from '../wire/kinds/computer.ts';
+import type { SafetyCheck } from '../wire/kinds/kind.ts';
 import type { Price, TokenUsage } from '../wire/usage.ts';
 
 /** The version of the saved format. docs/journal.md describes it, and test/fixtures holds a sample of each. */

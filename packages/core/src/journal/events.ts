@@ -1,7 +1,6 @@
 import { own } from '../util/json.ts';
-import { isCallOutput, isLocalCall } from '../wire/calls.ts';
+import { isCallOutput, isLocalCall, kindOf } from '../wire/calls.ts';
 import { type ContentPart, isMessage, type Item, type ToolDefinition } from '../wire/items.ts';
-import { isSearchCall, isSearchOutput } from '../wire/kinds/search.ts';
 import type { CallStatus, Entry, Interruption } from './entries.ts';
 import { threadOf } from './fold.ts';
 import { type Call, type RunView, stepNameOf, type Thread } from './view.ts';
@@ -69,10 +68,9 @@ function eventNameOf(item: Item): RunItemEventName {
   if (isMessage(item)) return 'message_output_created';
   if (item.type === 'reasoning') return 'reasoning_item_created';
   if (item.type === 'compaction') return 'compaction_item_created';
-  if (isSearchCall(item)) return 'tool_search_called';
-  if (isSearchOutput(item)) return 'tool_search_output_created';
   const isOutput = isCallOutput(item) || item.type === 'mcp_list_tools' || item.type!.endsWith('_output');
-  return isOutput ? 'tool_output' : 'tool_called';
+  const names = kindOf(item)?.events;
+  return isOutput ? (names?.output ?? 'tool_output') : (names?.call ?? 'tool_called');
 }
 
 export function originOf(view: RunView, { id, agent }: Thread): EventOrigin {

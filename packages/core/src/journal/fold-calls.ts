@@ -1,7 +1,7 @@
 // The part of the fold that moves calls and their waits through their phases.
 import { own } from '../util/json.ts';
+import { kindOf } from '../wire/calls.ts';
 import type { Item } from '../wire/items.ts';
-import { isSearchCall } from '../wire/kinds/search.ts';
 import type { EntryOf } from './entries.ts';
 import { addToHistory, inWireOrder } from './history.ts';
 import {
@@ -100,7 +100,7 @@ export function onDecided(view: RunView, { decision }: EntryOf<'decided'>): void
 
 /** Whether it counts against a budget's `toolCalls`. */
 const isCounted = ({ asker, item }: Call): boolean =>
-  (asker.kind === 'model' && !isSearchCall(item)) || asker.kind === 'call';
+  (asker.kind === 'model' && !kindOf(item).isFree) || asker.kind === 'call';
 
 export function onStarted(view: RunView, call: Call, entry: EntryOf<'call_started'>): void {
   const { state } = call;

@@ -100,7 +100,7 @@ function outputOrExcuse(view: RunView, call: Call): Item[] {
   const { item, state, attempts } = call;
   if (state.phase === 'finished') return state.output;
   const kind = kindOf(item);
-  if (state.phase === 'decided' && state.decision.decision === 'respond' && kind.isNamed)
+  if (state.phase === 'decided' && state.decision.decision === 'respond' && kind.namedType)
     return kind.answer(item, { value: state.decision.output });
   if (state.phase === 'waiting' && state.wait.kind !== 'question')
     return kind.answer(item, { problem: 'This call ran, and its run ended while it was waiting for its result.' });
@@ -136,7 +136,7 @@ function withoutRefused(items: Authored[], onlyAttachments: boolean): Authored[]
   const newest = items.slice(start).flatMap(([item, author]): Authored[] => {
     if (onlyAttachments) return [[withoutAttachments(item), author]];
     if (item.role === 'user' && author === FROM_OUTSIDE) return [];
-    return [[isCallOutput(item) && kindOf(item).isNamed ? { ...item, output: REFUSED_RESULT } : item, author]];
+    return [[isCallOutput(item) && kindOf(item).namedType ? { ...item, output: REFUSED_RESULT } : item, author]];
   });
   return items.slice(0, start).concat(newest);
 }

@@ -3,7 +3,7 @@
 import { toWireSchema } from '../schema/strict.ts';
 import type { Catalog, CatalogTool } from '../tools/catalog.ts';
 import { isObject } from '../util/json.ts';
-import { CALL_KINDS } from '../wire/calls.ts';
+import { CALL_KINDS, namedTypeOf } from '../wire/calls.ts';
 import type { Item, ToolDefinition } from '../wire/items.ts';
 import { jsonArguments } from '../wire/kinds/function.ts';
 import type { CallKind, EmulatedCall, Target } from '../wire/kinds/kind.ts';
@@ -12,11 +12,6 @@ import type { ModelFeatures } from './model.ts';
 import { isNamedType, WireNames } from './wire-names.ts';
 
 type EmulatedKind = EmulatedCall & Pick<CallKind, 'callType' | 'outputType'>;
-
-const NAMED_CALLS = new Map<unknown, string>([
-  ['function_call', 'function'],
-  ['custom_tool_call', 'custom'],
-]);
 
 function readArguments(call: Item, kind: EmulatedKind): Item | undefined {
   try {
@@ -53,7 +48,7 @@ export class Emulation {
     for (const kind of kinds.values()) this.#kindsOfItems.set(kind.callType, kind).set(kind.outputType, kind);
     const targetOf = (tool: CatalogTool): Target[] => {
       if (tool.kind !== 'local') return [];
-      const type = NAMED_CALLS.get(tool.callType) ?? tool.name;
+      const type = namedTypeOf(tool.callType) ?? tool.name;
       return isNamedType(type) || kinds.has(type) ? [{ type, name: tool.name, namespace: tool.namespace }] : [];
     };
     // Deferred tools get their names too, so that a call to one that is not loaded is recognised.
@@ -103,7 +98,7 @@ export class Emulation {
   encode(item: Item): Item {
     const kind = this.#kindsOfItems.get(item.type);
     if (kind) return this.#asFunction(item, kind);
-    const type = NAMED_CALLS.get(item.type);
+    const type = namedTypeOf(item.type);
     if (!type) return item;
     const name = this.#names.mention({ type, name: item.name ?? '', namespace: item.namespace });
     if (name === item.name && !(this.#flat && 'namespace' in item)) return item;
@@ -133,7 +128,7 @@ export class Emulation {
 
   /** A call that fits no kind stays a function call, and the pipeline tells the model what is wrong with it. */
   decode(item: Item): Item {
-    const target = NAMED_CALLS.has(item.type) ? this.#names.find(item.name ?? '', item.namespace) : undefined;
+    const target = namedTypeOf(item.type) ? this.#names.find(item.name ?? '', item.namespace) : undefined;
     if (!target) return item;
     const { type, name, namespace } = target;
     const naming = isNamedType(type) ? { name, ...(namespace && { namespace }) } : undefined;

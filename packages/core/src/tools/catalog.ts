@@ -16,7 +16,7 @@ interface DeferredGroup {
 }
 
 const isNamed = (tool: CatalogTool): tool is LocalTool =>
-  tool.kind === 'local' && Boolean(kindOf({ type: tool.callType })?.isNamed);
+  tool.kind === 'local' && Boolean(kindOf({ type: tool.callType })?.namedType);
 
 function withoutSpareFallbacks(tools: readonly CatalogTool[]): readonly CatalogTool[] {
   const isFallback = (tool: CatalogTool): boolean => tool.kind === 'local' && Boolean(tool.isFallback);

@@ -1,5 +1,6 @@
 import { configError } from '../util/errors.ts';
 import { checkOptions, is } from '../util/options.ts';
+import { namedTypeOf } from '../wire/calls.ts';
 import type { ContextOf, LocalTool, ToolGroup } from './tool.ts';
 
 export interface ToolNamespaceOptions<Tools extends readonly LocalTool<never>[]> {
@@ -13,7 +14,7 @@ export interface ToolNamespaceOptions<Tools extends readonly LocalTool<never>[]>
 
 /** A copy of a tool that lives in a namespace. Descriptors are copied so that lazy fields stay lazy. */
 export function inNamespace(tool: LocalTool<never>, namespace: string, deferLoading: boolean | undefined): LocalTool {
-  if (tool?.callType !== 'function_call' && tool?.callType !== 'custom_tool_call') {
+  if (!namedTypeOf(tool?.callType)) {
     throw configError(`Namespace "${namespace}" can hold only function and custom tools. Add others to the agent.`);
   }
   if (tool.namespace !== undefined && tool.namespace !== namespace) {

@@ -3,7 +3,7 @@ import { isMessage, type Item, qualifiedName } from './items.ts';
 import { computerCalls } from './kinds/computer.ts';
 import { customCalls } from './kinds/custom.ts';
 import { functionCalls, jsonArguments } from './kinds/function.ts';
-import type { CallKind } from './kinds/kind.ts';
+import type { CallKind, SafetyCheck } from './kinds/kind.ts';
 import { mcpApprovalCalls } from './kinds/mcp-approval.ts';
 import { patchCalls } from './kinds/patch.ts';
 import { searchCalls } from './kinds/search.ts';
@@ -29,6 +29,11 @@ export const isCallOutput = (item: Item): boolean => BY_OUTPUT.has(item.type);
 /** The kind of a call or of its output. */
 export const kindOf = (item: Item): CallKind => BY_CALL.get(item.type) ?? BY_OUTPUT.get(item.type)!;
 
+/** For the type of a call to a tool that its user names, the `type` of that tool's definition. */
+export const namedTypeOf = (callType: string | undefined): CallKind['namedType'] => BY_CALL.get(callType)?.namedType;
+
+export const safetyChecksOf = (call: Item): SafetyCheck[] => kindOf(call).safetyChecks?.of(call) ?? [];
+
 /** The id that ties a call to its output. Hosted searches have none and pair by position. */
 export const pairId = (item: Item): string =>
   kindOf(item)?.pairId?.(item) ?? (item.execution === 'server' ? '' : (item.call_id ?? ''));
@@ -48,13 +53,13 @@ export function isFromModel(item: Item): boolean {
 
 /** Identifies a tool within an agent. Built-in kinds cannot collide with the names that users choose. */
 export function toolKey(callType: string, tool: { name?: string; namespace?: string | undefined }): string {
-  if (BY_CALL.get(callType)?.isNamed) return qualifiedName(tool);
+  if (namedTypeOf(callType)) return qualifiedName(tool);
   return `#${tool.namespace ? `mcp.${tool.namespace}` : tool.name}`;
 }
 
 export function keyOfCall(call: Item): string {
   const kind = kindOf(call);
-  return kind.isNamed ? qualifiedName(call) : toolKey(call.type!, kind.target(call));
+  return kind.namedType ? qualifiedName(call) : toolKey(call.type!, kind.target(call));
 }
 
 export const nameOfCall = (call: Item): string => qualifiedName(kindOf(call).target(call));

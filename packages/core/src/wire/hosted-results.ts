@@ -131,7 +131,7 @@ function executionOf(item: Item, files: ReadonlyMap<string, CodeExecution['files
 const cites = (part: ContentPart | null): boolean => Array.isArray(part?.annotations) && part.annotations.length > 0;
 
 const mayHoldResults = (item: Item): boolean =>
-  isMessage(item) ? Array.isArray(item.content) && item.content.some(cites) : !kindOf(item)?.isNamed;
+  isMessage(item) ? Array.isArray(item.content) && item.content.some(cites) : !kindOf(item)?.namedType;
 
 export function hostedResults(all: readonly Item[], nested: readonly Item[]): HostedResults {
   const items = all.filter(mayHoldResults);

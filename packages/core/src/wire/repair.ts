@@ -1,6 +1,7 @@
 // Keeps a history acceptable to a provider after parts of it were cut out.
 import { isCall, isCallOutput, isFromModel, kindOf, pairId } from './calls.ts';
 import { assistantMessage, isMessage, type Item } from './items.ts';
+import { withoutSpentGrants } from './kinds/mcp-approval.ts';
 
 /** Of the outputs, only those that a provider may have written are ever detached. */
 const isPortable = (item: Item): boolean =>
@@ -17,17 +18,6 @@ export function detach(item: Item): Item | undefined {
   if (!isMessage(item) && !isPortable(item)) return undefined;
   const { id: _id, provider_data: _data, caller: _caller, ...rest } = item;
   return rest;
-}
-
-const grantsUsedBy = (items: readonly Item[]): Set<unknown> =>
-  new Set(items.filter((item) => item.type === 'mcp_call').map((item) => item.approval_request_id));
-
-/** A grant that has lost its hosted MCP call looks unused, and the provider would run the call again. */
-function withoutSpentGrants(items: readonly Item[], original: readonly Item[]): Item[] {
-  const [spent, shown] = [grantsUsedBy(original), grantsUsedBy(items)];
-  return items.filter(
-    (item) => item.type !== 'mcp_approval_response' || !spent.has(pairId(item)) || shown.has(pairId(item)),
-  );
 }
 
 function withoutHalfPairs(items: readonly Item[]): Item[] {

@@ -4,7 +4,6 @@ import { type Call, isFinished, stepNameOf } from '../../journal/view.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { kindOf, nameOfCall } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
-import { safetyChecksOf } from '../../wire/kinds/computer.ts';
 import { functionCalls } from '../../wire/kinds/function.ts';
 import { reply } from '../../wire/kinds/kind.ts';
 import { type Outcome, savedJson, UnsendableError } from '../../wire/output.ts';
@@ -54,7 +53,7 @@ export function finishCall(
     items = answerTo(call, outcome);
     more &&= { ...more, handoff: undefined, ends: undefined };
   }
-  if (call.acknowledged && !isStep) items[0]!.acknowledged_safety_checks = safetyChecksOf(call.item);
+  if (call.acknowledged) kindOf(call.item).safetyChecks?.acknowledge(items[0]!, call.item);
   const entry: EntryBody = {
     type: 'call_finished',
     call: call.id,

@@ -31,7 +31,7 @@ export class EarlyStarts {
   offer(streamed: Item): void {
     const frame = this.#frame;
     const item = this.emulation?.decode(streamed) ?? streamed;
-    if (!isCall(item) || !kindOf(item).isNamed) return;
+    if (!isCall(item) || !kindOf(item).namedType) return;
     const key = keyOfCall(item);
     const tool = frame.catalog!.find(key);
     if (tool?.options.sideEffects !== 'none' || tool.role || tool.callType !== item.type || tool.options.allowedCallers)

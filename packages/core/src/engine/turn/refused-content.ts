@@ -8,7 +8,7 @@ import type { Item } from '../../wire/items.ts';
 import type { Frame } from '../frame.ts';
 
 const withoutResult = (item: Item): Item =>
-  isCallOutput(item) && kindOf(item).isNamed && item.output !== REFUSED_RESULT
+  isCallOutput(item) && kindOf(item).namedType && item.output !== REFUSED_RESULT
     ? { ...item, output: REFUSED_RESULT }
     : item;
 

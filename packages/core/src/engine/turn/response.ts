@@ -5,18 +5,9 @@ import { TurnloopError } from '../../util/errors.ts';
 import { isObject, isTooDeep, isWellFormed, mapStrings } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { answerOf, answersIn } from '../../wire/answers.ts';
-import { isCall, isLocalCall, kindOf } from '../../wire/calls.ts';
-import { type ContentPart, isMessage, type Item, textOf, type ToolDefinition } from '../../wire/items.ts';
-import { functionCalls } from '../../wire/kinds/function.ts';
-import { isSearchOutput } from '../../wire/kinds/search.ts';
+import { isLocalCall, kindOf, namedTypeOf } from '../../wire/calls.ts';
+import { type ContentPart, isMessage, type Item, textOf } from '../../wire/items.ts';
 import { repairHistory } from '../../wire/repair.ts';
-
-/** A hosted search echoes the definitions that it loads, and an MCP server's may hold credentials. */
-function withoutCredentials(tool: ToolDefinition): ToolDefinition {
-  if (tool.type !== 'mcp') return tool;
-  const { authorization: _authorization, headers: _headers, server_url: url, ...rest } = tool;
-  return typeof url === 'string' && URL.canParse(url) ? { ...rest, server_url: new URL(url).origin } : rest;
-}
 
 /** Equal for two calls that ask for the same thing under the same id. */
 export const signatureOf = (call: Item): string =>
@@ -57,8 +48,9 @@ export function tidyItem(given: Item): Item {
       isUntidy(part) ? { ...part, annotations: withoutNulls(part.annotations as unknown[]) } : part;
     item = { ...item, content: withoutNulls(item.content).map(tidy) };
   }
-  if (!isCall(item) || !kindOf(item).isNamed) return item;
-  const field = item.type === functionCalls.callType ? 'arguments' : 'input';
+  const namedType = namedTypeOf(item.type);
+  if (!namedType) return item;
+  const field = namedType === 'function' ? 'arguments' : 'input';
   if (typeof item[field] !== 'string')
     item = { ...item, [field]: item[field] == null && field === 'input' ? '' : JSON.stringify(item[field] ?? {}) };
   return typeof item.call_id === 'number' ? { ...item, call_id: String(item.call_id) } : item;
@@ -72,8 +64,7 @@ export function usableItems(items: readonly Item[], newId: () => string): Item[]
   const calls = items.length > 1 ? new Map<unknown, { first: Item; signatures?: Set<string> }>() : undefined;
   for (let at = 0; at < items.length; at++) {
     let item = items[at]!;
-    if (Array.isArray(item.tools) && isSearchOutput(item))
-      item = { ...item, tools: item.tools.map(withoutCredentials) };
+    item = kindOf(item)?.withoutSecrets?.(item) ?? item;
     if (isLocalCall(item, items) && !kindOf(item).pairId) {
       const twins = item.call_id ? calls?.get(item.call_id) : undefined;
       if (twins) {

@@ -1,14 +1,8 @@
 import type { Item } from '../items.ts';
 import { toText } from '../output.ts';
-import { type CallKind, notes } from './kind.ts';
+import { type CallKind, notes, type SafetyCheck } from './kind.ts';
 
-export interface SafetyCheck {
-  id: string;
-  code?: string | null;
-  message?: string | null;
-}
-
-export const safetyChecksOf = (call: Item): SafetyCheck[] => (call.pending_safety_checks as SafetyCheck[] | null) ?? [];
+const checksOf = (call: Item): SafetyCheck[] => (call.pending_safety_checks as SafetyCheck[] | null) ?? [];
 
 /** One transparent pixel. The wire wants a screenshot even for a call that did not run. */
 const NO_SCREENSHOT =
@@ -18,6 +12,10 @@ export const computerCalls: CallKind = {
   callType: 'computer_call',
   outputType: 'computer_call_output',
   isOrdered: true,
+  safetyChecks: {
+    of: checksOf,
+    acknowledge: (output, call) => Object.assign(output, { acknowledged_safety_checks: checksOf(call) }),
+  },
   target: () => ({ name: 'computer' }),
   arguments: (call) =>
     structuredClone(Array.isArray(call.actions) && call.actions.length > 0 ? call.actions : [call.action]),

@@ -11,7 +11,7 @@ function describeInput({ format }: ToolDefinition): string {
 
 export const customCalls: CallKind = {
   callType: 'custom_tool_call',
-  isNamed: true,
+  namedType: 'custom',
   isPortable: true,
   outputType: 'custom_tool_call_output',
   target: (call) => functionCalls.target(call),

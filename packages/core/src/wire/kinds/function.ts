@@ -25,7 +25,7 @@ export function jsonArguments(call: Item): unknown {
 
 export const functionCalls: CallKind = {
   callType: 'function_call',
-  isNamed: true,
+  namedType: 'function',
   isPortable: true,
   outputType: 'function_call_output',
   target: ({ name = '', namespace }) => ({

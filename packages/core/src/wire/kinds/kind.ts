@@ -2,6 +2,12 @@ import type { JsonObject } from '../../util/json.ts';
 import { type Item, runtimeNote, type ToolDefinition } from '../items.ts';
 import type { Outcome } from '../output.ts';
 
+export interface SafetyCheck {
+  id: string;
+  code?: string | null;
+  message?: string | null;
+}
+
 /** A tool under its own name. */
 export interface Target {
   /** The `type` of the tool's native definition. */
@@ -26,12 +32,18 @@ export interface EmulatedCall {
 export interface CallKind {
   callType: string;
   outputType: string;
-  /** Users choose the names of its tools. */
-  isNamed?: boolean;
+  /** Users choose the names of its tools, whose definitions have this `type`. */
+  namedType?: 'function' | 'custom';
   /** Calls of such kinds share state, so they run one at a time and in order. */
   isOrdered?: boolean;
   /** Its items still make sense without their ids, to another model or without their reasoning. */
   isPortable?: boolean;
+  /** It does not count against a budget's `toolCalls`. */
+  isFree?: boolean;
+  /** The provider runs it as it was asked for, so an approver cannot edit it. */
+  hasFixedArguments?: boolean;
+  /** The names of its stream events, where they are not `tool_called` and `tool_output`. */
+  events?: { call: 'tool_search_called'; output: 'tool_search_output_created' };
   /** Which tool a call is for. */
   target(call: Item): { name: string; namespace?: string | undefined };
   /** The call's arguments as a fresh JSON value. Throws when they cannot be read. */
@@ -42,6 +54,10 @@ export interface CallKind {
   pairId?: (item: Item) => string;
   /** Whether the provider ran this call, or wrote this output, itself. */
   isHosted?: (item: Item, response: readonly Item[]) => boolean;
+  /** What the provider wants a person to accept first, and how the output then says that they did. */
+  safetyChecks?: { of(call: Item): SafetyCheck[]; acknowledge(output: Item, call: Item): void };
+  /** One of the provider's own items, without the credentials that it may echo. */
+  withoutSecrets?: (item: Item) => Item;
   emulated?: EmulatedCall;
 }
 

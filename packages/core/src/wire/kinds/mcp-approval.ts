@@ -14,12 +14,27 @@ export const revokeGrant = (item: Item): Item =>
     ? { ...item, approve: false, reason: 'This call was interrupted. It may or may not have taken effect.' }
     : item;
 
+const grantsUsedBy = (items: readonly Item[]): Set<unknown> =>
+  new Set(items.filter((item) => item.type === 'mcp_call').map((item) => item.approval_request_id));
+
+/** A grant that has lost its hosted MCP call looks unused, and the provider would run the call again. */
+export function withoutSpentGrants(items: readonly Item[], original: readonly Item[]): Item[] {
+  const [spent, shown] = [grantsUsedBy(original), grantsUsedBy(items)];
+  return items.filter(
+    (item) =>
+      item.type !== 'mcp_approval_response' ||
+      !spent.has(item.approval_request_id) ||
+      shown.has(item.approval_request_id),
+  );
+}
+
 export const mcpApprovalCalls: CallKind = {
   callType: 'mcp_approval_request',
   pairId: (item) => (item.type === 'mcp_approval_request' ? item.id! : (item.approval_request_id as string)),
   outputType: 'mcp_approval_response',
   target: (call) => ({ name: call.name ?? '', namespace: call.server_label as string }),
   arguments: jsonArguments,
+  hasFixedArguments: true,
   answer(call, outcome): Item[] {
     const response = { type: 'mcp_approval_response', approval_request_id: call.id };
     if (outcome.problem === undefined && outcome.value === GRANTED) return [{ ...response, approve: true }];

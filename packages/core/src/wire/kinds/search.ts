@@ -33,9 +33,19 @@ export function toolsLoadedBy(item: Item): { definition: ToolDefinition; namespa
 export const loadedBy = (output: Item): Target[] =>
   toolsLoadedBy(output).flatMap(({ definition: { type, name }, namespace }) => (name ? { type, name, namespace } : []));
 
+/** A hosted search echoes the definitions that it loads, and an MCP server's may hold credentials. */
+function withoutCredentials(tool: ToolDefinition): ToolDefinition {
+  if (tool.type !== 'mcp') return tool;
+  const { authorization: _authorization, headers: _headers, server_url: url, ...rest } = tool;
+  return typeof url === 'string' && URL.canParse(url) ? { ...rest, server_url: new URL(url).origin } : rest;
+}
+
 export const searchCalls: CallKind = {
   callType: 'tool_search_call',
   isPortable: true,
+  isFree: true,
+  events: { call: 'tool_search_called', output: 'tool_search_output_created' },
+  withoutSecrets: (item) => (Array.isArray(item.tools) ? { ...item, tools: item.tools.map(withoutCredentials) } : item),
   isHosted: (item) => item.execution !== 'client',
   outputType: 'tool_search_output',
   target: () => ({ name: SEARCH_NAME }),
