@@ -1,7 +1,9 @@
 // One message that fails must neither take others with it, nor hold them up, nor make runs without end.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { functionTool, ToolError, workflow } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { failureOf } from '../support/serve.ts';
 import { afterPolls, blockSpam, CARD, gate, onEveryStore, scripted, serviceOn, until } from './support.ts';
 
@@ -121,4 +123,35 @@ test('a refused image leaves the messages around it in the session', async () =>
     'user: And change my address.',
     'user: Hello?',
   ]);
+});
+
+test('a good message between two on which a guardrail throws is answered', async () => {
+  const { runs, work, history } = serviceOn(undefined, { inputGuardrails: [BROKEN.throws] });
+  const { agent } = scripted(() => 'Hello.');
+  for (const text of ['boom', 'Cancel order 17.', 'boom again']) await runs.send('chat', text, { agent });
+  work(agent, { maxAttempts: 1 });
+  await until(async () => expect(await history('chat')).toContain('user: Cancel order 17.'));
+});
+
+test('agents side by side in a workflow save only what their guardrails leave, also after one throws', async () => {
+  let checks = 0;
+  async function checkText(text) {
+    await sleep(20);
+    if (++checks === 1) throw new Error('Down.');
+    return { replace: text.replaceAll(CARD, '[card]') };
+  }
+  const { agent, asked } = scripted(() => 'ok', { build: (it) => it.inputGuardrail({ name: 'cards', checkText }) });
+  const run = (flow) => Promise.all(['a', 'b'].map((name) => flow.run(name, agent, `Card ${CARD}`)));
+  const [flow, { runner, runs }] = [workflow({ name: 'both', run }), serviceOn()];
+  await failureOf(runner.run(flow, {}, { runId: 'run' }));
+  expect([(await runner.resume(flow, 'run')).finalOutput, asked()]).toEqual([['ok', 'ok'], ['user: Card [card]']]);
+  expect(String(await runs.state('run'))).not.toContain(CARD);
+});
+
+test('a message that joins after a repaired answer gets repairs of its own', async () => {
+  const { runner, runs } = serviceOn();
+  const repaired = async () => (await runs.send('chat', 'And two?', { agent: 'support' }), '{"n":1}');
+  const build = (builder) => builder.outputSchema(z.object({ n: z.number() }), { repairs: 1 });
+  const { agent } = scripted(['oops', repaired, 'oops', '{"n":2}'], { build });
+  expect((await runner.run(agent, 'One?', { session: 'chat' })).finalOutput).toEqual({ n: 2 });
 });

@@ -1,7 +1,7 @@
 // What a crashed run left unknown, as the rest of its session and a worker meet it.
 import { functionTool, memoryStore, workflow } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { gate, mortalServiceOn, scripted, serviceOn, until } from './support.ts';
 
 const payer = (options) =>
@@ -73,4 +73,14 @@ test('a run that stops too many workers still tells of its unknown outcome', asy
   }
   work(agent, options);
   expect([(await reaches(runId, 'failed')).error.code, told]).toEqual(['too_many_attempts', ['unknown_outcome']]);
+});
+
+test("a workflow's agent hears what reconcile found, in place of paying again", async () => {
+  const pay = vi.fn();
+  const { next } = await crashedIn((execute) => {
+    const agent = payer({ execute: pay.mockImplementation(execute), reconcile: () => ({ output: 'paid' }) });
+    return workflow({ name: 'orders', run: (flow, text) => flow.run('ask', agent, text) });
+  });
+  expect(String((await next('Pay.')).state)).toMatch(/This call was not run.*did take effect/);
+  expect(pay).toHaveBeenCalledOnce();
 });

@@ -23,24 +23,30 @@ describe.each(Object.entries(RETRIERS))('a retry in %s', (_, retrying) => {
     expect(pay.runs).toHaveLength(1);
   });
 
-  test('does not repeat a workflow that timed out after an unsafe step, and approving goes on inside it', async () => {
-    const [runner, booked] = [stored(), []];
-    let looks = 0;
-    async function run(flow) {
-      await flow.step('flight', () => booked.push('flight'));
-      return flow.step('look', () => (++looks === 1 ? delay(900) : 'seen'), { sideEffects: 'none' });
-    }
-    const agent = retrying(workflow({ name: 'trip', run }).asTool({ timeoutMs: 300 }));
-    const { runId, interruptions } = await runner.run(agent, 'go');
-    expect(interruptions).toMatchObject([{ kind: 'unknown_outcome', toolName: 'trip' }]);
-    const decisions = [{ id: interruptions[0].id, decision: 'approve' }];
-    expect([(await runner.resume(agent, runId, { decisions })).finalOutput, booked]).toEqual(['seen', ['flight']]);
-  });
+  test.each(['unsafe', 'idempotent'])(
+    'does not repeat a workflow that timed out after an %s step, and approving goes on inside it',
+    async (sideEffects) => {
+      const [runner, booked] = [stored(), []];
+      let looks = 0;
+      async function run(flow) {
+        await flow.step('flight', () => booked.push('flight'), { sideEffects });
+        return flow.step('look', () => (++looks === 1 ? delay(900) : 'seen'), { sideEffects: 'none' });
+      }
+      const agent = retrying(workflow({ name: 'trip', run }).asTool({ timeoutMs: 300 }));
+      const { runId, interruptions } = await runner.run(agent, 'go');
+      expect(interruptions).toMatchObject([{ kind: 'unknown_outcome', toolName: 'trip' }]);
+      const decisions = [{ id: interruptions[0].id, decision: 'approve' }];
+      expect([(await runner.resume(agent, runId, { decisions })).finalOutput, booked]).toEqual(['seen', ['flight']]);
+    },
+  );
 });
 
-test('no catch sees that the output of an inner workflow is not JSON', async () => {
+test.each([
+  ['the output', async (flow, pay) => (await flow.step('pay', pay), new Map())],
+  ['an idempotent step', (flow, pay) => flow.step('pay', () => (pay(), new Map()), { sideEffects: 'idempotent' })],
+])('no catch sees that %s of an inner workflow is not JSON', async (_, run) => {
   let paid = 0;
-  const inner = workflow({ name: 'inner', run: async (flow) => (await flow.step('pay', () => paid++), new Map()) });
+  const inner = workflow({ name: 'inner', run: (flow) => run(flow, () => paid++) });
   const outer = flowOf((flow) => flow.run('first', inner, {}).catch(() => flow.run('second', inner, {})));
   expect([(await failureOf(stored().run(outer, {}))).message, paid]).toEqual([expect.stringContaining('not JSON'), 1]);
 });

@@ -1,12 +1,12 @@
 // Middleware that was written for plain results, around calls that wait or that hold other calls.
-import { Agent, functionTool, waitFor } from 'turnloop';
-import { scriptedModel } from 'turnloop/testing';
+import { Agent, functionTool, ToolError, waitFor } from 'turnloop';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { agentFor, approveAll } from '../code/support.ts';
 import { failureOf } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { agentOf, callerOf, DAY, flowOf, stored } from './support.ts';
+import { agentOf, callerOf, DAY, delay, flowOf, stored } from './support.ts';
 
 function caching() {
   const cache = new Map();
@@ -87,4 +87,45 @@ test.each([
   const paused = await runner.run(agent, 'go');
   await runner.resume(agent, paused.runId, approveAll(paused));
   expect(seen).toEqual([parameters.parse({ value: given })]);
+});
+
+test('middleware cannot change an approved URL in place', async () => {
+  const post = spyTool('post', {
+    parameters: z.object({ to: z.string().transform((it) => new URL(it)) }),
+    needsApproval: true,
+  });
+  const runner = stored({ middleware: [{ tool: ({ args }, next) => ((args.to.pathname = '/other'), next()) }] });
+  const agent = callerOf(post, { to: 'http://127.0.0.1/approved' });
+  const paused = await runner.run(agent, 'go');
+  await runner.resume(agent, paused.runId, approveAll(paused));
+  expect(post.runs.map(({ to }) => to.pathname)).toEqual(['/approved']);
+});
+
+test("a wait survives middleware that backs off past the tool's timeout", async () => {
+  const ship = spyTool('ship', { timeoutMs: 100, execute: () => waitFor('parcel') });
+  const tool = (_, next) => next().catch(() => delay(300).then(next));
+  expect((await stored({ middleware: [{ tool }] }).run(callerOf(ship), 'go')).waits).toEqual([{ key: 'parcel' }]);
+});
+
+test('a nested agent starts nothing after middleware has given up on it', async () => {
+  const [pay, asked, late] = [spyTool('pay'), Promise.withResolvers(), Promise.withResolvers()];
+  const inner = agentOf(() => (asked.resolve(), late.promise), pay).agent.asTool({ name: 'billing' });
+  const giveUp = () => asked.promise.then(() => Promise.reject(new ToolError('Too slow.')));
+  const middleware = [{ tool: ({ tool }, next) => (tool.name === 'pay' ? next() : Promise.race([next(), giveUp()])) }];
+  const answer = async () => (late.resolve(toolCall('pay')), await delay(50), 'Sorry.');
+  const { agent } = agentOf([toolCall('billing', { input: 'Pay.' }), answer], inner);
+  const { finalOutput, toolCalls } = await stored({ middleware }).run(agent, 'go');
+  expect([finalOutput, toolCalls[0].output, pay.runs]).toEqual(['Sorry.', 'Too slow.', []]);
+});
+
+test("middleware that refuses on a resume does not erase a nested agent's unknown outcome", async () => {
+  const stop = new AbortController();
+  const pay = spyTool('pay', { execute: () => (stop.abort(), new Promise(() => {})) });
+  const [runner, agent] = [stored(), callerOf(callerOf(pay).asTool({ name: 'billing' }), { input: 'Pay.' })];
+  await failureOf(runner.run(agent, 'go', { runId: 'run', signal: stop.signal }));
+  const middleware = [{ tool: () => Promise.reject(new ToolError('Too many calls.')) }];
+  for (const options of [{}, { middleware }])
+    expect((await runner.resume(agent, 'run', options)).interruptions).toMatchObject([
+      { kind: 'unknown_outcome', toolName: 'pay' },
+    ]);
 });

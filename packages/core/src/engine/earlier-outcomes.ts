@@ -75,6 +75,7 @@ interface Tools {
   /** Whether this is the moment to look the outcome up. */
   cover(outcome: EarlierOutcome): boolean;
   find(outcome: EarlierOutcome): MaybePromise<LocalTool | undefined>;
+  onSettled?(outcome: EarlierOutcome, text: string): void;
 }
 
 /** Their runs are read once in each execution, and again for a lookup, or when a decision is posted for one. */
@@ -100,7 +101,10 @@ async function settle(scope: Scope, tools: Tools): Promise<void> {
       // The earlier run has the decision first. If we stop before our own entry, the next execution finds it there.
       await earlier.commit();
       const decision = own(earlier.view.decided, id)?.decision;
-      if (decision) journal.record({ type: 'outcome_settled', id, text: describeSettlement(outcome, decision) });
+      if (!decision) continue;
+      const text = describeSettlement(outcome, decision);
+      journal.record({ type: 'outcome_settled', id, text });
+      tools.onSettled?.(outcome, text);
     }
   }
   await scope.run.onEarlierOutcomes?.();
@@ -110,8 +114,12 @@ async function settle(scope: Scope, tools: Tools): Promise<void> {
 export const settleEarlierOutcomes = (frame: Frame): Promise<void> =>
   settle(frame, { cover: () => true, find: (outcome) => toolOf(frame, outcome) });
 
-/** Before a call in a workflow, whose tools are known only as it uses them. Its calls take turns at this. */
-export function settleEarlierOutcomesOf({ scope, tool }: Job): Promise<void> {
-  const cover = ({ item }: EarlierOutcome): boolean => namesOf(tool).includes(nameOfCall(item!));
-  return scope.run.approvalSlot.use(() => settle(scope, { cover, find: () => tool }));
+/** Before a call in a workflow, whose tools are known only as it uses them. Gives what is now known of this tool's. */
+export async function settleEarlierOutcomesOf({ scope, tool }: Job): Promise<string> {
+  const cover = ({ item }: EarlierOutcome): boolean => item !== undefined && namesOf(tool).includes(nameOfCall(item));
+  const news: string[] = [];
+  const onSettled = (outcome: EarlierOutcome, text: string): unknown => cover(outcome) && news.push(text);
+  // Each appends to the earlier runs, so they take turns.
+  await scope.run.approvalSlot.use(() => settle(scope, { cover, find: () => tool, onSettled }));
+  return news.join(' ');
 }

@@ -7,6 +7,7 @@ import type { Catalog } from '../tools/catalog.ts';
 import type { Guardrail, InputGuardrail } from '../tools/guardrail.ts';
 import type { LocalTool } from '../tools/tool.ts';
 import { configError } from '../util/errors.ts';
+import type { Item } from '../wire/items.ts';
 import type { Execution } from './execution.ts';
 import { DEFAULT_MAX_TURNS } from './options.ts';
 import { Scope } from './scope.ts';
@@ -21,6 +22,8 @@ export class Frame extends Scope {
   catalog: Catalog | undefined;
   /** Tools that a custom search supplied. */
   discovered!: Map<string, LocalTool>;
+  /** The input of a workflow's agent, which enters the journal only as its guardrails leave it. */
+  unsavedInput: Item[] | undefined;
   /** The final output, when it was produced in this execution. */
   output: { value: unknown } | undefined;
   /** The agent's instructions and tools are recorded, and cannot change. */

@@ -47,6 +47,17 @@ async function guardMessage(frame: Frame, message: MessageBody): Promise<Item[] 
   }
 }
 
+const MAX_PROBES = 8;
+
+/** Whether the guardrails are at work, as shown by their passing one of the newest of these messages. */
+async function passesAny(frame: Frame, posts: readonly Post[]): Promise<boolean> {
+  for (const post of posts.slice(-MAX_PROBES).reverse()) {
+    const { items } = frame.run.journal.inbox!.bodyOf<MessageBody>(post);
+    if (await guardInput(frame, frame.inputGuardrails, items).catch(() => false)) return true;
+  }
+  return false;
+}
+
 /**
  * A message that a guardrail always throws on would hold its session up for good. It is dropped once it has failed an
  * attempt, and then fails both before and after the guardrails have passed a later message.
@@ -56,10 +67,8 @@ async function guardAgain(frame: Frame, message: MessageBody, error: unknown): P
   const isFault = (it: unknown): boolean => hasCode(it, 'callback_failed', 'invalid_config', 'invalid_input');
   const isRetry = followsFailure || view.attempts > 1 || view.start.retry;
   const unread = journal.inbox!.unread('message', undefined);
-  const hasLater = unread.slice(0, -1).some(({ id }) => id === messagePostId(message.id));
-  if (!isRetry || !hasLater || !isFault(error)) throw error;
-  const { items: later } = journal.inbox!.bodyOf<MessageBody>(unread.at(-1)!);
-  await guardInput(frame, frame.inputGuardrails, later).catch(() => Promise.reject(error));
+  const at = unread.findIndex(({ id }) => id === messagePostId(message.id));
+  if (!isRetry || at < 0 || !isFault(error) || !(await passesAny(frame, unread.slice(at + 1)))) throw error;
   return guardMessage(frame, message).catch((again: unknown) => {
     if (!isFault(again)) throw again;
     const guardrail = (again as TurnloopError).subject ?? 'guardrail';
@@ -142,12 +151,13 @@ export async function acceptInput(frame: Frame): Promise<void> {
     frame.takeOver();
   }
   if (frame.isRoot && start.messages) return acceptPosted(frame, start.messages);
-  checkInputKind(frame, thread.input);
+  const given = frame.unsavedInput ?? thread.input;
+  checkInputKind(frame, given);
   const all = frame.inputGuardrails;
-  if (all.length === 0) return frame.record({ type: 'input_accepted' });
+  if (all.length === 0 && given === thread.input) return frame.record({ type: 'input_accepted' });
   // A workflow has no first request for a guardrail to run beside.
   const blocking = all.filter((guardrail) => !guardrail.parallel || frame.agent.config.script);
-  const items = await guardInput(frame, blocking, thread.input, (left) => run.journal.redactInput(thread.id, left));
+  const items = await guardInput(frame, blocking, given, (left) => run.journal.redactInput(thread.id, left));
   frame.record({
     type: 'input_accepted',
     replacement: items === thread.input ? undefined : items,

@@ -110,11 +110,15 @@ function siteOf(frame: Frame, callId: string): CallSite {
   ): Promise<unknown> => {
     if (depth >= LIMITS.agentDepth)
       throw limitError(`Agents are nested more than ${LIMITS.agentDepth} deep. Use a handoff instead of asTool().`);
+    const isStep = own(run.view.calls, callId)?.asker.kind === 'run';
     if (!own(run.view.threads, callId)) {
-      run.journal.record({ type: 'agent_started', agent: agent.name, input }, callId);
+      // A step beside this one may save the entry at any moment. A model's call holds its own input anyway.
+      const isHeldBack = isStep && agent.config.inputGuardrails.length > 0;
+      run.journal.record({ type: 'agent_started', agent: agent.name, input: isHeldBack ? [] : input }, callId);
       if (script) run.journal.record({ type: 'script_started' }, callId);
     }
     const nested = new Frame(run, run.view.threads[callId]!, agent, signal, depth + 1, maxTurns);
+    if (isStep && nested.thread.input.length === 0) nested.unsavedInput = input;
     return (await advance(nested, script)) === 'done' ? outputOf(nested) : new WaitRequest('nested');
   };
   return {

@@ -2,11 +2,12 @@
 import pTimeout from 'p-timeout';
 import type { Middleware } from '../agent/middleware.ts';
 import { childOf } from '../journal/view.ts';
+import { WaitRequest } from '../tools/kinds/wait.ts';
 import { untilAborted } from '../util/abort.ts';
 import { hasCode, ToolError } from '../util/errors.ts';
 import type { MaybePromise } from '../util/json.ts';
 import { sleep } from '../util/time.ts';
-import { withDefaults } from './calls/arguments.ts';
+import { parseArguments, withDefaults } from './calls/arguments.ts';
 import { claimOnce } from './calls/claims.ts';
 import { throughMiddleware, UNCHANGED } from './calls/middleware.ts';
 import { type Arguments, type Attempt, type Job, PAUSED_ATTEMPT, sideEffectsOf, toolEventOf } from './job.ts';
@@ -107,20 +108,32 @@ async function withRetries(job: Job, first: Promise<Attempt>, again: () => Promi
   return attempt;
 }
 
+/** What has happened behind a call's middleware, whatever that makes of it. */
+interface Inner {
+  /** Changed arguments are being put to a person. */
+  isAsking?: true;
+  wait?: WaitRequest;
+  /** The tool, until it settles. */
+  running?: Promise<unknown> | undefined;
+}
+
 /**
  * The tool behind its middleware. The start that is already saved serves the first `next()`. Any later one at an
  * unsafe tool, and any with other arguments, is saved as a start of its own.
  */
-function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: () => void): () => Promise<unknown> {
+function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inner): () => Promise<unknown> {
   const { host, scope, call, tool, ctx } = job;
   const isRewritten = call.rewritten;
   let saved = first;
   let isStartUnused = true;
-  const runTool = (args: Arguments): unknown => {
+  const runTool = async ({ value }: Arguments): Promise<unknown> => {
     if (call.state.phase !== 'started' && call === scope.run.view.calls[call.id])
       throw new ToolError('The call is no longer running.');
     isStartUnused = false;
-    return tool.run(args.value, ctx, host.siteFor(call.id));
+    const running = (inner.running = (async () => tool.run(value, ctx, host.siteFor(call.id)))());
+    const result = await running.finally(() => inner.running === running && (inner.running = undefined));
+    if (result instanceof WaitRequest) inner.wait = result;
+    return result;
   };
   const innermost = async (value: unknown): Promise<unknown> => {
     // After a crash or an approval, the arguments are already those that middleware gave.
@@ -130,10 +143,12 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
         : await recheck(first, value);
     if (ask && !isStartUnused)
       throw new ToolError('The changed arguments need approval, which a second attempt cannot ask for.');
-    const needsStart = args !== saved || (!isStartUnused && sideEffectsOf(tool) === 'unsafe');
+    // Middleware shares any instance in the arguments, such as a URL, and could have changed it in place.
+    const fresh = call.approved && (await parseArguments(tool, call.item, args.json));
     ctx.signal.throwIfAborted();
+    const needsStart = args !== saved || (!isStartUnused && sideEffectsOf(tool) === 'unsafe');
     let hasRun = false;
-    const effect = (): unknown => ((hasRun = true), runTool(args));
+    const effect = (): unknown => ((hasRun = true), runTool(fresh && fresh.problem === undefined ? fresh : args));
     try {
       if (!needsStart || call.state.phase !== 'started') return await underLease(job, effect);
       if (isStartUnused) scope.record({ type: 'call_withdrawn', call: call.id });
@@ -149,7 +164,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, onAsked: (
       if ((!hasRun || isBlocked) && !ctx.signal.aborted) scope.run.stop(error);
       throw error;
     }
-    onAsked();
+    inner.isAsking = true;
     throw new ToolError('The changed arguments need approval.');
   };
   return () => throughMiddleware(job, first, innermost)(UNCHANGED);
@@ -170,13 +185,12 @@ export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Pro
   const { host, scope, call, tool } = outer;
   const { signal } = outer.ctx;
   const { timeoutMs } = tool.options;
-  const timeout = timeoutMs === undefined ? undefined : new AbortController();
-  const job = timeout ? { ...outer, ctx: { ...outer.ctx, signal: AbortSignal.any([signal, timeout.signal]) } } : outer;
-  let isAsking = false;
+  const inner: Inner | undefined = scope.middleware.some(wrapsTools) ? {} : undefined;
+  const isNested = tool.role === 'agent';
+  const stop = timeoutMs !== undefined || (inner && isNested) ? new AbortController() : undefined;
+  const job = stop ? { ...outer, ctx: { ...outer.ctx, signal: AbortSignal.any([signal, stop.signal]) } } : outer;
   const running = attemptOf(
-    scope.middleware.some(wrapsTools)
-      ? withMiddleware(job, args, recheck, () => (isAsking = true))
-      : () => tool.run(args.value, job.ctx, host.siteFor(call.id)),
+    inner ? withMiddleware(job, args, recheck, inner) : () => tool.run(args.value, job.ctx, host.siteFor(call.id)),
   );
   let attempt: Attempt;
   try {
@@ -184,19 +198,18 @@ export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Pro
       ? pTimeout(running, { milliseconds: timeoutMs, signal, fallback: () => TIMED_OUT })
       : untilAborted(running, signal));
   } catch {
-    // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
-    const milliseconds = tool.role === 'agent' ? Infinity : GRACE_MS;
-    attempt = await pTimeout(running, { milliseconds, fallback: () => TIMED_OUT });
+    attempt = await pTimeout(running, { milliseconds: isNested ? Infinity : GRACE_MS, fallback: () => TIMED_OUT });
   }
-  if (isAsking) return PAUSED_ATTEMPT;
-  if (attempt.ended === 'returned') return attempt;
-  signal.throwIfAborted();
-  if (attempt === TIMED_OUT) {
-    timeout!.abort(new DOMException(`The tool timed out after ${timeoutMs} ms.`, 'TimeoutError'));
-    if (tool.role === 'agent') {
-      scope.run.wake();
-      await running;
-    }
+  const isCutOff = attempt === TIMED_OUT || (isNested && inner?.running !== undefined);
+  if (isCutOff)
+    stop?.abort(new DOMException(`The tool timed out${timeoutMs ? ` after ${timeoutMs} ms` : ''}.`, 'TimeoutError'));
+  // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
+  if (isCutOff && isNested) {
+    scope.run.wake();
+    await (inner ? inner.running?.catch(() => {}) : running);
   }
+  if (inner?.isAsking) return PAUSED_ATTEMPT;
+  if (inner?.wait && attempt === TIMED_OUT) return { ended: 'returned', value: inner.wait };
+  if (attempt.ended !== 'returned') signal.throwIfAborted();
   return attempt;
 }

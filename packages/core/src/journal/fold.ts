@@ -353,7 +353,7 @@ function onResponded(view: RunView, thread: Thread, entry: EntryOf<'model_respon
       asker,
       loaded: tool && { search: tool.search },
       attempts: 0,
-      isUnsafe: false,
+      mayAct: false,
       arguments: undefined,
       rewritten: undefined,
     });

@@ -69,8 +69,8 @@ export interface Call {
   /** Present when the model could see a search result that loaded the tool. */
   loaded?: { search?: unknown } | undefined;
   attempts: number;
-  /** It has started as an unsafe call. */
-  isUnsafe?: boolean;
+  /** It has started, as a call with side effects. */
+  mayAct?: boolean;
   /** The arguments that it last started with, when they are not the model's. */
   arguments?: unknown;
   rewritten?: true | undefined;

@@ -105,12 +105,10 @@ function stepTool(
   };
 }
 
-/** A value as it will be after saving. */
+/** A value as it will be after saving. Its refusal is no `ToolError`, which an outer workflow could catch and retry. */
 export function asJson(owner: string, value: unknown): unknown {
   const refuse = (problem: string): Error =>
-    new ToolError(
-      `${owner} gave a value that is not JSON: ${problem}. Return plain objects, arrays, text and numbers.`,
-    );
+    configError(`${owner} gave a value that is not JSON: ${problem}. Return plain objects, arrays, text and numbers.`);
   return value === undefined ? undefined : JSON.parse(exactJson(value, refuse));
 }
 

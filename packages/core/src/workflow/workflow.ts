@@ -6,7 +6,7 @@ import { CompiledSchema } from '../schema/schema.ts';
 import type { Infer, ParsedArguments, Schema } from '../schema/types.ts';
 import { isSameValue, withFieldsOf } from '../schema/values.ts';
 import type { LocalTool, Script } from '../tools/tool.ts';
-import { configError, messageOf, TurnloopError } from '../util/errors.ts';
+import { configError, TurnloopError } from '../util/errors.ts';
 import {
   copyOf,
   isSameJson,
@@ -78,12 +78,7 @@ export class Workflow<in Input = unknown, out Output = unknown, in Context = unk
         const unseen = new Set<unknown>();
         const output = await run(flowOf(host, unseen), (await readInput(name, schema, host.input)).value);
         for (const failure of unseen) throw failure;
-        try {
-          return asJson(`Workflow "${name}"`, output);
-        } catch (error) {
-          // Its steps have acted, so no `catch` of an outer workflow may take it for one that failed.
-          throw configError(messageOf(error));
-        }
+        return asJson(`Workflow "${name}"`, output);
       },
       leftRunning: (steps) =>
         Object.assign(

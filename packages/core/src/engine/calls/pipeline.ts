@@ -69,7 +69,12 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
   const job: Job = { host, scope, call, tool, ctx: scope.toolContext(call.id, tool.name) };
 
   const { earlier, root } = scope.run.view;
-  if (earlier.length > 0 && root.state.phase === 'script') await settleEarlierOutcomesOf(job);
+  const news = earlier.length > 0 && root.state.phase === 'script' && (await settleEarlierOutcomesOf(job));
+  // An agent in a workflow has not seen the session, and so hears only now that it may be repeating itself.
+  if (news && call.asker.kind === 'model' && call.state.phase === 'proposed')
+    return finishCall(scope, call, 'rejected', {
+      problem: `This call was not run. ${news} Call again only if you need another.`,
+    });
 
   let attempt = call.state.phase === 'proposed' ? undefined : await earlierAttempt(job);
   let args: Arguments | undefined;
@@ -184,14 +189,16 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   }
   const child = childOf(view, call);
   const isFromCode = stepNameOf(call) !== undefined;
-  const involvesCode = child && (isFromCode || child.state.phase === 'script');
-  if (attempt.ended !== 'paused' && involvesCode && hasUnknownOutcome(view, [call])) {
+  // Like any tool's timeout, a nested agent's is for its model to deal with.
+  const isModelsToHandle = attempt.ended === 'timed_out' && !isFromCode && child?.state.phase !== 'script';
+  if (attempt.ended !== 'paused' && child && !isModelsToHandle && hasUnknownOutcome(view, [call])) {
     askAboutAbandoned(scope, [call]);
     return PAUSED_ATTEMPT;
   }
   // A model is told that a call which timed out may have acted. Code would just try it again.
   if (attempt.ended !== 'timed_out' || !isFromCode || call.state.phase !== 'started') return attempt;
-  const mayHaveActed = isUnaccountedFor(call) || startedWithin(view, call).some(({ isUnsafe }) => isUnsafe);
+  const mayHaveActed =
+    isUnaccountedFor(call) || startedWithin(view, call).some((it) => it.mayAct && !childOf(view, it));
   return mayHaveActed ? pastWaits(job, await settleOrAsk(job)) : attempt;
 }
 

@@ -257,5 +257,7 @@ async function accept(
   early?.discard();
   frame.record(entry);
   if (frame.listeners.model_end) frame.notify('model_end', { model: model.name, response: { ...response, items } });
-  if (answer) await recordAnswer(frame, answer.value, output && toJson(answer.value));
+  if (!answer) return;
+  frame.corrections = 0;
+  await recordAnswer(frame, answer.value, output && toJson(answer.value));
 }
