@@ -16,6 +16,9 @@ async function site() {
     response.setHeader('access-control-allow-origin', '*');
     if (query.has('to')) return response.writeHead(302, { location: query.get('to') }).end();
     if (pathname === '/file') response.setHeader('content-disposition', 'attachment');
+    if (query.has('rulesAt')) response.setHeader('speculation-rules', JSON.stringify(query.get('rulesAt')));
+    if (query.has('rules'))
+      return response.writeHead(200, { 'content-type': 'application/speculationrules+json' }).end(query.get('rules'));
     response.setHeader('content-type', query.has('js') ? 'text/javascript' : 'text/html');
     return response.end(query.get('js') ?? query.get('html') ?? 'A page.');
   });
@@ -61,6 +64,20 @@ const WAYS = {
   'a WebSocket in a service worker': (url) => `navigator.serviceWorker.register('${link('js', socket(url))}')`,
 };
 
+const rules = (kind, url) => JSON.stringify({ [kind]: [{ urls: [url] }] });
+const withRules = (kind, url) => link('html', `<script type="speculationrules">${rules(kind, url)}</script>`);
+
+/** These requests come from the browser itself, and no interception sees them. */
+const UNSEEN_WAYS = {
+  'a prefetch': (url) => `location = '${withRules('prefetch', url)}'`,
+  'a prerender': (url) => `location = '${withRules('prerender', url)}'`,
+  'a redirected prefetch': (url) => `location = '${withRules('prefetch', link('to', url))}'`,
+  'a prefetch that a script adds': (url) =>
+    `document.head.append(Object.assign(document.createElement('script'), { type: 'speculationrules', text: '${rules('prefetch', url)}' }))`,
+  'a prefetch that a header names': (url) => `location = '${link('rulesAt', link('rules', rules('prefetch', url)))}'`,
+  fetchLater: (url) => `globalThis.fetchLater?.('${url}', { activateAfter: 0 })`,
+};
+
 describe.skipIf(!hasChromium)('origins', () => {
   let browser;
   beforeAll(async () => void (browser = await launchChromium()));
@@ -89,6 +106,20 @@ describe.skipIf(!hasChromium)('origins', () => {
     }
     await eventually(() => friend.hits).toContain('/file');
     expect(stranger.hits).toEqual([]);
+  });
+
+  test.each(Object.keys(UNSEEN_WAYS))('%s does not leave a confined page', async (way) => {
+    const [confined, free] = [await open(), await open()];
+    for (const [{ page, stranger }, computer] of [
+      [confined, confined.confine()],
+      [free, playwrightComputer(free.page)],
+    ]) {
+      await page.evaluate(`void (onclick = () => { ${UNSEEN_WAYS[way](`${stranger.origin}/a`)} })`);
+      await computer.act(click);
+      await computer.screenshot();
+    }
+    await eventually(() => free.stranger.hits).toContain('/a');
+    expect(confined.stranger.hits).toEqual([]);
   });
 
   test('a blocked link is reported, and leaves the page as it was', async () => {

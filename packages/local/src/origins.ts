@@ -71,6 +71,28 @@ const policyScript = (policy: string): string => `{
   head.remove();
 }`;
 
+/**
+ * The browser itself sends what `fetchLater` and speculation rules ask for, where no interception sees it, so pages go
+ * without both. Rules hold until their element is removed. It is put back inert, for frameworks that count on it.
+ */
+const NO_UNSEEN_REQUESTS = `{
+  delete globalThis.fetchLater;
+  const disarm = () => {
+    for (const script of [...document.scripts].filter(({ type }) => /^\\s*speculationrules\\s*$/i.test(type))) {
+      const { parentNode, nextSibling } = script;
+      script.remove();
+      script.type = 'text/plain';
+      parentNode.insertBefore(script, nextSibling);
+    }
+  };
+  new MutationObserver(disarm).observe(document, { childList: true, subtree: true });
+  disarm();
+}`;
+
+/** Rules can also come in a file that a page's `Speculation-Rules` header names. */
+const isRulesFile = ({ name, value }: { name: string; value: string }): boolean =>
+  /^content-type$/i.test(name) && /speculationrules\+json/i.test(value);
+
 export class OriginGuard {
   readonly #context: BrowserContext;
   readonly #origins: ReadonlySet<string>;
@@ -148,7 +170,7 @@ export class OriginGuard {
       this.#report(socket.url());
       return socket.close().catch(ignore);
     });
-    const script = policyScript(this.#policy);
+    const script = policyScript(this.#policy) + NO_UNSEEN_REQUESTS;
     await context.addInitScript(script);
     // A frame that has no address yet, or goes away meanwhile, gets the script with its next document.
     const loaded = this.#frames().filter((frame) => frame.url() !== '');
@@ -170,12 +192,10 @@ export class OriginGuard {
         (id) => id === contextId,
         () => status !== undefined,
       );
-    if ((outside === undefined && !mayBeWorker) || !(await isOurs()))
-      return session.send('Fetch.continueRequest', { requestId });
-    if (outside !== undefined) {
-      this.#report(outside);
-      return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
-    }
+    const isRefused = outside !== undefined || headers.some(isRulesFile);
+    if ((!isRefused && !mayBeWorker) || !(await isOurs())) return session.send('Fetch.continueRequest', { requestId });
+    if (outside !== undefined) this.#report(outside);
+    if (isRefused) return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     return session.send('Fetch.continueResponse', {
       requestId,
       responseCode: status,
