@@ -41,6 +41,15 @@ describe.each(MODES)('in a %s run, Claude', (mode) => {
     expect(requests[1].messages[1].content).toMatchObject([{ text: 'Let me look.' }, SEARCH, FOUND, CITED]);
   });
 
+  test('gets the space between its cited passages back, in no blank block', async () => {
+    const replies = [claudeSays([SEARCH, FOUND, CITED, ' ', CITED, '\n', '\n', 'Bye.', ' ']), claudeSays('Yes.')];
+    const { agent, requests } = await onProvider('anthropic', replies.map(eitherWay), SEARCHES);
+    const { history } = await runIn(mode, agent().build(), 'Weather?');
+    await runIn(mode, agent().build(), [...history, { role: 'user', content: 'Sure?' }]);
+    const texts = requests[1].messages[1].content.flatMap(({ text }) => text ?? []);
+    expect(texts).toEqual(['It snows.', ' It snows.', '\n\nBye.']);
+  });
+
   test('gets a paused turn back as it is, and goes on', async () => {
     const replies = [
       claudeSays(['Still looking.', SEARCH], 'pause_turn'),

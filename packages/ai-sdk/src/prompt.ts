@@ -161,10 +161,13 @@ export class PromptBuilder {
     const ids = new Map(turn.items.filter((it) => it.type === 'function_call').map((it) => [it, this.#idOf(it)]));
     const content: AssistantPart[] = [];
     const prefixes = new Map<AssistantPart, string | undefined>();
+    // Claude sends the space between two cited passages as a block of its own, which goes back with the next text.
+    let gap = '';
     for (const item of turn.items) {
       const data = dataOf(item, this.#model);
       for (const part of [...(data?.before ?? []), ...this.#assistantParts(item, ids.get(item))]) {
-        if (!isBlank(part)) content.push(part);
+        if (!isBlank(part)) content.push(gap && part.type === 'text' ? { ...part, text: gap + part.text } : part);
+        gap = part.type === 'text' && isBlank(part) && content.at(-1)?.type === 'text' ? gap + part.text : '';
         if (part.type === 'reasoning') prefixes.set(part, data?.prefix);
       }
     }
