@@ -107,3 +107,22 @@ test("a run's budget keeps the runner's prices and limits", async () => {
   const { interruptions } = await runner.run(agent().tool(spyTool('read')).build(), 'go', { budget: { cost: 5 } });
   expect(interruptions).toMatchObject([{ kind: 'budget', arguments: { toolCalls: 1 } }]);
 });
+
+test('requests that are priced only later do not pass for one long request', async () => {
+  const byLength = (_, { usage }) => ({ input: usage.inputTokens > 1.5e6 ? 4 : 2, output: 10 });
+  const { agent } = await serve([paid(toolCall('look')), paid(toolCall('pay')), paid('done')]);
+  const built = agent()
+    .tool(spyTool('look'), spyTool('pay', { needsApproval: true }))
+    .build();
+  const { state, interruptions } = await Runner.run(built, 'go');
+  const decisions = [approve(interruptions[0])];
+  expect((await new Runner({ prices: byLength }).resume(built, state, { decisions })).cost).toBe(9);
+});
+
+test('a reply without usage is warned of where it would be counted', async () => {
+  const { agent } = await serve([{ output: 'done', usage: { inputTokens: 0, outputTokens: 0 } }]);
+  const [runner, warnings] = [new Runner({ budget: { tokens: 100 } }), []];
+  runner.on('warning', ({ message }) => warnings.push(message));
+  await runner.run(agent().build(), 'go');
+  expect(warnings).toEqual([expect.stringContaining('reported no usage')]);
+});

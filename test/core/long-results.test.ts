@@ -126,3 +126,23 @@ test('keepResult keeps a call and its result through every summary', async () =>
   await Runner.run(built, 'go');
   expect([outputs(), JSON.stringify(sent().input).includes('Second summary.')]).toEqual([['rules done'], true]);
 });
+
+test('each command of an offloaded shell call keeps its own output, and says where the rest of it is', async () => {
+  const results = [{ stdout: LOG }, { stdout: ' M a.ts\n' }, { stdout: '', stderr: `WARN ${LOG}` }];
+  const shell = { run: () => results.map((it) => ({ stderr: '', outcome: { type: 'exit', exit_code: 0 }, ...it })) };
+  const rest = (request) =>
+    reading({ offset: Number(/offset (\d+)/.exec(request.input.at(-1).output[2].stderr)[1]) })(request);
+  const { agent, outputs } = await serve([
+    toolCall('shell', { commands: ['make', 'git status', 'lint'] }),
+    rest,
+    'done',
+  ]);
+  await Runner.run(agent().shell({ shell, needsApproval: false }).offload({ over: 600 }).build(), 'go');
+  const [[first, second, third], page] = outputs();
+  expect([first.stdout, second.stdout, third.stderr]).toEqual([
+    expect.stringMatching(/^START.*END$/s),
+    ' M a.ts\n',
+    expect.stringMatching(/^WARN.*END$/s),
+  ]);
+  expect(`WARN ${LOG}`.startsWith(third.stderr.split('\n[…')[0] + page.split('\n[Go on')[0])).toBe(true);
+});

@@ -227,3 +227,10 @@ test('bad input is refused with its cause', async () => {
   expect(() => processTools({ shell })).toThrow('takes the shell that localShell() gave');
   expect(() => processTools(shell, { maxProcesses: 0 })).toThrow('"maxProcesses" must be');
 });
+
+test('calls on processes keep their order, so a stop and a start restart one', async () => {
+  const { turn } = open({}, { needsApproval: false, maxProcesses: 1 });
+  const start = processCall('start', { command: `echo up; ${uniqueSleep()}` });
+  const [{ id }] = await turn([start]);
+  expect((await turn([processCall('stop', { id }), start]))[1]).toMatchObject({ output: 'up\n' });
+});

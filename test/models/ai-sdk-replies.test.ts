@@ -277,3 +277,22 @@ describe('a slow reply', () => {
     expect(other.cause.code).toBe('UND_ERR_HEADERS_TIMEOUT');
   });
 });
+
+test.each([
+  [FOUND, 'completed'],
+  [{ ...FOUND, content: { type: 'web_search_tool_result_error', error_code: 'unavailable' } }, 'failed'],
+])('a search whose result comes after a pause is one call', async (result, status) => {
+  const replies = [claudeSays([SEARCH], 'pause_turn'), claudeSays([result, 'It snows.'])];
+  const { agent } = await onProvider('anthropic', replies, {
+    providerTools: { web_search: anthropic.tools.webSearch_20250305() },
+  });
+  expect((await Runner.run(agent().build(), 'Go.')).toolCalls).toMatchObject([{ callId: SEARCH.id, status }]);
+});
+
+test('what a model says before an inline image is a part of its answer', async () => {
+  const image = { type: 'image_generation_call', status: 'completed', media_type: 'image/png', result: 'AAAA' };
+  const agent = Agent.builder('a')
+    .model(scriptedModel([['Step one. ', image, 'Step two.']]))
+    .build();
+  expect((await Runner.run(agent, 'Draw.')).finalOutput).toBe('Step one. Step two.');
+});

@@ -28,3 +28,14 @@ test.each([
 test('a tool that is named twice comes once', () => {
   expect(namesFor('get_user or Get_User please', 5).filter((name) => name === 'get_user')).toHaveLength(1);
 });
+
+test.each(['请使用get_user工具', 'get_userを使って', 'get_user를 사용'])(
+  'a name with no space beside it comes first: %s',
+  (query) => {
+    const users = [
+      { name: 'get_user', description: 'Gets one.' },
+      { name: 'get_user_list', description: `${query.replace('get_user', ' ')} get user` },
+    ];
+    expect(searchTools(users, query)[0].name).toBe('get_user');
+  },
+);

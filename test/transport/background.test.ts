@@ -124,3 +124,34 @@ test.runIf(hasShared)("OpenAI's recorded stream is resumed as it was recorded", 
 test('a WebSocket cannot carry one', () => {
   expect(() => openaiResponses('gpt-5.5', { ...background, transport: 'websocket' })).toThrow(/Remove "background"/);
 });
+
+describe('with a fallback, a response is priced as the model that began it', () => {
+  const prices = { 'gpt-5.5': { input: 100, output: 0 }, 'gpt-5.4': { input: 1, output: 0 } };
+  const done = { ...answer('Done.'), usage: { input_tokens: 1e6, output_tokens: 0 } };
+  const agentAt = (...urls) => {
+    const options = { ...background, apiKey: 'test-key', retryDelayMs: 1, maxRetries: 1 };
+    const models = Object.keys(prices).map((name, at) => openaiResponses(name, { ...options, baseURL: urls[at] }));
+    return Agent.builder('agent')
+      .model(...models)
+      .build();
+  };
+
+  test('when its polls fail for a while', async () => {
+    const { url } = await rawServer((response, index) =>
+      sendJson(response, ...(index === 0 ? [running()] : index <= 4 ? [{}, 503] : [done])),
+    );
+    expect((await new Runner({ prices }).run(agentAt(url, url), 'Think.')).cost).toBe(100);
+  });
+
+  test('when a resume picks it up from the second model', async () => {
+    const stop = new AbortController();
+    const first = await rawServer((response) => sendJson(response, {}, 503));
+    const second = await rawServer((response, index) => {
+      if (index === 1) stop.abort();
+      sendJson(response, index < 2 ? running() : done);
+    });
+    const [runner, agent] = [new Runner({ prices }), agentAt(first.url, second.url)];
+    const { state } = await failureOf(runner.run(agent, 'Think.', { signal: stop.signal }));
+    expect([(await runner.resume(agent, state)).cost, first.requests.length]).toEqual([1, 2]);
+  });
+});

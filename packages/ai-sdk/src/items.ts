@@ -155,7 +155,8 @@ export class ItemReader {
     const part = { type: 'tool-result' as const, toolCallId, toolName, output, providerOptions: providerMetadata };
     // After a pause, the call is in the response before this one.
     const call =
-      this.#running.get(toolCallId) ?? this.#add({ type: 'provider_tool_result', name: toolName }, { parts: [] });
+      this.#running.get(toolCallId) ??
+      this.#add({ type: 'provider_tool_result', name: toolName, result_of: toolCallId }, { parts: [] });
     this.#running.delete(toolCallId);
     Object.assign(call, isError ? { status: 'failed', error: result } : { status: 'completed', output: result });
     // Results go back in the order in which they came, which need not be that of their calls.

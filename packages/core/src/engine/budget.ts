@@ -4,7 +4,7 @@ import { UNKNOWN_REQUEST } from '../journal/outcomes.ts';
 import type { Model } from '../model/model.ts';
 import { configError, messageOf, TurnloopError } from '../util/errors.ts';
 import { own } from '../util/json.ts';
-import { costAt, noUsage, type Price, type TokenUsage } from '../wire/usage.ts';
+import { costAt, meanOf, noUsage, type Price, type TokenUsage } from '../wire/usage.ts';
 import type { Progress } from './execution.ts';
 import type { Frame } from './frame.ts';
 import type { Scope } from './scope.ts';
@@ -33,6 +33,8 @@ export function spendingOf(scope: Scope, model: Model, usage: TokenUsage): Spend
   const { run } = scope;
   const price =
     run.host.prices || run.view.budget?.prices ? priceOf(scope, model.name, model.provider, usage) : undefined;
+  if (usage.inputTokens + usage.outputTokens === 0 && (price ?? run.view.budget?.tokens) !== undefined)
+    scope.warn(`The model "${model.name}" reported no usage, so its request adds nothing to the cost or the budget.`);
   const cost = price && costAt(price, usage);
   return Number.isFinite(cost) ? { usage, cost } : { usage };
 }
@@ -40,10 +42,13 @@ export function spendingOf(scope: Scope, model: Model, usage: TokenUsage): Spend
 /** What was spent without a known price is priced now, if it can be. */
 export function costOf(scope: Scope): number | undefined {
   const { run } = scope;
+  if (!run.host.prices && !run.view.budget?.prices && run.view.models.some(({ unpriced }) => unpriced.requests > 0))
+    return undefined;
   let { cost } = run.view;
   for (const { model, unpriced } of run.view.models) {
     if (unpriced.requests === 0) continue;
-    const price = priceOf(scope, model, '', unpriced);
+    // Long requests may cost more by the token, so the sum must not pass for one request.
+    const price = priceOf(scope, model, '', meanOf(unpriced));
     if (!price) return undefined;
     cost += costAt(price, unpriced);
   }
@@ -104,9 +109,8 @@ export function passBudgetGate(scope: Scope, models: readonly Model[] = []): Pro
 /** A request that may have made the provider act is sent again only on a decision. Picking one up repeats nothing. */
 function passRepeatGate(frame: Frame): Progress {
   const { thread, run } = frame;
-  const { openRequest, pendingResponse } = thread;
-  if (!openRequest || (!openRequest.question && pendingResponse && pendingResponse.origin === frame.models[0]!.origin))
-    return 'done';
+  const { openRequest } = thread;
+  if (!openRequest || (!openRequest.question && frame.pendingModel(frame.models))) return 'done';
   if (!openRequest.question) frame.interrupt({ kind: 'unknown_outcome', reason: UNKNOWN_REQUEST });
   const decision = own(run.view.decided, openRequest.question)?.decision;
   if (decision?.decision === 'reject')

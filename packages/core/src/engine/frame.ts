@@ -98,6 +98,13 @@ export class Frame extends Scope {
     return (this.#models = given.map((model) => this.run.resolveModel(model)));
   }
 
+  /** Of these models, the one whose response the provider is still working on, or else another that can fetch it. */
+  pendingModel(models: readonly Model[]): Model | undefined {
+    const pending = this.thread.pendingResponse;
+    const able = pending && models.filter(({ origin }) => origin === pending.origin);
+    return able?.find(({ name }) => name === pending!.model) ?? able?.[0];
+  }
+
   async refreshCatalog(): Promise<Catalog> {
     return (this.catalog = this.agent.toolbox.fixed ?? (await this.agent.toolbox.catalogFor(this)));
   }

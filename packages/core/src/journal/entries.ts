@@ -201,7 +201,7 @@ export type EntryBody =
   /** Only for a request that may make the provider act, and only until its fate is known. */
   | { type: 'request_started' | 'request_refused' }
   /** The provider works on a response in the background. Without `id`, that response is given up. */
-  | { type: 'response_pending'; id?: string; origin: string }
+  | { type: 'response_pending'; id?: string; origin: string; model?: string }
   | ({ type: 'attempt_discarded'; model: string } & Spending)
   | ({
       type: 'model_responded';

@@ -280,7 +280,8 @@ function applyToThread(view: RunView, thread: Thread, entry: Entry): void {
     case 'request_refused':
       return setOpenRequest(view, thread, entry.type === 'request_started' ? {} : undefined);
     case 'response_pending':
-      thread.pendingResponse = entry.id == null ? undefined : { id: entry.id, origin: entry.origin };
+      thread.pendingResponse =
+        entry.id == null ? undefined : { id: entry.id, origin: entry.origin, model: entry.model };
       return;
     case 'script_started':
       expect(state.phase === 'input' || state.phase === 'model', 'code starts out of turn');

@@ -140,7 +140,7 @@ export interface Thread {
   model: string;
   origin: string;
   lastResponseId?: string | undefined;
-  pendingResponse?: { id: string; origin: string } | undefined;
+  pendingResponse?: { id: string; origin: string; model?: string | undefined } | undefined;
   /** A request that may have made the provider act has no outcome. `question` is the id of the one about it. */
   openRequest?: { question?: string } | undefined;
   summaryProgress?: SummaryProgress | undefined;

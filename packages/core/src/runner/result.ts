@@ -78,7 +78,8 @@ function localCall(call: Call, error: unknown): ToolCall {
 }
 
 function hostedCall(item: Item, answer: Item = item): ToolCall {
-  const hasFailed = item.error || item.status === 'failed' || answer.status === 'incomplete';
+  const error = item.error ?? answer.error;
+  const hasFailed = error || item.status === 'failed' || answer.status === 'incomplete';
   return {
     type: item.type!,
     name: item.name ?? item.type!.replace(/_call$/, ''),
@@ -92,7 +93,7 @@ function hostedCall(item: Item, answer: Item = item): ToolCall {
       answer.outputs ??
       answer.results ??
       (answer.type === 'program_output' ? answer.result : answer.tools),
-    ...(item.error ? { error: item.error } : {}),
+    ...(error ? { error } : {}),
     item,
   };
 }
@@ -112,7 +113,7 @@ function toolCallsOf(view: RunView, errors: ReadonlyMap<string, unknown>): ToolC
   newItems.forEach((item, position) => {
     const call = local[position];
     if (call) calls.push(localCall(call, errors.get(call.id)));
-    else if (item.type?.endsWith('_call') || item.type === 'program')
+    else if ((item.type?.endsWith('_call') && !item.result_of) || item.type === 'program')
       calls.push(hostedCall(item, (answers ??= hostedAnswers(newItems)).get(item)));
   });
   return calls.concat(steps);

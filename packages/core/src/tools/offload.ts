@@ -33,16 +33,27 @@ export function asOffloaded(output: Item, call: Item | undefined, catalog: Catal
   if (over === undefined || textLength(output.output) <= over) return output;
   const text = textOfResult(output);
   if (text.length <= over || (call && catalog.find(keyOfCall(call))?.options.offload === false)) return output;
-  const head = headOf(text, Math.floor(over / 3));
-  const tail = tailOf(text, text.length - Math.floor(over / 6));
-  const how = `${READ_RESULT} with id "${idOfResult(output)}" and offset ${head.length}, or a search`;
-  const short = `${head}\n[… This result has ${text.length} characters. For the rest, call ${how}. …]\n${tail}`;
-  if (!Array.isArray(output.output)) return { ...output, output: short };
-  // All the text goes where the first of it was. Images and exit codes stay.
-  const first = output.output.findIndex((part: ContentPart) => 'text' in part || 'stdout' in part);
-  const parts = output.output.flatMap((part: ContentPart, index) => {
-    if ('stdout' in part) return { ...part, stdout: index === first ? short : '', stderr: '' };
-    return 'text' in part ? (index === first ? { ...part, text: short } : []) : part;
+  function shortened(whole: string, room: number, offset: number): string {
+    const head = headOf(whole, Math.floor(room / 3));
+    const tail = tailOf(whole, whole.length - Math.floor(room / 6));
+    const how = `${READ_RESULT} with id "${idOfResult(output)}" and offset ${offset + head.length}, or a search`;
+    return `${head}\n[… This result has ${whole.length} characters. For the rest, call ${how}. …]\n${tail}`;
+  }
+  if (!Array.isArray(output.output)) return { ...output, output: shortened(text, over, 0) };
+
+  // Each command keeps its own output, so that none seems to have printed nothing.
+  const results = output.output.filter((part: ContentPart) => 'stdout' in part) as ShellResult[];
+  const room = over / results.flatMap(({ stdout, stderr }) => [stdout, stderr]).filter(Boolean).length;
+  let read = 0;
+  const inPlace = (stream: string = ''): string => {
+    read += stream.length;
+    return stream.length > room ? shortened(stream, room, read - stream.length) : stream;
+  };
+  // Other text all goes where the first of it was. Images and exit codes stay.
+  const first = output.output.findIndex((part: ContentPart) => 'text' in part);
+  const parts = output.output.flatMap((part: ContentPart & Partial<ShellResult>, index) => {
+    if ('stdout' in part) return { ...part, stdout: inPlace(part.stdout), stderr: inPlace(part.stderr) };
+    return 'text' in part ? (index === first ? { ...part, text: shortened(text, over, 0) } : []) : part;
   });
   return { ...output, output: parts };
 }

@@ -94,6 +94,8 @@ export interface LocalTool<Context = unknown> extends ContextNeed<Context> {
   inner?(name: string): LocalTool | undefined;
   /** It is left out if the agent has another tool of this name. Code mode lists its search and its deferred tools so. */
   readonly isFallback?: boolean;
+  /** It shares state with the shell or the editor, so its calls take their turn among theirs. */
+  readonly isOrdered?: boolean;
   /** What its namespace is for, where no group of the agent says so. */
   readonly namespaceDescription?: string | undefined;
   /** Further attempts after a failure, for a workflow's step that is not unsafe. */

@@ -2,7 +2,9 @@ import { isMessage, type Item, textOf } from './items.ts';
 import { isSearchOutput } from './kinds/search.ts';
 
 const isAnswer = (item: Item): boolean => item.role === 'assistant' && isMessage(item) && item.phase !== 'commentary';
-const isWork = (item: Item): boolean => !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction';
+/** A file with a `media_type` is a part of what the model said, and no call of its. */
+const isWork = (item: Item): boolean =>
+  !isMessage(item) && item.type !== 'reasoning' && item.type !== 'compaction' && !item.media_type;
 
 /** The messages that answer, among one response's items. Commentary, and what is said before a hosted call, do not. */
 export function answersIn(items: readonly Item[]): Item[] {

@@ -156,11 +156,17 @@ const ANSWERED_BY = new Map<unknown, string>([
   ['program', 'program_output'],
 ]);
 
-/** Pairs such calls with their results. Hosted searches have no `call_id`, and are answered in order. */
+/**
+ * Pairs such calls with their results. Hosted searches have no `call_id`, and are answered in order.
+ * A call that was left running by a pause is answered in a later response, by an item with `result_of`.
+ */
 export function hostedAnswers(items: readonly Item[]): Map<Item, Item> {
   const answers = new Map<Item, Item>();
   const waiting = new Map<string, Item[]>();
+  const paused = new Map<unknown, Item>();
   for (const item of items) {
+    if (item.status === 'in_progress') paused.set(item.id, item);
+    if (item.result_of && paused.has(item.result_of)) answers.set(paused.get(item.result_of)!, item);
     const answerType = ANSWERED_BY.get(item.type);
     const key = `${answerType ?? item.type} ${item.call_id ?? ''}`;
     if (answerType) {

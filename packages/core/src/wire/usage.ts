@@ -52,6 +52,13 @@ export function usageSince(before: Usage, now: Usage): Usage {
   return usage;
 }
 
+/** The usage of an average one of these requests. */
+export function meanOf(usage: Usage): Usage {
+  const mean = noUsage();
+  for (const key of Object.keys(mean) as (keyof Usage)[]) mean[key] = Math.round(usage[key] / usage.requests);
+  return mean;
+}
+
 export function costAt({ input, output, cachedInput = input, cacheWrite = input }: Price, usage: TokenUsage): number {
   const { inputTokens, outputTokens, cachedInputTokens: read = 0, cacheWriteTokens: written = 0 } = usage;
   return (

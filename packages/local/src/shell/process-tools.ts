@@ -160,5 +160,6 @@ export function processTools<Context = unknown>(
 
   const description =
     'Long-lived processes in the workspace, such as servers and watchers: start, read, write and stop.';
-  return toolNamespace({ name: 'process', description, tools: [start, read, write, stop] });
+  const tools = [start, read, write, stop].map((tool) => Object.assign(tool, { isOrdered: true }));
+  return toolNamespace({ name: 'process', description, tools });
 }

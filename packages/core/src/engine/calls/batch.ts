@@ -1,6 +1,6 @@
 // The step for the `tools` phase: the calls of one response.
 import { type Call, callsOf, isFinished } from '../../journal/view.ts';
-import { kindOf } from '../../wire/calls.ts';
+import { keyOfCall, kindOf } from '../../wire/calls.ts';
 import type { Progress } from '../execution.ts';
 import type { Frame } from '../frame.ts';
 import type { CallHost } from '../job.ts';
@@ -14,7 +14,6 @@ export type HeadStarts = Map<string, HeadStart>;
 type Process = (call: Call, hold?: boolean) => Promise<void>;
 
 const isOpen = (call: Call): boolean => !isFinished(call);
-const isOrdered = (call: Call): boolean => Boolean(kindOf(call.item).isOrdered);
 
 export async function runCalls(frame: Frame, host: CallHost, headStarts: HeadStarts): Promise<Progress> {
   const { thread, run } = frame;
@@ -43,16 +42,18 @@ export async function runCalls(frame: Frame, host: CallHost, headStarts: HeadSta
 }
 
 function runSideBySide(frame: Frame, calls: readonly Call[], process: Process): Promise<void> {
+  const isOrdered = ({ item }: Call): boolean =>
+    Boolean(kindOf(item).isOrdered ?? frame.catalog!.find(keyOfCall(item))?.isOrdered);
   const serial = calls.filter((call) => frame.run.options.toolConcurrency === 1 || isOrdered(call));
   const lanes = new Lanes(frame);
   if (serial.length < calls.length)
     for (const call of calls) if (!isOrdered(call)) lanes.add([call], () => process(call));
-  lanes.add(serial, () => runInOrder(serial, process));
+  lanes.add(serial, () => runInOrder(serial, isOrdered, process));
   return lanes.settle();
 }
 
 /** Behind an ordered call that waits, others of its kind are asked about but not run. */
-async function runInOrder(calls: readonly Call[], process: Process): Promise<void> {
+async function runInOrder(calls: readonly Call[], isOrdered: (call: Call) => boolean, process: Process): Promise<void> {
   let isBlocked = false;
   for (const call of calls) {
     if (isOpen(call)) await process(call, isOrdered(call) && isBlocked);

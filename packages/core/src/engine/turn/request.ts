@@ -112,8 +112,11 @@ export function requestModel(frame: Frame, plan: RequestPlan): Promise<Reply> {
 
 async function tryModels(frame: Frame, plan: RequestPlan, signal: AbortSignal): Promise<Reply> {
   const { models, mayAct = false } = plan;
-  for (let index = 0, failures = 0; ;) {
-    const model = models[index]!;
+  let index = Math.max(0, models.indexOf(frame.pendingModel(models)!));
+  for (let failures = 0; ;) {
+    // A response that is picked up is the work of the model that began it, and has that one's price.
+    const owner = frame.pendingModel(models);
+    const model = owner?.origin === models[index]!.origin ? owner : models[index]!;
     try {
       const request = await plan.requestFor(model, signal);
       const saving = begin(frame, plan, request);

@@ -127,7 +127,7 @@ async function requestFor(
   const { previousResponseId, conversationId } = view.start;
   const save = async (id: string | undefined): Promise<void> => {
     if (signal.aborted && (view.isPreempted || !journal.isOpen)) return;
-    frame.record({ type: 'response_pending', id, origin: model.origin });
+    frame.record({ type: 'response_pending', id, origin: model.origin, model: model.name });
     await journal.commit();
   };
   return {

@@ -141,7 +141,10 @@ function namedBy({ names }: Index, query: string): number[] {
 
 /** The tools that a query names among other words. An everyday word counts only as the whole name of a tool. */
 function mentionedIn({ names: [full, bare] }: Index, query: string, scores: Float64Array): number[] {
-  const tokens = [...new Set(query.match(/[\p{L}\p{M}\p{N}_]+(?:[.-][\p{L}\p{M}\p{N}_]+)*/gu))];
+  const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{M}\p{N}_]+(?:[.-][\p{L}\p{M}\p{N}_]+)*/gu) ?? [];
+  // These scripts put no space between a name and the words around it.
+  const spaced = query.replace(/[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{scx=Thai}]+/gu, ' ');
+  const tokens = [...new Set([...wordsIn(query), ...wordsIn(spaced)])];
   const isIdentifier = (token: string): boolean => /[_.\-\d]|\p{Ll}\p{Lu}/u.test(token);
   const named = (token: string, ...kinds: Map<string, number[]>[]): number[] =>
     kinds.flatMap((names) => (names.get(token.toLowerCase()) ?? []).toSorted((a, b) => scores[b]! - scores[a]!));
