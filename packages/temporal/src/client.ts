@@ -177,7 +177,8 @@ export function temporalClient(options: TemporalClientOptions): TemporalClient {
     cancel: async (runId, cancelOptions) => wake(await runs.cancel(runId, cancelOptions)),
     async resume(runId) {
       const run = await runs.get(runId);
-      return wake(run, run.updatedAt);
+      // A failure that is still to come, even within this millisecond, is not one that the caller has seen.
+      return wake(run, run.status === 'running' ? undefined : run.updatedAt);
     },
     schedule: (schedule) => saveSchedule(runner, client as Client, placement, schedule),
     async unschedule(name) {

@@ -10,6 +10,7 @@ export interface SdkClient {
         taskQueue: string;
         args: unknown[];
         signal: string;
+        signalArgs?: unknown[];
         memo?: Record<string, unknown>;
       },
     ): Promise<unknown>;

@@ -38,6 +38,7 @@ export async function wakeWorkflow(
     await client.workflow.signalWithStart(WORKFLOW, {
       ...startOptions(runId, placement, resumedFrom),
       signal: WAKE_SIGNAL,
+      signalArgs: resumedFrom === undefined ? [] : [resumedFrom],
     });
   } catch (error) {
     throw temporalError(error, `Run "${runId}" is saved. When Temporal is back, call resume() with its id.`);

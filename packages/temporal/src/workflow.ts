@@ -5,6 +5,7 @@ import {
   continueAsNew,
   defineSignal,
   isCancellation,
+  patched,
   proxyActivities,
   setHandler,
   sleep,
@@ -43,7 +44,8 @@ async function pause({ runId, recheckMs }: WorkflowInput, isWoken: () => boolean
 }
 
 export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
-  const { runId, heartbeatTimeoutMs, resumedFrom } = input;
+  const { runId, heartbeatTimeoutMs } = input;
+  let { resumedFrom } = input;
   // Heartbeats find a dead worker, so a live one may take as long as its run needs.
   const { advance, cancel } = proxyActivities<Activities>({
     startToCloseTimeout: '365 days',
@@ -51,11 +53,18 @@ export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
     retry: RETRY,
   });
   let isWoken = false;
-  setHandler(defineSignal(WAKE_SIGNAL), () => void (isWoken = true));
+  setHandler(defineSignal<[number?]>(WAKE_SIGNAL), (from) => {
+    isWoken = true;
+    resumedFrom = from ?? resumedFrom;
+  });
   try {
     while (workflowInfo().historyLength < MAX_HISTORY_EVENTS) {
       isWoken = false;
-      const progress = await advance(runId, resumedFrom);
+      const progress = await advance(runId, resumedFrom).catch((error: unknown) => {
+        // The store shows a failure before Temporal does, so a resume or a decision may have answered it already.
+        if (!isWoken || isCancellation(error) || !patched('wake-outlives-failure')) throw error;
+      });
+      if (!progress) continue;
       if (progress.status !== 'interrupted') return progress.status;
       if (!isWoken) await pause(input, () => isWoken, progress.expiresInMs);
     }
@@ -63,7 +72,7 @@ export async function turnloopRun(input: WorkflowInput): Promise<Ending> {
     if (isCancellation(error)) await CancellationScope.nonCancellable(() => cancel(runId));
     throw error;
   }
-  return continueAsNew<typeof turnloopRun>(input);
+  return continueAsNew<typeof turnloopRun>({ ...input, resumedFrom });
 }
 
 /** One firing of a schedule. Gives the id of its run, or nothing if no worker was there in time. */
