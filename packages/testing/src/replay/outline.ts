@@ -50,7 +50,7 @@ export class Outline {
   readonly endings: Map<string, unknown> = new Map();
   /** By the name of the turn that they joined before. */
   readonly messages: Map<string, Message[]> = new Map();
-  /** Calls that a new message, or an earlier run's unknown outcome, kept from running. The agent had no part in that. */
+  /** Calls that a new message, an earlier run's unknown outcome or middleware held back. A replay has none of these. */
   readonly preempted: Set<string> = new Set();
   /** For each finished step, the one of the same function that finished just before it. */
   readonly finishedAfter: Map<string, string | undefined> = new Map();
@@ -63,6 +63,8 @@ export class Outline {
   readonly #names = new Map<string, string>();
   readonly #progress = new Map<string | undefined, Progress>();
   readonly #asked = new Set<string>();
+  /** Calls whose arguments middleware changed. It does not run in a replay, so they are compared up to that point. */
+  readonly #rewritten = new Set<string>();
   /** Steps whose value a guardrail replaced. The journal has only the replacement. */
   readonly #replaced = new Set<string>();
 
@@ -101,6 +103,7 @@ export class Outline {
   }
 
   #setCall(callId: string, last: string[], rest?: Partial<Step>): void {
+    if (this.#rewritten.has(callId)) return;
     this.#set(this.callName(callId), this.#asked.has(callId) ? ['asks for approval', ...last] : last, rest);
   }
 
@@ -147,6 +150,10 @@ export class Outline {
         if (kind === 'unknown_outcome' && callId && view.calls[callId]!.attempts === 0)
           this.preempted.add(this.callName(callId));
         if (kind !== 'approval' && kind !== 'safety_check') return;
+        if (entry.rewritten) {
+          this.#rewritten.add(callId!);
+          this.preempted.add(this.callName(callId!));
+        }
         this.#asked.add(callId!);
         this.answers.delete(this.callName(callId!));
         return this.#setCall(callId!, [], { compare: 'start' });
@@ -168,6 +175,7 @@ export class Outline {
       }
       case 'call_started': {
         const { attempts, item, asker } = view.calls[entry.call]!;
+        if (entry.rewritten) this.#rewritten.add(entry.call);
         // A sleep's length is often worked out from the clock.
         if (attempts > 1 || asker.kind === 'sleep') return;
         return this.#setCall(entry.call, [`runs with ${JSON.stringify(entry.arguments ?? argumentsOf(item))}`]);
