@@ -9,8 +9,8 @@ import {
   isBeingChecked,
   latestAnswer,
   type Message,
+  type Outgoing,
   SupportChat,
-  UNREACHABLE,
 } from './support-chat.ts';
 
 const support = new SupportChat();
@@ -18,9 +18,9 @@ const support = new SupportChat();
 /** After a block by a guardrail or at a limit, trying again would end in the same way. */
 const MAY_PASS = ['internal', 'stalled'];
 
-function statusOf(answer: Message | undefined, { isLoaded, isOffline, asking }: Condition): string {
+function statusOf(answer: Message | undefined, { isLoaded, outage, asking }: Condition): string {
   if (asking === 'stop') return 'Stopping…';
-  if (isOffline) return '';
+  if (outage) return '';
   if (!isLoaded) return 'Loading…';
   if (asking || isAtWork(answer)) return 'Working…';
   if (answer?.metadata?.status !== 'interrupted') return '';
@@ -67,8 +67,11 @@ function Alert({ text, retry }: { text: string; retry?: (() => unknown) | undefi
 function Page(): ReactNode {
   const { messages } = useChat({ chat: support.chat, throttle: 50 });
   const condition = useSyncExternalStore(support.subscribe, support.condition);
-  const { isLoaded, isOffline, asking, notice } = condition;
+  const { isLoaded, outage, asking, notice } = condition;
   const [draft, setDraft] = useState('');
+  // A message that may not have arrived goes back into the box or, if that is in use, above it.
+  const putBack = useRef<Outgoing>(undefined);
+  const [unsent, setUnsent] = useState<Outgoing[]>([]);
   const input = useRef<HTMLInputElement>(null);
   const scrollToEnd = useScrollToEnd();
 
@@ -84,10 +87,21 @@ function Page(): ReactNode {
     void action();
   }
 
-  async function send(): Promise<void> {
-    setDraft('');
+  async function deliver(message: Outgoing): Promise<void> {
+    setUnsent((all) => all.filter((it) => it !== message));
     scrollToEnd();
-    if (!(await support.send(draft))) setDraft((typed) => typed || draft.trim());
+    if ((await support.send(message)) || message.text === '') return;
+    if (input.current!.value !== '') return setUnsent((all) => [...all, message]);
+    putBack.current = message;
+    setDraft(message.text);
+  }
+
+  function send(): Promise<void> {
+    const text = draft.trim();
+    const message = putBack.current?.text === text ? putBack.current : { id: support.chat.generateId(), text };
+    putBack.current = undefined;
+    setDraft('');
+    return deliver(message);
   }
 
   return (
@@ -110,15 +124,18 @@ function Page(): ReactNode {
           ))}
       </div>
       <footer>
-        {isOffline ? (
+        {unsent.map((it) => (
+          <Alert key={it.id} text={`This may not have arrived: "${it.text}"`} retry={() => act(() => deliver(it))} />
+        ))}
+        {outage ? (
           <Alert
-            text={isLoaded ? UNREACHABLE : 'The chat could not be loaded.'}
+            text={isLoaded ? outage : 'The chat could not be loaded.'}
             retry={() => act(() => support.refresh())}
           />
         ) : notice ? (
           <Alert text={notice} />
         ) : null}
-        {status === 'failed' && error && !asking && !isOffline && (
+        {status === 'failed' && error && !asking && !outage && (
           <Alert
             text={error.message}
             retry={MAY_PASS.includes(error.code) ? () => act(() => support.retry(answer!.id)) : undefined}

@@ -1,9 +1,11 @@
 // How each part of a message looks. All of it is text to React, so nothing from a user or a model becomes markup.
 import { type DynamicToolUIPart, getToolName, isToolUIPart, type ToolUIPart } from 'ai';
-import type { MouseEvent, ReactNode } from 'react';
+import { type MouseEvent, type ReactNode, useEffect, useState } from 'react';
 import type { Message } from './support-chat.ts';
 
 type Decide = (id: string, approved: boolean) => void;
+
+const NEW_QUESTION_MS = 1000;
 
 const money = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
 
@@ -60,6 +62,9 @@ function Waiting({ until }: { until: unknown }): ReactNode {
 
 function Question({ approval, decide }: { approval: { id: string; descriptor?: unknown }; decide: Decide }): ReactNode {
   const { reason, preview } = (approval.descriptor ?? {}) as { reason?: string; preview?: string };
+  // A new question appears just where the last one was, so at first a click is not meant for it.
+  const [isNew, setNew] = useState(true);
+  useEffect(() => void setTimeout(() => setNew(false), NEW_QUESTION_MS), []);
   // The second click of a double click could land on another question that has moved under the pointer.
   const answer = (approved: boolean) => (click: MouseEvent) => click.detail < 2 && decide(approval.id, approved);
   return (
@@ -67,10 +72,12 @@ function Question({ approval, decide }: { approval: { id: string; descriptor?: u
       {reason && <p>{reason}</p>}
       {preview && <pre>{visible(preview)}</pre>}
       <div className="actions">
-        <button className="primary" onClick={answer(true)}>
+        <button className="primary" disabled={isNew} onClick={answer(true)}>
           Approve
         </button>
-        <button onClick={answer(false)}>Deny</button>
+        <button disabled={isNew} onClick={answer(false)}>
+          Deny
+        </button>
       </div>
     </>
   );
@@ -79,7 +86,9 @@ function Question({ approval, decide }: { approval: { id: string; descriptor?: u
 function Outcome({ part, decide }: { part: ToolUIPart | DynamicToolUIPart; decide: Decide }): ReactNode {
   switch (part.state) {
     case 'approval-requested':
-      return <Question approval={part.approval} decide={decide} />;
+      return <Question key={part.approval.id} approval={part.approval} decide={decide} />;
+    case 'approval-responded':
+      return <div className="note">Your answer is not confirmed yet.</div>;
     case 'output-available':
       return <Result value={part.output} />;
     case 'output-denied':

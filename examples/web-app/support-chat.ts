@@ -10,10 +10,16 @@ export type Message = UIMessage<{
   dropped?: string[];
 }>;
 
+/** However often it is sent under its id, it is delivered once. */
+export interface Outgoing {
+  id: string;
+  text: string;
+}
+
 export interface Condition {
   isLoaded: boolean;
-  /** The server could not be reached at the last try. */
-  isOffline: boolean;
+  /** Why the chat could not be read at the last try. */
+  outage?: string | undefined;
   /** What the user has asked for, until the server has taken it. */
   asking?: 'send' | 'stop' | undefined;
   /** Why the user's last action was refused. */
@@ -26,7 +32,7 @@ const ADDRESS = `/api/chat/${ID}`;
 const POLL_MS = 2000;
 /** Stopping a run whose process has died waits for its lease, so this is longer than that. */
 const TIMEOUT_MS = 20_000;
-export const UNREACHABLE = 'The server cannot be reached.';
+const UNREACHABLE = 'The server cannot be reached.';
 
 /** The handler's errors have a sentence for the user. Whatever else fails, such as a proxy, has none. */
 async function request(address: RequestInfo | URL, init?: RequestInit): Promise<Response> {
@@ -50,14 +56,12 @@ export const isBeingChecked = (part: Message['parts'][number]): boolean =>
 
 export class SupportChat {
   readonly chat: Chat<Message>;
-  #condition: Condition = { isLoaded: false, isOffline: false };
+  #condition: Condition = { isLoaded: false };
   readonly #listeners = new Set<() => void>();
   /** Actions reach the server one at a time, in order. */
   #actions: Promise<unknown> = Promise.resolve();
   /** Aborted by each action, so that an answer to an earlier question cannot overwrite what the action did. */
   #watching = new AbortController();
-  /** A message that may or may not have arrived. Sent again under its id, it is still delivered once. */
-  #unconfirmed: Message | undefined;
 
   constructor() {
     this.chat = new Chat<Message>({ id: ID, transport: new DefaultChatTransport({ fetch: request }) });
@@ -75,24 +79,20 @@ export class SupportChat {
     for (const listener of this.#listeners) listener();
   }
 
-  /** Gives false if the server did not take the message. */
-  async send(text: string): Promise<boolean> {
-    if (text.trim() === '') {
+  /** Gives false if the message may not have arrived. */
+  async send({ id, text }: Outgoing): Promise<boolean> {
+    if (text === '') {
       this.#update({ notice: 'Type a message first.' });
       return false;
     }
-    const parts = [{ type: 'text' as const, text }];
-    const isRepeat = JSON.stringify(this.#unconfirmed?.parts) === JSON.stringify(parts);
-    const message: Message = { id: isRepeat ? this.#unconfirmed!.id : this.chat.generateId(), role: 'user', parts };
-    const wasTaken = await this.#act('send', async () => {
+    const message: Message = { id, role: 'user', parts: [{ type: 'text', text }] };
+    return this.#act('send', async () => {
       const answer = latestAnswer(this.chat.messages);
-      this.chat.messages = [...this.chat.messages.filter(({ id }) => id !== message.id), message];
+      this.chat.messages = [...this.chat.messages.filter((it) => it.id !== id), message];
       // A check by staff may take hours. It outlives its run, so the run is ended and the chat goes on.
       if (answer?.metadata?.status === 'interrupted' && answer.parts.some(isBeingChecked)) await this.#cancel();
       await this.#post(message);
     });
-    this.#unconfirmed = wasTaken ? undefined : message;
-    return wasTaken;
   }
 
   decide(runId: string, id: string, approved: boolean): Promise<boolean> {
@@ -151,12 +151,15 @@ export class SupportChat {
     this.#watching.abort();
     const { signal } = (this.#watching = new AbortController());
     while (!signal.aborted) {
+      let outage: string | undefined;
       const messages = await request(ADDRESS, { signal })
         .then((response) => response.json() as Promise<Message[]>)
-        .catch(() => undefined);
+        .catch(({ name, message }: Error) => void (outage = name === 'Error' ? message : UNREACHABLE));
       if (signal.aborted) return;
       if (messages) this.chat.messages = messages;
-      this.#update({ asking: undefined, isOffline: !messages, ...(messages && { isLoaded: true }) });
+      // A notice that only told of an outage ends with it.
+      if (messages && this.#condition.notice === this.#condition.outage) this.#update({ notice: undefined });
+      this.#update({ asking: undefined, outage, ...(messages && { isLoaded: true }) });
 
       const answer = messages && latestAnswer(messages);
       if (isAtWork(answer)) {

@@ -32,6 +32,7 @@ describe.runIf(hasChromium)('the example chat', () => {
     );
     await page.setViewportSize({ width: 390, height: 400 });
     await vi.waitFor(async () => expect(await isInView(button(page, 'Approve'))).toBe(true), 30_000);
+    await button(page, 'Approve').and(page.locator(':enabled')).waitFor();
     await page.evaluate(AXE);
     expect(await page.evaluate(async () => (await window.axe.run()).violations.map(({ id }) => id))).toEqual([]);
 
@@ -60,6 +61,28 @@ describe.runIf(hasChromium)('the example chat', () => {
     await button(page, 'Approve').first().click();
     await sees(page, 'Refunded 8900 cents');
     await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
+    await button(page, 'Deny').click();
+    await sees(page, 'One refunded.');
+    expect(app.paid()).toEqual([8900]);
+  });
+
+  test('a question that appears where the last one was takes no click at first', async () => {
+    const [first, second] = [8900, 9_000_000].map((cents) => toolCall('refund', { order: '17', cents }));
+    const { server } = await serve([first, second, 'One refunded.']);
+    const app = await startApp({ OPENAI_BASE_URL: server.url, OPENAI_API_KEY: 'test-key' });
+    const page = await visit(app);
+    await say(page, 'Refund both');
+    await page.evaluate(() => {
+      const observer = new MutationObserver(() => {
+        const card = document.querySelector('.asking');
+        if (!card?.textContent.includes('$90,000')) return;
+        observer.disconnect();
+        card.querySelector('.primary').click();
+      });
+      observer.observe(document.body, { childList: true, subtree: true });
+    });
+    await button(page, 'Approve').click();
+    await sees(page, '$90,000');
     await button(page, 'Deny').click();
     await sees(page, 'One refunded.');
     expect(app.paid()).toEqual([8900]);

@@ -168,6 +168,42 @@ describe.runIf(hasChromium)('the example chat', () => {
     expect([await button(page, 'Approve').count(), app.paid()]).toEqual([0, [8900]]);
   });
 
+  test('a message that fails is neither lost nor doubled, with a space at its end or with more typed', async () => {
+    const app = await startApp();
+    const page = await visit(app);
+    const box = page.getByLabel('Message');
+    await page.route('**/api/chat', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await say(page, 'Hello ');
+    await until(async () => expect(await box.inputValue()).toBe('Hello'));
+    await button(page, 'Send').click();
+    await page.getByRole('alert').waitFor({ state: 'detached' });
+    await until(async () => expect(await page.getByRole('status').innerText()).toBe(''));
+
+    await page.route('**/api/chat', (route) => box.fill('And also').then(() => route.abort()), { times: 1 });
+    await say(page, 'Track order 17');
+    await sees(page, 'This may not have arrived: "Track order 17"');
+    await button(page, 'Try again').click();
+    await sees(page, 'It will be with you in two days.');
+    expect(await page.locator('.user p').allTextContents()).toEqual(['Hello', 'Track order 17']);
+    expect(await box.inputValue()).toBe('And also');
+  });
+
+  test('an answer during an outage is not shown as progress, and a lost login is not called an outage', async () => {
+    const app = await startApp();
+    const page = await visit(app);
+    await say(page, 'Refund order 17');
+    await button(page, 'Deny').waitFor();
+    await app.kill();
+    await button(page, 'Deny').click();
+    await sees(page, 'Your answer is not confirmed yet.');
+    await button(page, 'Try again').waitFor();
+    await app.start();
+    await sees(page, 'Waiting for your answer.');
+    expect(await page.getByRole('alert').count()).toBe(0);
+    await page.context().clearCookies();
+    await sees(page, 'You are not signed in');
+  });
+
   test('a history that fails to load, and a message whose response is lost, can be tried again', async () => {
     const app = await startApp();
     const page = await visit(app, async (it) => {
