@@ -173,6 +173,22 @@ describe.runIf(hasChromium)('deciding in the inspector', () => {
     expect(paid).toEqual([100]);
   });
 
+  test('"Same for later calls" does not drop the edit on a card that it covers', async () => {
+    const { db, runner, agent, paid } = await twoRefunds();
+    const { sees, card } = await open(['--db', db]);
+    await card(1).getByLabel('cents', { exact: true }).fill('500');
+    await card(0).getByLabel('Same for later calls').check();
+    await card(1).getByText('ignores your edit').waitFor();
+    await button(card(0), 'Approve').click();
+    await sees('[role=alert]', 'without what you typed there');
+    await button(card(1), 'Approve with edits').click();
+    await card(1).getByText('Saved: approved').waitFor();
+    await button(card(0), 'Approve').click();
+    await card(0).getByText('Saved: approved').waitFor();
+    await runner.resumeReady([agent]);
+    expect(paid).toEqual([100, 500]);
+  });
+
   test('what a button would drop stops it', async () => {
     const { db, runner } = await pausedRefund();
     const { page, press, sees } = await open(['--db', db]);

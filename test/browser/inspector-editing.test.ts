@@ -37,6 +37,21 @@ describe.runIf(hasChromium)('editing arguments in the inspector', () => {
     expect((await runner.runs.get('refund-17')).status).toBe('interrupted');
   });
 
+  test('an edit that mixes the members of a union is refused, since the tool would drop one', async () => {
+    const to = z.union([z.object({ iban: z.string() }), z.object({ card: z.string(), cents: z.number() })]);
+    const { db } = await paused(z.object({ to }), { to: { iban: 'DE1' } });
+    const { page, press, sees } = await open(['--db', db]);
+    for (const [edit, outcome] of [
+      [{ iban: 'DE1', cents: 5 }, 'to.cents: There is no such field'],
+      [{ iban: 'DE1', card: '42', cents: 5 }, 'to.card: There is no such field'],
+      [{ card: '42', cents: 5 }, 'Saved: approved'],
+    ]) {
+      await page.getByLabel('Arguments as JSON').fill(JSON.stringify({ to: edit }));
+      await press('Approve with edits');
+      await sees('.outcome', outcome);
+    }
+  });
+
   test('the form has a control for each field, and what is typed there is what runs', async () => {
     const parameters = z.object({
       kilos: z.number().describe('With the box.'),

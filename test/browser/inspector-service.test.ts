@@ -54,6 +54,25 @@ describe.runIf(hasChromium)('a service in the inspector', () => {
       await page.locator('.unread', { hasText: 'Unread message' }).waitFor({ state: 'detached' });
     });
 
+    test('a signal that is being typed keeps its key when the run moves on to another wait', async () => {
+      const { db, runner } = await placeOf(kind);
+      const tools = ['17', '18'].map((order) => spyTool(`track${order}`, { execute: () => waitFor(order) }));
+      const agent = agentOf('returns', [toolCall('track17'), toolCall('track18'), 'Both are back.'])
+        .tool(...tools)
+        .build();
+      await runner.run(agent, 'I sent them back.', { runId: 'a' });
+      const { page, press, sees } = await open(['a', '--db', db]);
+      await page.getByText('Send a signal').click();
+      await page.getByLabel('Value as JSON').fill('{"delivered": true}');
+      await runner.runs.signal('a', '17', { delivered: true });
+      await runner.resumeReady([agent]);
+      await sees('.notice', 'Waiting for the signal "18"');
+      expect(await page.getByLabel('Key').inputValue()).toBe('17');
+      await press('Send signal');
+      await sees('.action', 'does not wait for that key now');
+      expect(await page.getByLabel('Key').inputValue()).toBe('18');
+    });
+
     test('a run whose process died is stalled, and cancelling it leaves its payment to be recorded', async () => {
       const { db, store, runner } = await placeOf(kind);
       const began = Promise.withResolvers();

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Interruption, type JsonObject, TurnloopError } from 'turnloop/core';
 import { isObject } from 'turnloop/internal';
 import { excerpt } from '../text.ts';
-import { isRequired, listedKeys, nodesAt, schemaOf, shapesOf, valueAt } from './schema.ts';
+import { isRequired, listedKeys, membersFor, nodesAt, schemaOf, shapesOf, valueAt } from './schema.ts';
 
 const MAX_FAULTS = 5;
 /** These errors only say that something within failed, and that has an error of its own. */
@@ -21,7 +21,9 @@ interface Fault {
  */
 function asRead(root: JsonObject, nodes: unknown[], value: unknown, path: Path, faults: Fault[]): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  const shapes = shapesOf(root, nodes, value);
+  const shapes = shapesOf(root, nodes, value, (members) =>
+    Array.isArray(value) ? members : membersFor(root, members, value),
+  );
   const within = (key: string | number, part: unknown): unknown =>
     asRead(root, nodesAt(shapes, key), part, [...path, key], faults);
   if (Array.isArray(value)) return value.map((part, index) => within(index, part));

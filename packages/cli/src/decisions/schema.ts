@@ -33,8 +33,16 @@ function agreesWithTag(root: JsonObject, branch: unknown, value: unknown): boole
   });
 }
 
-/** Every node that may describe the value, with references followed and unions and intersections flattened. */
-export function shapesOf(root: JsonObject, nodes: readonly unknown[], value: unknown): JsonObject[] {
+/**
+ * Every node that may describe the value, with references followed and unions and intersections flattened. `narrow`
+ * may rule out more members of a union than its tag does.
+ */
+export function shapesOf(
+  root: JsonObject,
+  nodes: readonly unknown[],
+  value: unknown,
+  narrow = (members: unknown[]) => members,
+): JsonObject[] {
   const found = new Set(nodes);
   for (const node of found) {
     if (!isObject(node)) continue;
@@ -42,9 +50,21 @@ export function shapesOf(root: JsonObject, nodes: readonly unknown[], value: unk
     const tagged = branches.filter((branch) => agreesWithTag(root, branch, value));
     const conditional = [node.then, node.else, ...Object.values(node.dependentSchemas ?? {})];
     for (const next of [refTarget(root, node.$ref), ...listOf(node.allOf), ...conditional]) found.add(next);
-    for (const branch of tagged.length > 0 ? tagged : branches) found.add(branch);
+    for (const branch of narrow(tagged.length > 0 ? tagged : branches)) found.add(branch);
   }
   return [...found].filter(isObject);
+}
+
+/** Schema libraries read an object as one member of a union, and drop the keys that only the others have. */
+export function membersFor(root: JsonObject, members: unknown[], value: object): unknown[] {
+  const complete = members.filter((member) => {
+    const node = isObject(member) && member.$ref ? refTarget(root, member.$ref) : member;
+    return isObject(node) && listOf(node.required).every((key) => Object.hasOwn(value, key as string));
+  });
+  const shapes = complete.map((member) => shapesOf(root, [member], value));
+  const whole = complete.filter((_, at) => Object.keys(value).every((key) => nodesAt(shapes[at]!, key).length > 0));
+  const first = complete.find((_, at) => listedKeys(shapes[at]!).length > 0);
+  return whole.length > 0 ? whole : first ? [first] : members;
 }
 
 /** The nodes for one field or element. A field that the schema has no place for has none. */

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Card } from './board.ts';
-import { drafts } from './draft.ts';
+import { drafts, hasEdit } from './draft.ts';
 import { QuestionCard } from './question-card.tsx';
 
 /** Whether `other` is about to be decided with a ticked box that reaches `card`. */
@@ -15,6 +15,10 @@ const wouldCover = (other: Card, card: Card): boolean =>
 export function Cards({ cards, isInInbox = false }: { cards: readonly Card[]; isInInbox?: boolean }): VNode {
   const [, redraw] = useState({});
   const ticked = cards.filter(({ key }) => drafts.get(key)?.always);
+  const isTypedIn = (card: Card): boolean => {
+    const draft = drafts.get(card.key) ?? {};
+    return card.isOpen && !draft.stage && (hasEdit(card, draft) || Boolean(draft.note?.trim()));
+  };
   return (
     <>
       {cards.map((card) => (
@@ -23,6 +27,7 @@ export function Cards({ cards, isInInbox = false }: { cards: readonly Card[]; is
           card={card}
           draft={drafts.get(card.key) ?? {}}
           isCoveredHere={ticked.some((other) => wouldCover(other, card))}
+          coversTyping={ticked.includes(card) && cards.some((other) => wouldCover(card, other) && isTypedIn(other))}
           isInInbox={isInInbox}
           onChange={(changes) => {
             drafts.set(card.key, { ...drafts.get(card.key), ...changes });

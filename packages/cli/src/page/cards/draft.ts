@@ -1,4 +1,5 @@
-import type { Edit } from './controls.ts';
+import type { Card } from './board.ts';
+import { type Edit, problemOf } from './controls.ts';
 
 /** What an approver has done to one card. */
 export interface Draft {
@@ -11,6 +12,10 @@ export interface Draft {
   /** A decision was sent, and the server did not say that it refused it. */
   mayBeSaved?: boolean;
 }
+
+export const hasEdit = ({ question }: Card, { edit }: Draft): boolean =>
+  edit !== undefined &&
+  (problemOf(edit) !== undefined || JSON.stringify(edit.value) !== JSON.stringify(question.arguments));
 
 /** By card. The inbox and a run's page share them, so that an edit outlasts a visit to either. */
 export const drafts = new Map<string, Draft>();

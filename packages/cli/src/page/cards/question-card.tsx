@@ -18,6 +18,8 @@ interface Props {
   draft: Draft;
   /** Another card's ticked box would decide this one too. */
   isCoveredHere: boolean;
+  /** This card's ticked box would decide another that has an edit or a message. */
+  coversTyping: boolean;
   /** There, a card links to its run. */
   isInInbox: boolean;
   onChange: (changes: Draft) => void;
@@ -40,7 +42,7 @@ function placeholderOf({ question: { kind, callId }, isFromCode }: Card): string
     : 'A reason to reject, or a result to respond with';
 }
 
-export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }: Props): VNode {
+export function QuestionCard({ card, draft, isCoveredHere, coversTyping, isInInbox, onChange }: Props): VNode {
   const { runId, question } = card;
   const { id, kind, agent, callId, arguments: args } = question;
   const schema = schemaOf(question);
@@ -56,6 +58,10 @@ export function QuestionCard({ card, draft, isCoveredHere, isInInbox, onChange }
   const change = (changes: Draft): void => onChange({ stage: undefined, problem: undefined, ...changes });
 
   function send(answer: ApprovalAnswer & { edit?: string | undefined }): void {
+    if (coversTyping)
+      return change({
+        problem: 'Nothing was saved: the box would decide another card without what you typed there. Decide it first.',
+      });
     // The button is about to be disabled, which would drop the focus.
     outcome.current!.focus({ preventScroll: true });
     change({ stage: 'sending' });

@@ -65,6 +65,12 @@ export function standingOf(
   if (problem) return { badge, text: problem, isProblem: true };
   if (badge === 'expired')
     return { badge, text: 'It has expired, and can no longer be approved. The next resume rejects it.' };
+  if (badge === 'covered' && isEdited)
+    return {
+      badge,
+      text: 'Covered by "Same for later calls", which ignores your edit. Decide this card now for the edit to count.',
+      isProblem: true,
+    };
   if (card.coveredBy) return { badge, text: coveredText(card.coveredBy) };
   if (isCoveredHere)
     return {

@@ -81,6 +81,13 @@ const Message = ({ runId, session }: RunSummary): VNode => (
   </ActionForm>
 );
 
+/** A field follows its default until it is set. What is typed for one wait must not go to the run's next one. */
+function holdKey({ form }: HTMLTextAreaElement): void {
+  const key = form!.elements.namedItem('key') as HTMLInputElement;
+  const { value } = key;
+  key.value = value;
+}
+
 const Signal = ({ runId, waits = [], hasEnded }: RunSummary & { hasEnded: boolean }): VNode => {
   const keys = [...new Set(waits.flatMap(({ key }) => key ?? []))];
   return (
@@ -107,7 +114,14 @@ const Signal = ({ runId, waits = [], hasEnded }: RunSummary & { hasEnded: boolea
       </datalist>
       <label>
         Value as JSON
-        <textarea name="value" rows={2} placeholder='{"delivered": true}' required spellcheck={false} />
+        <textarea
+          name="value"
+          rows={2}
+          placeholder='{"delivered": true}'
+          required
+          spellcheck={false}
+          onInput={(event) => holdKey(event.currentTarget)}
+        />
       </label>
     </ActionForm>
   );
