@@ -81,6 +81,22 @@ test('a message to a workflow, which would start it again, is refused', async ()
   expect(await runner.runs.inbox('s')).toEqual([]);
 });
 
+test.each([
+  ['the workflow itself', (runner, claim) => runner.runs.send('s', 'Order 1.', { agent: claim })],
+  [
+    'its name, after an earlier run',
+    async (runner, claim) => {
+      await runner.run(claim, 'Order 1.', { session: 's' });
+      await runner.runs.send('s', 'Order 2.', { agent: 'claim', mode: 'queue' });
+    },
+  ],
+])('so is one to a workflow that has yet to begin, which was sent to %s', async (_, send) => {
+  const { cli, runner } = newStore();
+  await send(runner, workflow({ name: 'claim', run: (flow) => flow.step('pay', () => 'paid') }));
+  expect((await cli('send', 's', 'Hurry.')).stderr).toContain('is a workflow');
+  expect(await runner.runs.inbox('s')).toHaveLength(1);
+});
+
 test('the wait of a cancelled workflow does not look like an effect that was cut off', async () => {
   const { cli, runner } = newStore();
   await runner.run(workflow({ name: 'claim', run: (flow) => flow.waitFor('reply') }), {}, { runId: 'a' });

@@ -1,11 +1,27 @@
 // The commands for a service: messages, signals and pruning. A worker does what follows from them.
-import type { SendOptions } from 'turnloop/core';
+import type { Runs, RunStore, RunSummary, SendOptions } from 'turnloop/core';
 import { configError } from 'turnloop/internal';
 import { instantOf, labelsOf } from '../filters.ts';
+import { postsFor } from '../posts.ts';
 import { startsWorkflow } from '../summary.ts';
 import { count, localTime } from '../text.ts';
 import type { Command } from './command.ts';
 import { jsonOf, textOf } from './values.ts';
+
+/** A run that has yet to begin does not show it, but its message may, or the run before it. */
+async function isWorkflow(runs: Runs, store: RunStore, latest: RunSummary): Promise<boolean> {
+  const { session, agent } = latest;
+  const posts = await postsFor(store, latest);
+  for (const { runId } of await runs.list({ session, agent, limit: 2 })) {
+    const { entries } = await runs.state(runId);
+    if (entries.some(startsWorkflow)) return true;
+    if (entries.some(({ type }) => type === 'model_responded')) return false;
+  }
+  return posts.some(
+    ({ kind, subject, body }) =>
+      kind === 'message' && subject === agent && (JSON.parse(body) as { alone?: true }).alone,
+  );
+}
 
 export const send: Command = {
   operands: ['<session>', '<text|@file>'],
@@ -16,13 +32,13 @@ export const send: Command = {
   },
   summary: 'Send a message to a session, whether its run is at work, paused or over',
   example: "chat-17 'Make that two.' --agent support",
-  async run({ operands, flags, runs, out }) {
+  async run({ operands, flags, runs, store, out }) {
     const [session, text] = operands as [string, string];
     const [latest] = await runs.list({ session, limit: 1 });
     const agent = flags.agent ?? latest?.agent;
     if (agent === undefined)
       throw configError(`Session "${session}" has no run yet. Check its name, or start it with --agent <name>.`);
-    if (latest && flags.agent === undefined && (await runs.state(latest.runId)).entries.some(startsWorkflow))
+    if (latest && flags.agent === undefined && (await isWorkflow(runs, store, latest)))
       throw configError(
         `"${agent}" is a workflow, which reads no messages. Send it a signal, or add --agent to start another run.`,
       );
