@@ -185,6 +185,11 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
     for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session))).base!.undecided)
       doomed.delete(runId);
   }
+  // A fork has a session of its own, and rests on the runs before the one that it was made from.
+  for (let at = runs.length - 1; at > 0 && doomed.size > 0; at--) {
+    const forks = await inStore(() => store.list({ metadata: { forkedFrom: runs[at]!.runId }, limit: 1 }));
+    if (forks.length > 0) for (const { runId } of runs.slice(0, at + 1)) doomed.delete(runId);
+  }
   for (const [at, { runId }] of runs.entries()) {
     if (doomed.has(runId) || !doomed.has(runs[at - 1]?.runId ?? '')) continue;
     const entries = await readRun(store, runId);
@@ -219,7 +224,7 @@ export async function prune(storage: Storage, options: { before: Date | number }
       });
     } catch (error) {
       // A session that is at work, or whose history cannot be read here, is left for the next time.
-      if (!hasCode(error, 'run_busy', 'lease_lost', 'key_missing', 'newer_format')) throw error;
+      if (!hasCode(error, 'run_busy', 'lease_lost', 'key_missing', 'newer_format', 'run_not_found')) throw error;
     }
   }
   return { deleted };
