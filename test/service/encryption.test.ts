@@ -204,3 +204,12 @@ describe('on any store', () => {
     run(),
   );
 });
+
+test("a destroyed key's content does not come back from the memory of the runner that last had it", async () => {
+  let key = new Uint8Array(32).fill(1);
+  const { runner } = serviceOn(encrypted(memoryStore(), { keyFor: () => key }));
+  const { agent } = scripted(() => 'Hello.');
+  await runner.run(agent, 'A secret.', { session: 'chat' });
+  key = new Uint8Array(32).fill(2);
+  await expect(runner.run(agent, 'Again.', { session: 'chat' })).rejects.toMatchObject({ code: 'key_missing' });
+});

@@ -3,6 +3,7 @@ import { startOf } from '../journal/state.ts';
 import { hasCode } from '../util/errors.ts';
 import { toJson } from '../util/json.ts';
 import { checkOptions, is } from '../util/options.ts';
+import { NEVER_KEPT } from './recent-sessions.ts';
 import { type EncryptionOptions, type KeyOwner, Keys } from './sealing.ts';
 import {
   type Batch,
@@ -95,6 +96,8 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
       ...batch.summary,
       interruptions: interruptions.map(withoutContent),
       sealed: '',
+      // No runner may go on from its memory, which would outlive the destruction of a key.
+      work: batch.summary.work && { ...batch.summary.work, endedUnder: undefined },
     };
     const keys = await keysOf(summary);
     if (interruptions.length > 0) summary.sealed = await keys.seal(JSON.stringify(interruptions), ['summary', runId]);
@@ -155,5 +158,5 @@ export function encrypted<Store extends RunStore>(store: Store, options: Encrypt
         Object.assign(overrides, { [name]: typeof value === 'function' ? value.bind(store) : value });
     }
   }
-  return overrides as Store;
+  return Object.assign(overrides as Store, { [NEVER_KEPT]: true });
 }

@@ -11,7 +11,7 @@ import type { Item } from '../wire/items.ts';
 import { type Inbox, messagePostId, postsTakenBy } from './inbox.ts';
 import type { HeldLease } from './lease.ts';
 import { PAYLOAD_LENGTH } from './payloads.ts';
-import type { LoadedBase, RecentSessions } from './recent-sessions.ts';
+import { type LoadedBase, NEVER_KEPT, type RecentSessions } from './recent-sessions.ts';
 import { type Batch, isUnfinished, type Post, type StoredSummary, wakes } from './store.ts';
 import { storedSummaryOf } from './summary.ts';
 
@@ -271,7 +271,7 @@ export class Journal {
   }
 
   #keepSession({ snapshot, summary }: Batch): void {
-    if (!summary.work?.endedUnder) return;
+    if (!summary.work?.endedUnder || NEVER_KEPT in this.lease!.store) return;
     const { recent, base, runsSinceSnapshot } = this.session!;
     recent.keep(this.view, summary.work.endedUnder, base, snapshot === undefined ? runsSinceSnapshot + 1 : 0);
   }

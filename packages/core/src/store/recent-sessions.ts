@@ -11,6 +11,9 @@ export interface LoadedBase {
   runsSinceSnapshot: number;
 }
 
+/** Marks a store whose sessions are not to be kept in memory. */
+export const NEVER_KEPT: unique symbol = Symbol('never kept');
+
 /** What an item takes in memory beside its text, roughly, in characters. */
 const ITEM_SIZE = 200;
 
