@@ -27,13 +27,16 @@ onEveryStore((database) => {
     return { ...service, flow, isDone: () => until(() => expect(done).toEqual(['first', 'third', 'fourth'])) };
   }
 
-  test("cancelling one message's run of a workflow keeps the messages behind it", async () => {
-    const { runner, runs, work, flow, isDone } = await backlog('second');
-    await runner.resumeReady([flow]);
-    await runs.cancel((await runs.list({ session: 'chat', limit: 1 }))[0].runId);
-    work(flow);
-    await isDone();
-  });
+  test.each([false, true])(
+    "cancelling one message's run of a workflow keeps those behind it (sent by name: %s)",
+    async (byName) => {
+      const { runner, runs, work, flow, isDone } = await backlog('second', byName);
+      await runner.resumeReady([flow]);
+      await runs.cancel((await runs.list({ session: 'chat', limit: 1 }))[0].runId);
+      work(flow);
+      await isDone();
+    },
+  );
 
   test.each(
     ['bad', 'spam', 'boom'].flatMap((second) => [

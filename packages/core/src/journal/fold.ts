@@ -286,6 +286,7 @@ function applyToThread(view: RunView, thread: Thread, entry: Entry): void {
     case 'script_started':
       expect(state.phase === 'input' || state.phase === 'model', 'code starts out of turn');
       thread.input = entry.inputWithDefaults ?? thread.input;
+      if (thread === view.root) view.isWorkflow = true;
       thread.state = { phase: 'script', steps: byId(), finished: [], startedAt: entry.at };
       return;
     case 'handed_off':

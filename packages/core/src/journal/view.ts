@@ -186,6 +186,7 @@ export interface RunView {
   cost: number;
   toolCalls: number;
   steps: number;
+  isWorkflow?: true;
   /** How many unsafe calls have started and have no outcome. */
   unsafeCalls: number;
   /** How many threads have an open request. */

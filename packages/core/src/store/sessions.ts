@@ -96,7 +96,9 @@ export async function startFromInbox(lease: HeldLease, session: string): Promise
   const [first] = unread;
   if (!first) return undefined;
   // One run has one agent and one set of labels.
-  const other = inbox.bodyOf<MessageBody>(first).alone
+  const isForWorkflow =
+    inbox.bodyOf<MessageBody>(first).alone ?? (latest?.agent === first.subject && latest.work?.isWorkflow);
+  const other = isForWorkflow
     ? 1
     : unread.findIndex((post) => post.subject !== first.subject || !isSameJson(post.metadata, first.metadata));
   const retry = latest?.status === 'failed' || undefined;
