@@ -87,3 +87,16 @@ test('a second decision is told who was first, and fails if it says something el
   ])
     expect(await cli('reject', runId, id, ...other)).toMatchObject({ code: 1, stderr: expect.stringContaining(first) });
 });
+
+test.each([{ cents: null }, {}])('the edit %j is refused where it would bring a default in', async (edit) => {
+  const { cli, runner } = newStore();
+  const pay = spyTool('pay', { parameters: z.object({ cents: z.number().default(90_000) }), needsApproval: true });
+  const agent = Agent.builder('a')
+    .model(scriptedModel([toolCall('pay', { cents: 9000 })]))
+    .tool(pay)
+    .build();
+  const { interruptions } = await runner.run(agent, 'Pay.', { runId: 'a' });
+  const result = await cli('approve', 'a', interruptions[0].id, '--arguments', JSON.stringify(edit));
+  expect(JSON.stringify(result)).toContain('cents: Left empty, it would get its default, 90000.');
+  expect(await runner.runs.pending()).toHaveLength(1);
+});
