@@ -1,4 +1,13 @@
-import { Agent, applyPatchTool, computerTool, imagePart, shellTool, toolNamespace, toolSearchTool } from 'turnloop';
+import {
+  Agent,
+  applyPatchTool,
+  computerTool,
+  imagePart,
+  shellTool,
+  toolNamespace,
+  toolSearchTool,
+  workflow,
+} from 'turnloop';
 import { scriptedModel, toolCall, toolSearch } from 'turnloop/testing';
 import { expect, test } from 'vitest';
 import { failureOf } from '../support/serve.ts';
@@ -154,4 +163,19 @@ test('a later run of a session shows its own input, and a budget its question', 
   const { stdout } = await cli('show', 'b');
   expect(stdout).toMatch(/session: s[^]*Second\.[^]*Budget: the limit is reached[^]*tokens: 15 of 1 used/);
   expect(stdout).not.toContain('First.');
+});
+
+test.each([false, true])("a workflow's agent is shown with its input, once (with a guardrail: %s)", async (guarded) => {
+  const { cli, runner } = newStore();
+  const writer = agentOf('writer', ['Written.']);
+  if (guarded) writer.inputGuardrail({ name: 'polite', check: () => {} });
+  const agent = writer.build();
+  await runner.run(
+    workflow({ name: 'f', run: (flow) => flow.run('draft', agent, 'Write a note.') }),
+    {},
+    { runId: 'a' },
+  );
+  const { stdout } = await cli('show', 'a');
+  expect(stdout.match(/Write a note\./g)).toHaveLength(1);
+  expect((await headings(cli, 'a')).filter((line) => line.trim() === 'agent writer')).toHaveLength(1);
 });

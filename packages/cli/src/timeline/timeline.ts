@@ -44,6 +44,8 @@ export class Timeline {
   readonly #waits = new Map<string, Step>();
   /** When each thread was last free to ask its model. */
   readonly #freeAt = new Map<string | undefined, number>();
+  /** The agents of the nested threads that began without their input. */
+  readonly #withoutInput = new Map<string | undefined, string>();
   #resumedAt = 0;
   #isWorkflow = false;
   #entry: Entry;
@@ -110,10 +112,14 @@ export class Timeline {
         return this.#input(entry.input);
       case 'agent_started':
         if (entry.input.length > 0) this.#add('agent', entry.agent);
+        else this.#withoutInput.set(entry.thread, entry.agent);
         return this.#input(entry.input);
-      case 'input_accepted':
-        // The input of a run that was queued or sent is saved only now, after its guardrails.
-        return this.#input(entry.posts ? (entry.replacement ?? []) : []);
+      case 'input_accepted': {
+        // The input of a run that was queued or sent, or of a workflow's agent, is saved only now, after its guardrails.
+        const agent = this.#withoutInput.get(entry.thread);
+        if (agent !== undefined) this.#add('agent', agent);
+        return this.#input(entry.posts || agent !== undefined ? (entry.replacement ?? []) : []);
+      }
       case 'message_received':
         for (const item of entry.items)
           this.#fill(this.#add('input', item.role ?? item.type!, { state: entry.interrupts && 'interrupts' }), item);
