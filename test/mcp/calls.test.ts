@@ -214,7 +214,11 @@ describe('results', () => {
     ],
     ['a text resource', embedded({ text: 'b' }), '[Resource x://a.pdf]\nb'],
     ['text as bytes', embedded({ blob: data, mimeType: 'text/csv; charset=utf-8' }), '[Resource x://a.pdf]\nhéllo'],
-    ['CSV from Excel', embedded({ blob: btoa('1;café'), mimeType: 'text/csv' }), '[Resource x://a.pdf]\n1;café'],
+    [
+      'CSV from Excel',
+      embedded({ blob: btoa('1;café'), mimeType: 'text/csv' }),
+      '[Resource x://a.pdf]\n[Bytes that are not valid UTF-8 are shown as \ufffd. The file may be in another encoding.]\n1;caf\ufffd',
+    ],
     [
       'UTF-16',
       embedded({ blob: Buffer.from('\ufeffé', 'utf16le').toString('base64'), mimeType: 'text/plain' }),

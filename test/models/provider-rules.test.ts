@@ -40,6 +40,7 @@ const MEDIA = { types: ['image/png', 'image/jpeg', 'application/pdf'], maxImageL
 describe('an attachment', () => {
   const jpeg = { type: 'input_image', image_url: `data:image/jpeg;base64,${JPEG.toString('base64')}` };
   const note = (text) => ({ type: 'input_text', text: expect.stringContaining(text) });
+  const NOT_UTF8 = '[Bytes that are not valid UTF-8 are shown as \ufffd. The file may be in another encoding.]';
 
   test.each([
     ['a JPEG that is labelled PNG', image(JPEG), jpeg],
@@ -49,17 +50,31 @@ describe('an attachment', () => {
     ['URL-safe base64', image(JPEG.toString('base64url')), jpeg],
     ['a PDF that is sent as an image', image(PDF), { type: 'input_file', filename: 'file.pdf' }],
     ['CSV with a BOM', file(Buffer.from('\ufeffcafé\r\n'), 'text/csv'), { text: '[File f]\ncafé\r\n' }],
-    ['CSV from Excel', file(Buffer.from('café;1', 'latin1'), 'text/csv'), { text: '[File f]\ncafé;1' }],
-    ['that CSV, ending in an accent', file(Buffer.from('1;café', 'latin1'), 'text/csv'), { text: '[File f]\n1;café' }],
+    [
+      'CSV from Excel',
+      file(Buffer.from('café;1', 'latin1'), 'text/csv'),
+      { text: `[File f]\n${NOT_UTF8}\ncaf\ufffd;1` },
+    ],
+    [
+      'that CSV with its charset',
+      file(Buffer.from('café;1', 'latin1'), 'text/csv;charset=windows-1252'),
+      { text: '[File f]\ncafé;1' },
+    ],
+    ['an unknown charset', file(Buffer.from('a'), 'text/csv;charset=klingon'), note('unknown charset "klingon"')],
+    [
+      'that CSV, ending in an accent',
+      file(Buffer.from('1;café', 'latin1'), 'text/csv'),
+      { text: `[File f]\n${NOT_UTF8}\n1;caf\ufffd` },
+    ],
     [
       'that CSV, as a browser labels it',
       file(Buffer.from('café;1', 'latin1'), 'application/vnd.ms-excel', 'a.CSV'),
-      { text: '[File a.CSV]\ncafé;1' },
+      { text: `[File a.CSV]\n${NOT_UTF8}\ncaf\ufffd;1` },
     ],
     [
       'UTF-8 that was cut at both ends',
       file(Buffer.from('日本語です').subarray(2, -1), 'text/plain'),
-      { text: '[File f]\n\ufffd本語で\ufffd' },
+      { text: `[File f]\n${NOT_UTF8}\n\ufffd本語で\ufffd` },
     ],
     ['UTF-16', file(Buffer.from('\ufeffcafé', 'utf16le'), 'text/plain'), { text: '[File f]\ncafé' }],
     ['CSV labelled as a sheet', file(Buffer.from('a,b'), 'application/vnd.ms-excel'), { text: '[File f]\na,b' }],

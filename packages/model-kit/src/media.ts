@@ -104,9 +104,7 @@ function readInline(source: string): Inline | undefined {
 /** The text of a file, or nothing when it is binary. A label is no guide: browsers call a CSV an Excel sheet. */
 function readText({ declared, base64 }: Inline, isLabelledText: boolean): string | undefined {
   const bytes = toBytes(atob(base64.slice(0, MAX_TEXT_LENGTH * 4 + 8)));
-  const text = isLabelledText
-    ? decodeText(bytes, declared)
-    : validText(bytes, declared, base64.length > MAX_TEXT_LENGTH * 4);
+  const text = (isLabelledText ? decodeText : validText)(bytes, declared, base64.length > MAX_TEXT_LENGTH * 4);
   // oxlint-disable-next-line no-control-regex
   if (text === undefined || (isLabelledText ? /\0/ : /[\0-\x08\x0e-\x1a]/).test(text)) return undefined;
   if (text.length <= MAX_TEXT_LENGTH && base64.length <= MAX_TEXT_LENGTH * 4) return text;

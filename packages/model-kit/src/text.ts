@@ -15,21 +15,20 @@ function decode(bytes: Uint8Array, encoding: string, { fatal = false, stream = f
 }
 
 const encodingOf = (bytes: Uint8Array, mediaType: string): string =>
-  BYTE_ORDER_MARKS.get(bytes.subarray(0, 2).join()) ?? /charset="?([\w-]+)/i.exec(mediaType)?.[1] ?? 'utf-8';
+  BYTE_ORDER_MARKS.get(bytes.subarray(0, 2).join()) ?? /charset="?([\w-]{1,40})/i.exec(mediaType)?.[1] ?? 'UTF-8';
 
 /** Nothing, if the bytes are not valid text. Only the start of a longer file may end in the middle of a character. */
 export const validText = (bytes: Uint8Array, mediaType: string, isStart = false): string | undefined =>
   decode(bytes, encodingOf(bytes, mediaType), { fatal: true, stream: isStart });
 
 /**
- * The text of a file, by its byte-order mark, or the `charset` of its media type, or as UTF-8. Bytes that are mostly not
- * valid in that encoding are read as Windows-1252, in which Excel saves CSV.
+ * The text of a file for a model, by its byte-order mark, or the `charset` of its media type, or as UTF-8. No encoding
+ * is guessed: the model is told of what could not be read. With `isStart`, the bytes are the start of a longer file.
  */
-export function decodeText(bytes: Uint8Array, mediaType: string): string {
-  const valid = validText(bytes, mediaType);
-  if (valid !== undefined) return valid;
-  const text = decode(bytes, encodingOf(bytes, mediaType)) ?? '';
-  const count = (pattern: RegExp): number => text.length - text.replace(pattern, '').length;
-  const isMostlyValid = count(/[^\p{ASCII}\ufffd]+/gu) >= Math.max(1, count(/\ufffd+/g));
-  return isMostlyValid ? text : (decode(bytes, 'windows-1252') ?? text);
+export function decodeText(bytes: Uint8Array, mediaType: string, isStart = false): string {
+  const encoding = encodingOf(bytes, mediaType);
+  const text = decode(bytes, encoding, { stream: isStart });
+  if (text === undefined) return `[Text in the unknown charset "${encoding}", which cannot be shown.]`;
+  if (!text.includes('\ufffd')) return text;
+  return `[Bytes that are not valid ${encoding} are shown as \ufffd. The file may be in another encoding.]\n${text}`;
 }
