@@ -108,3 +108,9 @@ describe.each([
     expect([runs, wire.strict]).toEqual([[{ note: null }], true]);
   });
 });
+
+test('a date is taken only in ISO form, and only if its day exists', async () => {
+  const texts = ['2026-02-30', '2026-04-31T09:00:00Z', '2026-13-01', 'March 4', '04/03/2026', '2028-02-29', when];
+  const { runs } = await callWith(z.object({ at: z.date() }), ...texts.map((at) => ({ at })));
+  expect(runs).toEqual([{ at: new Date('2028-02-29') }, { at: new Date(when) }]);
+});

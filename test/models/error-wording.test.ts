@@ -22,6 +22,7 @@ test.each([
   'Prompt exceeds max length',
   'Input prompt (9000 tokens) is too long and exceeds limit of 8192',
   'Input validation error: `inputs` must have less than 4096 tokens. Given: 5000',
+  'Input length (160062 tokens) exceeds the maximum allowed length (59862 tokens). Use a shorter input.',
   'Total tokens of image and text exceed max message tokens.',
   'max_tokens must be at least 1, got -312.',
   'litellm.ContextWindowExceededError: {"message":"Bad request"}',

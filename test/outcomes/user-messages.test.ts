@@ -22,6 +22,8 @@ describe('after a 400', () => {
     { message: "Unsupported parameter: 'temperature' is not supported with this model." },
     { message: "Invalid schema for function 'read_file': 'image' is not valid under any of the given schemas." },
     { message: "Invalid value: 'image_generation'. Supported values are: 'auto' and 'none'." },
+    { message: '`temperature` may only be set to 1 when thinking is enabled. Please consult our documentation.' },
+    { message: 'This option is not available. See https://docs.example.com/guides/images-and-files' },
   ])('about a setting, the message stays: $message', async (error) => {
     expect(await isMessageKept(error)).toBe(true);
   });

@@ -10,7 +10,7 @@ import { ProviderError, type ProviderErrorDetails } from './errors.ts';
  */
 type ErrorClass = 'overflow' | 'account' | 'transient' | 'input';
 
-export const ABOUT_MEDIA: RegExp = /image|\bfile|\bmedia|\bpdf\b|\bdocument|base64|download/i;
+export const ABOUT_MEDIA: RegExp = /image|\bfile|\bmedia|\bpdf\b|\bdocument(?!ation)|base64|download/i;
 
 /** Matched against an error's code and innermost message, whatever its status. The first row that fits decides. */
 const WORDING: [ErrorClass, RegExp][] = [
@@ -58,10 +58,10 @@ const WORDING: [ErrorClass, RegExp][] = [
     'overflow',
     /range of input length|prompt exceeds max length|input tokens exceed|(input|prompt) token count|maximum allowed input length|ContextWindowExceeded/i,
   ],
-  // vLLM and TGI in other versions, GitHub Models and Volcengine. vLLM may only say that no room is left for an answer.
+  // vLLM and TGI in other versions, GitHub Models, Volcengine and SGLang. vLLM may only say that no room is left for an answer.
   [
     'overflow',
-    /prompt \(\d+ tokens\) is too long|must have less than \d+ tokens|tokens_limit_reached|exceed max message tokens|max_tokens must be at least 1, got -\d/i,
+    /prompt \(\d+ tokens\) is too long|must have less than \d+ tokens|tokens_limit_reached|exceed max message tokens|input length \(\d+ tokens\) exceeds|max_tokens must be at least 1, got -\d/i,
   ],
   [
     'transient',
@@ -82,7 +82,10 @@ const QUOTED_FIELD = /(?:invalid|unknown|unsupported)[ \w]*?:? ['"`]([\w.[\]]+)[
 const INPUT_FIELD =
   /^(input|messages|contents?|prompt|images?|image_url|files?|file_(id|data|url)|filename)\b|\.(content|output)\b/;
 const SETTING_NAME =
-  /\b(metadata|instructions|prompt_cache_key|safety_identifier|service_tier|user_id|stop_sequences)\b/i;
+  /\b(metadata|instructions|prompt_cache_key|safety_identifier|service_tier|user_id|stop_sequences|temperature|top_[pk]|budget_tokens|tool_choice|response_format)\b/i;
+
+/** The words in such a link say nothing about this request. */
+const LINK_TO_DOCS = /https?:\/\/(docs\.|[^\s/]{1,100}\/(\w+\/)?docs\/)\S*/g;
 
 function isAboutInput(text: string): boolean {
   const field = QUOTED_FIELD.exec(text)?.[1];
@@ -104,7 +107,8 @@ export function isContentRefusal(error: unknown): boolean {
   if (!(error instanceof ProviderError)) return false;
   const { status, providerCode, message, contextOverflow } = error;
   if (contextOverflow || status === 413) return true;
-  return [400, 415, 422].includes(status!) && classOf(providerCode, message) === 'input' && isAboutInput(message);
+  const said = message.replace(LINK_TO_DOCS, '');
+  return [400, 415, 422].includes(status!) && classOf(providerCode, said) === 'input' && isAboutInput(said);
 }
 
 /** A request that is wrong in itself would be wrong for the next model too. */

@@ -19,6 +19,12 @@ type Visit = (value: unknown, node: JsonObject) => unknown;
 const LOOKAHEAD = 3;
 const LOOKS_LIKE_DATE = /^\d{4}-\d\d-\d\d/;
 
+/** `Date` would guess at other text, and would take 30 February for a day in March. */
+function isIsoDate(value: unknown): value is string {
+  const day = typeof value === 'string' && LOOKS_LIKE_DATE.exec(value)?.[0];
+  return typeof day === 'string' && new Date(day).toJSON()?.startsWith(day);
+}
+
 function hasNull(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return value === null;
   return Object.values(value).some(hasNull);
@@ -80,7 +86,7 @@ export function createRestorer(root: JsonSchema): Restorer {
     }
     return value;
   };
-  const reviveDate: Visit = (value, node) => (node[DATE_MARK] && typeof value === 'string' ? new Date(value) : value);
+  const reviveDate: Visit = (value, node) => (node[DATE_MARK] && isIsoDate(value) ? new Date(value) : value);
   const fillDefaults: Visit = (value, node) => {
     if (!isObject(value)) return value;
     for (const [key, property] of Object.entries(propertiesOf(node))) {

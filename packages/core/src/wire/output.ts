@@ -66,6 +66,7 @@ export function truncate(text: string, maxLength: number = LIMITS.toolOutputLeng
 export class UnsendableError extends TypeError {}
 
 const A_GENERATOR = 'a generator. Collect its values, and report progress with ctx.progress()';
+const AN_ERROR = 'an Error. Throw it, or return its message';
 const BYTES = 'bytes. Wrap them in imagePart() or filePart()';
 /** Values whose JSON would be a silent `{}`, by their tag. */
 const UNSENDABLE: Record<string, string> = {
@@ -86,22 +87,33 @@ const UNSENDABLE: Record<string, string> = {
 function unsendableKind(value: JsonObject): string | undefined {
   const known = own(UNSENDABLE, (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag]);
   if (known) return known;
-  if (value instanceof Error) return 'an Error. Throw it, or return its message';
+  if (value instanceof Error) return AN_ERROR;
   if (typeof value.pipe === 'function' || Symbol.asyncIterator in value) return 'a stream. Read it first';
   if (typeof value.next === 'function') return 'an iterator. Spread it into an array';
   return typeof value.then === 'function' ? UNSENDABLE.Promise : undefined;
 }
 
+const hidesItsFields = (value: object): boolean =>
+  Object.keys(value).length === 0 &&
+  Object.values(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(value))).some((field) => 'get' in field);
+
+/** A Buffer's `toJSON` hides it, and that of an HTTP client's error gives the request, with its credentials. */
+function kindBeforeToJson(original: unknown, json: object): string | undefined {
+  if (original instanceof Uint8Array) return BYTES;
+  return original instanceof Error && ['stack', 'config', 'request'].some((key) => key in json) ? AN_ERROR : undefined;
+}
+
 function sendable(this: unknown, key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? String(value) : value;
   if (Array.isArray(value)) return value;
-  // A Buffer's toJSON has hidden it by now.
-  const original = (this as JsonObject)[key];
-  const kind = original instanceof Uint8Array ? BYTES : unsendableKind(value as JsonObject);
+  const kind = kindBeforeToJson((this as JsonObject)[key], value) ?? unsendableKind(value as JsonObject);
   if (kind) throw new UnsendableError(`it holds ${kind}`);
   if (value instanceof RegExp) return String(value);
   if (value instanceof Map) return Object.fromEntries(value);
-  return Symbol.iterator in value && !isPlainObject(value) ? [...(value as Iterable<unknown>)] : value;
+  if (isPlainObject(value)) return value;
+  if (Symbol.iterator in value) return [...(value as Iterable<unknown>)];
+  if (hidesItsFields(value)) throw new UnsendableError('it holds an instance with only getters. Return plain fields');
+  return value;
 }
 
 /** `JSON.rawJSON` can hold an integer that parsing would round. It is saved as its digits, like a BigInt. */
