@@ -2,7 +2,7 @@
 import * as now from 'turnloop';
 import { sqliteStore } from 'turnloop/sqlite';
 import * as testingNow from 'turnloop/testing';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { hasRelease, importRelease, RELEASE_TIMEOUT_MS } from '../support/release.ts';
 import { approve, failureOf, scratchDir } from '../support/serve.ts';
 
@@ -37,6 +37,66 @@ describe.skipIf(!hasRelease)('the first release', () => {
     const newer = expect.objectContaining({ code: 'newer_format' });
     expect(() => old.RunState.fromString(String(waiting.state))).toThrow(newer);
     expect(() => old.RunState.fromString(JSON.stringify({ ...waiting.state.toJSON(), version: 1 }))).toThrow(newer);
+  });
+
+  /** A file in which the first release has had the session "chat", and has then done `more`. */
+  async function leftBehind(more) {
+    const path = `${scratchDir()}/runs.db`;
+    const store = old.sqliteStore(path);
+    const [runner, agent] = [new old.Runner({ store, leaseMs: 200 }), cashier(old, () => 'paid')];
+    await runner.run(agent, 'Hello.', { session: 'chat' });
+    const runId = await more(runner, agent, store);
+    store.close();
+    return { runner: new now.Runner({ store: sqliteStore(path) }), runId };
+  }
+
+  const forked = async (runner, agent, store) => {
+    const { runId } = await runner.run(agent, 'Again.', { session: 'chat' });
+    return (await old.fork(runId, { store, turn: 1 })).runId;
+  };
+  const everything = () => ({ before: Date.now() + 1 });
+
+  test('made forks that rest on their session, which a prune keeps', async () => {
+    const { runner, runId } = await leftBehind(forked);
+    expect(await runner.runs.prune(everything())).toEqual({ deleted: 0 });
+    expect(
+      (
+        await runner.resume(
+          cashier(current, () => 'paid'),
+          runId,
+        )
+      ).finalOutput,
+    ).toBe('3');
+  });
+
+  test('made a fork that does not stop a prune once its session is gone', async () => {
+    const { runner, runId: session } = await leftBehind(async (runner, agent, store) => {
+      const runId = await forked(runner, agent, store);
+      await runner.resume(agent, runId);
+      await runner.run(agent, 'Pay.', { session: runId });
+      return runId;
+    });
+    await runner.runs.deleteSession('chat');
+    await runner.run(
+      cashier(current, () => 'paid'),
+      'Old.',
+    );
+    expect(await runner.runs.prune(everything())).toEqual({ deleted: 1 });
+    expect(await runner.runs.list({ session })).toHaveLength(2);
+  });
+
+  test('left a run running, which a prune does not make due for a worker', async () => {
+    const { runner, runId } = await leftBehind(async (runner) => {
+      const { promise: asked, resolve } = Promise.withResolvers();
+      const model = old.scriptedModel(() => (resolve(), new Promise(() => {})));
+      runner
+        .run(old.Agent.builder('cashier').model(model).build(), 'Pay.', { session: 'chat', runId: 'left' })
+        .catch(() => {});
+      return asked.then(() => 'left');
+    });
+    await vi.waitFor(async () => expect((await runner.runs.get(runId)).stalled).toBe(true), 5000);
+    expect(await runner.runs.prune(everything())).toEqual({ deleted: 0 });
+    expect((await runner.runs.state(runId)).toJSON().version).toBe(1);
   });
 
   test('refuses its own stored run as newer once this version has written to it', async () => {

@@ -19,7 +19,7 @@ async function forked() {
   return { store, runs: runner.runs, session, before };
 }
 
-test('a fork goes on after a prune, and its original goes once the fork no longer rests on it', async () => {
+test('a fork goes on after a prune, which takes its original', async () => {
   const { store, runs, session, before } = await forked();
   for (let round = 0; round < 2; round++) await runs.prune({ before });
   expect(await runs.list({ session: 'chat' })).toEqual([]);
@@ -27,11 +27,12 @@ test('a fork goes on after a prune, and its original goes once the fork no longe
   expect((await uncached.run(agent, 'd', { session })).finalOutput).toBe('a b c d');
 });
 
-test('a fork whose original was deleted does not stop a prune of other runs', async () => {
-  const { store, runs, before } = await forked();
+test('a fork, and a fork of that, go on after the original session is deleted', async () => {
+  const { store, runs, session } = await forked();
+  const second = await fork(session, { store, turn: 1 });
   await runs.deleteSession('chat');
-  const { runId } = await new Runner({ store }).run(agent, 'Old.');
-  expect(await runs.prune({ before })).toEqual({ deleted: 0 });
-  await runs.prune({ before: Date.now() + 1 });
-  await expect(runs.get(runId)).rejects.toMatchObject({ code: 'run_not_found' });
+  const uncached = new Runner({ store: { ...store, readSnapshot: async () => undefined } });
+  expect((await uncached.run(agent, 'd', { session })).finalOutput).toBe('a b c d');
+  await runs.deleteSession(session);
+  expect((await uncached.resume(agent, second.runId)).finalOutput).toBe('a b');
 });

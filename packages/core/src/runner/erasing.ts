@@ -1,4 +1,5 @@
 // Ending runs for good, and removing them.
+import { FORMAT_VERSION } from '../journal/entries.ts';
 import { fold, savedBaseOf } from '../journal/fold.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded } from '../journal/view.ts';
@@ -172,6 +173,15 @@ export async function deleteSession(storage: Storage, session: string, options: 
 const isPrunable = (run: StoredSummary, before: number): boolean =>
   isEnded(run.status) && run.updatedAt < before && run.interruptions.length === 0;
 
+/** A fork that the first release made has no copy of its history, and rests on the runs before its original. */
+async function hasDependentFork(store: RunStore, forkedFrom: string): Promise<boolean> {
+  for (const { runId } of await listAll(store, { metadata: { forkedFrom } })) {
+    const entries = await readRun(store, runId);
+    if (startOf(entries).after !== undefined && !savedBaseOf(entries)) return true;
+  }
+  return false;
+}
+
 /** Gives how many of the session's runs it deleted. */
 async function pruneSession(lease: HeldLease, session: string, before: number): Promise<number> {
   const { store } = lease;
@@ -185,15 +195,15 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
     for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session))).base!.undecided)
       doomed.delete(runId);
   }
-  // A fork has a session of its own, and rests on the runs before the one that it was made from.
-  for (let at = runs.length - 1; at > 0 && doomed.size > 0; at--) {
-    const forks = await inStore(() => store.list({ metadata: { forkedFrom: runs[at]!.runId }, limit: 1 }));
-    if (forks.length > 0) for (const { runId } of runs.slice(0, at + 1)) doomed.delete(runId);
-  }
-  for (const [at, { runId }] of runs.entries()) {
+  for (let at = runs.length - 1; at >= 0 && doomed.size > 0; at--)
+    if (await hasDependentFork(store, runs[at]!.runId))
+      for (const { runId } of runs.slice(0, at + 1)) doomed.delete(runId);
+  for (const [at, { runId, status }] of runs.entries()) {
     if (doomed.has(runId) || !doomed.has(runs[at - 1]?.runId ?? '')) continue;
     const entries = await readRun(store, runId);
     if (savedBaseOf(entries)) continue;
+    // Workers know by its version that they must leave such a run alone, and writing to it would raise that.
+    if (status === 'running' && startOf(entries).version < FORMAT_VERSION) return 0;
     const journal = await openSibling(lease, runId);
     journal.record({ type: 'base_saved', base: (await baseOf(store, entries))! });
     await journal.commit();

@@ -1,16 +1,6 @@
 import { type Entry, RunState, type RunStore, TurnloopError } from 'turnloop/core';
 import { checkOptions, configError, type EntryOf, fold, is, type Rules } from 'turnloop/internal';
-import {
-  baseOf,
-  type Entries,
-  isStore,
-  load,
-  savedBaseIn,
-  type SavedRun,
-  saveNew,
-  startOf,
-  startOfCopy,
-} from './saved.ts';
+import { baseOf, type Entries, isStore, load, type SavedRun, saveNew, startOf, startOfCopy } from './saved.ts';
 
 export interface ForkOptions {
   /** The outermost agent's turn that is to be taken again, counted from 1. */
@@ -142,9 +132,8 @@ export async function fork(run: SavedRun, options: ForkOptions): Promise<RunStat
   }
   const base = await baseOf(entries, [], store);
   const history = step === undefined ? historyBefore(entries, turn!) : stepsBefore(entries, step);
-  // Only the original session may settle its unknown outcomes, so a fork that would inherit any stands alone.
-  const standsAlone = base && (savedBaseIn(entries) || base.undecided.length > 0);
-  const ownBase: Entry[] = standsAlone ? [{ type: 'base_saved', base: { ...base, undecided: [] }, at: 0 }] : [];
+  // A fork has its own copy of the history. Only the original session may settle its unknown outcomes.
+  const ownBase: Entry[] = base ? [{ type: 'base_saved', base: { ...base, undecided: [] }, at: 0 }] : [];
 
   const runId = `run_${crypto.randomUUID()}`;
   const start: Entry = {

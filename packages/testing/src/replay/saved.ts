@@ -19,7 +19,7 @@ export async function load(run: SavedRun, store: RunStore | undefined): Promise<
 }
 
 /** Pruning leaves this in a journal, in place of the runs before it. */
-export const savedBaseIn = (entries: Entries): EntryOf<'base_saved'> | undefined =>
+const savedBaseIn = (entries: Entries): EntryOf<'base_saved'> | undefined =>
   entries.findLast((entry) => entry.type === 'base_saved');
 
 const previousRunOf = (entries: Entries): string | undefined =>
