@@ -4,7 +4,7 @@ import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { approve, failureOf, reload } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { ask, expiring, hasEntry, inEveryStore, intercepted } from './support.ts';
+import { ask, bank, expiring, hasEntry, inEveryStore, intercepted, TRANSFER } from './support.ts';
 
 inEveryStore((bank, open) => {
   test.each(['request', 'acknowledgement'])(
@@ -179,4 +179,20 @@ test('the executionUsage of each run_end sums to the usage of the run', async ()
     ['completed', 3, 123],
     ['completed', 0, 123],
   ]);
+});
+
+test('a session goes on when the run of a decided outcome is pruned, and the run that was told is deleted', async () => {
+  const { runs, say, cutOff, shown } = bank();
+  await cutOff();
+  await runs.cancel('first');
+  // This run stays, with an outcome of its own, and still has the first one's as undecided.
+  await cutOff({ runId: 'second' }, { ...TRANSFER, cents: 5 });
+  await runs.cancel('second');
+  const { id } = (await runs.pending()).find(({ runId }) => runId === 'first');
+  await runs.decide('first', [{ id, decision: 'reject' }]);
+  await say('Hello.', { runId: 'third' });
+  expect(await runs.prune({ before: Date.now() + 1 })).toEqual({ deleted: 1 });
+  await runs.delete('third');
+  expect((await say('Hello again.')).status).toBe('completed');
+  expect(shown()).toContain('It may still have taken effect.');
 });

@@ -46,11 +46,11 @@ export function bank(toolOptions = {}, { store = memoryStore(), ...runnerOptions
     say: (text, options = {}) => runner.run(agent, text, { session: 'chat', ...options }),
     /** The last request's input, as text. */
     shown: () => JSON.stringify(model.requests.at(-1).input),
-    cutOff: async (options = {}) => {
+    cutOff: async (options = {}, args = TRANSFER) => {
       cut = new AbortController();
       const onApproval = () => ({ decision: 'approve' });
       const all = { session: 'chat', runId: 'first', signal: cut.signal, onApproval, ...options };
-      const error = await failureOf(runner.run(agent, ask(), all));
+      const error = await failureOf(runner.run(agent, ask('transfer', args), all));
       cut = undefined;
       return error;
     },

@@ -1,6 +1,6 @@
-import { Runner, ToolError } from 'turnloop';
+import { Agent, Runner, ToolError } from 'turnloop';
 import { codeTool } from 'turnloop/code';
-import { fork, replay, toolCall } from 'turnloop/testing';
+import { fork, replay, scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { approve, failureOf } from '../support/serve.ts';
@@ -159,4 +159,27 @@ describe('a fork of a workflow', () => {
     await expect(fork(state, { step: 'z' })).rejects.toThrow('no step "z". Choose one such as "plan", "a"');
     await expect(fork(state, { turn: 2 })).rejects.toThrow('Pass "step"');
   });
+});
+
+const redact = { name: 'cards', checkText: (text) => ({ replace: text.replace(/\d+/, '#') }) };
+
+test("an agent's input is compared as its guardrail leaves it", async () => {
+  const agent = Agent.builder('agent')
+    .model(scriptedModel(() => 'OK.'))
+    .inputGuardrail(redact)
+    .build();
+  const asking = (text) => (flow) => flow.run('ask', agent, text);
+  const { state } = await Runner.run(flowOf(asking('Card 12.')), {});
+  expect((await replay(flowOf(asking('Card 12.')), state)).finalOutput).toBe('OK.');
+  expect(await divergence(asking('Another card, 12.'), state)).toContain('+ user: "Another card, #."');
+});
+
+test.each([
+  { inputGuardrails: [redact] },
+  { outputGuardrails: [{ name: 'sign', check: (text) => ({ replace: `${text}!` }) }] },
+])("a run replays with its runner's guardrails, and diverges without them", async (guardrails) => {
+  const { agent } = agentOf();
+  const { state } = await new Runner(guardrails).run(agent, 'Card 12.');
+  expect((await replay(agent, state, guardrails)).state.status).toBe('completed');
+  expect((await failureOf(replay(agent, state))).code).toBe('replay_diverged');
 });

@@ -38,6 +38,18 @@ onEveryStore((database) => {
     },
   );
 
+  test('so does cancelling the first run of a workflow that the session knows only by name', async () => {
+    const { runs, work } = serviceOn((await database()).open());
+    const done = [];
+    const flow = workflow({ name: 'orders', run: (flow, input) => flow.step('pay', () => done.push(input)) });
+    const chat = await runs.create(scripted([]).agent, 'Hello.', { session: 'chat' });
+    for (const input of ['one', 'two', 'three']) await runs.send('chat', input, { agent: 'orders', mode: 'queue' });
+    await runs.cancel(chat.runId);
+    await runs.cancel((await runs.list({ session: 'chat', limit: 1 }))[0].runId);
+    work(flow);
+    await until(() => expect(done).toEqual(['two', 'three']));
+  });
+
   test.each(
     ['bad', 'spam', 'boom'].flatMap((second) => [
       [second, false],

@@ -1,7 +1,9 @@
 // What a crashed run left unknown, as the rest of its session and a worker meet it.
 import { functionTool, memoryStore, workflow } from 'turnloop';
-import { toolCall } from 'turnloop/testing';
-import { expect, test, vi } from 'vitest';
+import { codeTool } from 'turnloop/code';
+import { replay, toolCall } from 'turnloop/testing';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { gate, mortalServiceOn, scripted, serviceOn, until } from './support.ts';
 
 const payer = (options) =>
@@ -20,7 +22,7 @@ async function crashedIn(build) {
   doomed.crash();
   const service = serviceOn(store);
   await until(async () => expect((await service.runs.get('first')).stalled).toBe(true));
-  return { ...service, next: (input) => service.runner.run(agent, input, { session: 'chat' }) };
+  return { ...service, store, agent, next: (input) => service.runner.run(agent, input, { session: 'chat' }) };
 }
 
 test("a workflow's step is held back by an earlier outcome until that is decided, and no longer", async () => {
@@ -83,4 +85,55 @@ test("a workflow's agent hears what reconcile found, in place of paying again", 
   });
   expect(String((await next('Pay.')).state)).toMatch(/This call was not run.*did take effect/);
   expect(pay).toHaveBeenCalledOnce();
+});
+
+describe('an agent in a workflow, after a payment for order A that did take effect,', () => {
+  const pay = (order) => toolCall('pay', { order });
+  const inCode = (orders) =>
+    toolCall('run_code', { code: `for (const order of ${JSON.stringify(orders)}) await tools.pay({ order })` });
+  const WAYS = {
+    'in one response': (flow, agentFor, orders) => flow.run('all', agentFor(orders.map(pay)), 'Pay.'),
+    'from code': (flow, agentFor, orders) => flow.run('all', agentFor(inCode(orders)), 'Pay.'),
+    async 'as one of several'(flow, agentFor, orders) {
+      for (const [at, order] of orders.entries()) await flow.run(`${at}`, agentFor(pay(order)), 'Pay.');
+    },
+  };
+
+  async function paysAfterCrash(way, foundBy, later) {
+    const paid = [];
+    let orders = ['A'];
+    const service = await crashedIn((execute) => {
+      const tool = functionTool({
+        name: 'pay',
+        parameters: z.object({ order: z.string() }),
+        execute: ({ order }) => (paid.push(order), execute()),
+        reconcile: () => (foundBy === 'reconcile' ? { output: 'paid' } : undefined),
+      });
+      const tools = [tool, codeTool({ tools: [tool] })];
+      const agentFor = (calls) => scripted(({ input }) => (input.length === 1 ? calls : 'Done.'), { tools }).agent;
+      return workflow({ name: 'orders', run: (flow) => WAYS[way](flow, agentFor, orders) });
+    });
+    const { runs, next } = service;
+    if (foundBy === 'a person') {
+      await runs.cancel('first');
+      await runs.decide('first', [{ id: (await runs.pending())[0].id, decision: 'respond', output: 'paid' }]);
+    }
+    orders = later;
+    return { ...service, paid, result: await next('Pay.') };
+  }
+
+  test.each(Object.keys(WAYS).flatMap((way) => ['reconcile', 'a person'].map((by) => [way, by])))(
+    'pays for B and not for A again, %s, when %s found that out',
+    async (way, foundBy) => {
+      const { paid, result } = await paysAfterCrash(way, foundBy, ['B', 'A']);
+      expect([result.status, paid]).toEqual(['completed', ['A', 'B']]);
+      expect(String(result.state)).toMatch(/This call was not run.*did take effect/);
+    },
+  );
+
+  test('may pay for A again once it has been told, and replays', async () => {
+    const { paid, result, agent, store } = await paysAfterCrash('as one of several', 'reconcile', ['A', 'A']);
+    expect(paid).toEqual(['A', 'A']);
+    expect((await replay(agent, result.runId, { store })).state.status).toBe('completed');
+  });
 });

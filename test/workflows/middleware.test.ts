@@ -129,3 +129,16 @@ test("middleware that refuses on a resume does not erase a nested agent's unknow
       { kind: 'unknown_outcome', toolName: 'pay' },
     ]);
 });
+
+test.each(['agent', 'workflow'].flatMap((kind) => [0, 30].map((ms) => [kind, ms])))(
+  'a second next() joins a nested %s that began %i ms before',
+  async (kind, ms) => {
+    const pay = spyTool('pay', { execute: () => delay(150).then(() => 'paid') });
+    const inner = kind === 'agent' ? callerOf(pay) : flowOf((flow) => flow.call('pay', pay, {}));
+    const hedge = ({ tool }, next) =>
+      tool.name === 'pay' ? next() : Promise.any([next(), ms ? delay(ms).then(() => next()) : next()]);
+    const outer = callerOf(inner.asTool({ name: 'inner' }), kind === 'agent' ? { input: 'Pay.' } : {});
+    const { finalOutput } = await stored({ middleware: [{ tool: hedge }] }).run(outer, 'Go.');
+    expect([finalOutput, pay.runs.length]).toEqual(['paid', 1]);
+  },
+);

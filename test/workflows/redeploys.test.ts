@@ -147,3 +147,18 @@ describe('a dropped step that was only waiting', () => {
     await finish(runner);
   });
 });
+
+test('a call that is held back keeps the arguments that it was given', async () => {
+  const pay = spyTool('pay');
+  const runner = await crashedIn(
+    'mail',
+    flowOf((flow) => flow.step('mail', () => 1)),
+  );
+  const redeployed = flowOf((flow) => {
+    const args = {};
+    const calls = ['a', 'b'].map((to) => flow.call(to, pay, Object.assign(args, { to })));
+    return Promise.all([...calls, flow.step('mail', () => 1, { reconcile: () => ({ output: 1 }) })]);
+  });
+  await runner.resume(redeployed, 'run');
+  expect(pay.runs).toEqual([{ to: 'a' }, { to: 'b' }]);
+});

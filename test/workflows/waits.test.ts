@@ -157,3 +157,17 @@ test('a wait that nothing awaits yet does not pause the run at a plain await', a
   await runner.runs.signal(runId, 'reply', 'Yes.');
   expect([(await runner.resume(claim, runId)).finalOutput, email.mock.calls.length]).toEqual(['Yes.', 1]);
 });
+
+test.each([
+  ['cancel', 'approve'],
+  ['approve', 'cancel'],
+])('of the early signals %s and %s, the first wins a race', async (first, second) => {
+  const runner = stored();
+  const claim = flowOf(async (flow) => {
+    await flow.waitFor('go');
+    return Promise.race([flow.waitFor('approve'), flow.waitFor('cancel')]);
+  });
+  await runner.run(claim, {}, { runId: 'run' });
+  for (const key of [first, second, 'go']) await runner.runs.signal('run', key, key).then(() => delay(5));
+  expect((await runner.resume(claim, 'run')).finalOutput).toBe(first);
+});

@@ -2,18 +2,20 @@
 import { Agent, type AnyAgent } from '../agent/agent.ts';
 import type { Decision, EarlierOutcome } from '../journal/entries.ts';
 import { describeSettlement } from '../journal/outcomes.ts';
+import { isModelsDoing } from '../journal/view.ts';
 import { openSibling } from '../store/sessions.ts';
 import { WaitRequest } from '../tools/kinds/wait.ts';
 import { type LocalTool, namesOf } from '../tools/tool.ts';
-import { TurnloopError } from '../util/errors.ts';
+import { hasCode, TurnloopError } from '../util/errors.ts';
 import { type MaybePromise, own } from '../util/json.ts';
 import { keyOfCall, nameOfCall } from '../wire/calls.ts';
 import { toText } from '../wire/output.ts';
-import { decideUnlessDecided } from './calls/approval.ts';
+import { decideUnlessDecided, isRepeatOf } from './calls/approval.ts';
+import { finishCall } from './calls/finish.ts';
 import { reconcile } from './calls/outcomes.ts';
 import type { Frame } from './frame.ts';
 import { guard } from './guardrails.ts';
-import type { Job } from './job.ts';
+import type { Arguments, Job } from './job.ts';
 import type { Scope } from './scope.ts';
 
 /** Every agent that this one can hand off to or call, as far as that is known without a run. */
@@ -75,7 +77,11 @@ interface Tools {
   /** Whether this is the moment to look the outcome up. */
   cover(outcome: EarlierOutcome): boolean;
   find(outcome: EarlierOutcome): MaybePromise<LocalTool | undefined>;
-  onSettled?(outcome: EarlierOutcome, text: string): void;
+}
+
+/** A run is pruned only once its outcomes are decided. They come back if the run that was told of that is deleted. */
+function unlessPruned(error: unknown): undefined {
+  if (!hasCode(error, 'run_not_found')) throw error;
 }
 
 /** Their runs are read once in each execution, and again for a lookup, or when a decision is posted for one. */
@@ -88,9 +94,13 @@ async function settle(scope: Scope, tools: Tools): Promise<void> {
   for (const [runId, outcomes] of Map.groupBy(view.earlier, (outcome) => outcome.runId)) {
     const isNew = outcomes.some((it) => !considered.has(it.interruption.id) || mayLookUp(it));
     if (!isNew && !journal.inbox?.unread('decision', runId).length) continue;
-    const earlier = await openSibling(journal.lease, runId);
+    const earlier = await openSibling(journal.lease, runId).catch(unlessPruned);
     for (const outcome of outcomes) {
       const { id } = outcome.interruption;
+      if (!earlier) {
+        journal.record({ type: 'outcome_settled', id, text: describeSettlement(outcome, undefined) });
+        continue;
+      }
       if (mayLookUp(outcome)) {
         const tool = own(earlier.view.waits, id) && (await tools.find(outcome));
         const found = tool && (await lookUp(scope, tool, outcome));
@@ -102,9 +112,7 @@ async function settle(scope: Scope, tools: Tools): Promise<void> {
       await earlier.commit();
       const decision = own(earlier.view.decided, id)?.decision;
       if (!decision) continue;
-      const text = describeSettlement(outcome, decision);
-      journal.record({ type: 'outcome_settled', id, text });
-      tools.onSettled?.(outcome, text);
+      journal.record({ type: 'outcome_settled', id, text: describeSettlement(outcome, decision) });
     }
   }
   await scope.run.onEarlierOutcomes?.();
@@ -114,12 +122,24 @@ async function settle(scope: Scope, tools: Tools): Promise<void> {
 export const settleEarlierOutcomes = (frame: Frame): Promise<void> =>
   settle(frame, { cover: () => true, find: (outcome) => toolOf(frame, outcome) });
 
-/** Before a call in a workflow, whose tools are known only as it uses them. Gives what is now known of this tool's. */
-export async function settleEarlierOutcomesOf({ scope, tool }: Job): Promise<string> {
-  const cover = ({ item }: EarlierOutcome): boolean => item !== undefined && namesOf(tool).includes(nameOfCall(item));
-  const news: string[] = [];
-  const onSettled = (outcome: EarlierOutcome, text: string): unknown => cover(outcome) && news.push(text);
-  // Each appends to the earlier runs, so they take turns.
-  await scope.run.approvalSlot.use(() => settle(scope, { cover, find: () => tool, onSettled }));
-  return news.join(' ');
+const isOf = (tool: LocalTool, { item }: EarlierOutcome): boolean =>
+  item !== undefined && namesOf(tool).includes(nameOfCall(item));
+
+/** Before a call in a workflow, whose tools are known only as it uses them. Each appends to the earlier runs, in turn. */
+export const settleEarlierOutcomesOf = ({ scope, tool }: Job): Promise<void> =>
+  scope.run.approvalSlot.use(() => settle(scope, { cover: (outcome) => isOf(tool, outcome), find: () => tool }));
+
+/** An agent in a workflow has not seen the session. It hears of a settled outcome in place of the first call to repeat it. */
+export async function refuseUntoldRepeat(job: Job, args: Arguments): Promise<boolean> {
+  const { scope, call, tool } = job;
+  const { view } = scope.run;
+  if (call.state.phase !== 'proposed' || !isModelsDoing(view, call)) return false;
+  for (const untold of view.untold) {
+    const { outcome, text } = untold;
+    if (!isOf(tool, outcome) || !(await isRepeatOf(outcome, job, args)) || !view.untold.includes(untold)) continue;
+    const problem = `This call was not run. ${text} Call again only if you need another.`;
+    finishCall(scope, call, 'rejected', { problem }, { repeats: outcome.interruption.id });
+    return true;
+  }
+  return false;
 }

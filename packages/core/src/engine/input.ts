@@ -157,7 +157,8 @@ export async function acceptInput(frame: Frame): Promise<void> {
   if (all.length === 0 && given === thread.input) return frame.record({ type: 'input_accepted' });
   // A workflow has no first request for a guardrail to run beside.
   const blocking = all.filter((guardrail) => !guardrail.parallel || frame.agent.config.script);
-  const items = await guardInput(frame, blocking, given, (left) => run.journal.redactInput(thread.id, left));
+  const redact = (left: Item[]): void => run.journal.redactInput(thread.id, left);
+  const items = await guardInput(frame, blocking, given, frame.unsavedInput ? undefined : redact);
   frame.record({
     type: 'input_accepted',
     replacement: items === thread.input ? undefined : items,

@@ -8,7 +8,6 @@ import {
   stepNameOf,
   type ThreadState,
 } from '../journal/view.ts';
-import { ProviderError } from '../model/errors.ts';
 import type { RunContext } from '../tools/context.ts';
 import {
   type LocalTool,
@@ -20,7 +19,7 @@ import {
   type StepResult,
 } from '../tools/tool.ts';
 import { onAbort, untilAborted } from '../util/abort.ts';
-import { configError, type ErrorCode, hasCode, limitError, ToolError } from '../util/errors.ts';
+import { configError, type ErrorCode, limitError, ToolError, TurnloopError } from '../util/errors.ts';
 import { isSameJson, own, toJson, toJsonText } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { Slots } from '../util/slots.ts';
@@ -42,7 +41,8 @@ type ScriptState = Extract<ThreadState, { phase: 'script' }>;
 const DROPPED_STEP =
   'This step started and left no outcome, and the workflow has not asked for it again. Find out whether it took effect: then respond with its result, or reject.';
 
-const ONE_STEPS_FAILURES: readonly ErrorCode[] = ['callback_failed', 'mcp_failed', 'tool_missing', 'agent_missing'];
+/** These stop the run at once. After any other, the steps that have started finish first, or their outcomes would be unknown. */
+const STOPS_AT_ONCE: readonly ErrorCode[] = ['guardrail_blocked', 'store_failed', 'lease_lost', 'cancelled', 'aborted'];
 
 const never = (): Promise<never> => new Promise(() => {});
 const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
@@ -79,6 +79,8 @@ class ScriptRun implements ScriptHost {
   /** The calls whose result the code is waiting for, and those of them whose result is not saved yet. */
   readonly #awaited = new Map<string, (result: StepResult) => void>();
   readonly #working = new Set<string>();
+  /** Waits for a signal that have yet to begin. No other wait ends meanwhile, since theirs may have come first. */
+  readonly #newWaits = new Set<Call>();
   /** How far into the thread's `finished` we are, and what we passed because the code had not asked for it. */
   #next = 0;
   readonly #passed: string[] = [];
@@ -112,8 +114,8 @@ class ScriptRun implements ScriptHost {
       siteFor,
       resolve: (call) => this.#resolve(call),
       passGate: ({ asker }) => {
-        // A step that was still waiting for a slot when the code failed does not start.
-        if (frame.run.toolSlots && this.#ending && 'error' in this.#ending) return 'paused';
+        // A step that was still waiting for a slot, a guardrail or an approval when the code failed does not start.
+        if (this.#ending && 'error' in this.#ending) return 'paused';
         return isWait(asker.kind) ? 'done' : passBudgetGate(frame);
       },
     };
@@ -179,7 +181,9 @@ class ScriptRun implements ScriptHost {
     if (step.awaited && this.#unwatched.add(name))
       void step.awaited.then(() => this.#unwatched.delete(name) && this.#changed());
     return new Promise((resolve) => {
-      const begin = (): void => this.#begin(known ?? this.#record(step), tool as LocalTool, resolve);
+      // The code may change its arguments while the step is held.
+      const args = toJsonText(step.args ?? {});
+      const begin = (): void => this.#begin(known ?? this.#record(step, args), !known, tool as LocalTool, resolve);
       if (!known && this.#unclaimed.size > 0 && !isWait(kind)) this.#held.set(name, begin);
       else if (known || !this.#frame.run.isHalted) begin();
       if (known && this.#unclaimed.delete(known)) this.#releaseHeld();
@@ -187,21 +191,16 @@ class ScriptRun implements ScriptHost {
     });
   }
 
-  #record({ name, kind, tool, args }: StepRequest): Call {
+  #record({ name, kind, tool }: StepRequest, args: string): Call {
     const { run } = this.#frame;
     const id = run.newId('c');
-    const item: Item = {
-      type: functionCalls.callType,
-      call_id: id,
-      name: tool.name,
-      arguments: toJsonText(args ?? {}),
-    };
+    const item: Item = { type: functionCalls.callType, call_id: id, name: tool.name, arguments: args };
     if (tool.namespace) item.namespace = tool.namespace;
     this.#frame.record({ type: 'step_requested', call: id, name, kind, item });
     return run.view.calls[id]!;
   }
 
-  #begin(call: Call, tool: LocalTool, resolve: (result: StepResult) => void): void {
+  #begin(call: Call, isNew: boolean, tool: LocalTool, resolve: (result: StepResult) => void): void {
     this.#awaited.set(call.id, resolve);
     if (isFinished(call)) return;
     this.#tools.set(call.id, tool);
@@ -210,13 +209,17 @@ class ScriptRun implements ScriptHost {
     const queued = async (): Promise<void> =>
       this.#ending && call.attempts === 0 ? undefined : runCall(this.#host, call);
     const isWaiting = call.state.phase === 'waiting' && call.state.wait.kind !== 'question';
-    this.#lanes[isWaiting ? 'park' : 'add']([call], async () => {
+    // One that is left from before starts once the code has had its saved results, which may hold its failure.
+    const isLeftOver = !isNew && call.attempts === 0 && call.state.phase !== 'waiting';
+    this.#lanes[isWaiting || isLeftOver ? 'park' : 'add']([call], async () => {
+      if (call.asker.kind === 'wait' && call.state.phase !== 'waiting') this.#newWaits.add(call);
       this.#working.add(call.id);
       await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => {
-        // Stopping the run at once would leave the outcomes of the steps beside this one unknown.
-        if (!(error instanceof ProviderError || hasCode(error, ...ONE_STEPS_FAILURES))) throw error;
-        void this.fail(error as Error);
+        if (this.#frame.signal.aborted || !(error instanceof TurnloopError) || STOPS_AT_ONCE.includes(error.code))
+          throw error;
+        void this.fail(error);
       });
+      if (this.#newWaits.delete(call) && call.state.phase === 'waiting') this.#frame.run.tellNews();
       this.#working.delete(call.id);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
@@ -298,7 +301,7 @@ class ScriptRun implements ScriptHost {
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
-        if (!this.#ending) lanes.restart(true);
+        if (!this.#ending && this.#newWaits.size === 0) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
         // If nothing is stuck or busy, the code is waiting for something of its own.

@@ -129,6 +129,8 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
   const runTool = async ({ value }: Arguments): Promise<unknown> => {
     if (call.state.phase !== 'started' && call === scope.run.view.calls[call.id])
       throw new ToolError('The call is no longer running.');
+    // A nested agent has one thread, so a second `next()` joins the first.
+    if (inner.running && tool.role === 'agent') return inner.running;
     isStartUnused = false;
     const running = (inner.running = (async () => tool.run(value, ctx, host.siteFor(call.id)))());
     const result = await running.finally(() => inner.running === running && (inner.running = undefined));

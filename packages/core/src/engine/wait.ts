@@ -116,7 +116,7 @@ export class Lanes {
       });
   }
 
-  /** Adds a lane whose calls are waiting already. `restart` takes it up if their wait is over. */
+  /** Adds a lane without starting it. `restart` takes it up if its calls can go on. */
   park(calls: readonly Call[], work: () => Promise<unknown>): void {
     this.#parked.add({ calls, work, news: -1 });
   }
@@ -153,7 +153,7 @@ export class Lanes {
       this.#checkedAt = Date.now();
       run.tellNews();
     };
-    const timer = deadline && setTimeout(onDeadline, Math.min(deadline - Date.now(), MAX_DELAY_MS));
+    const timer = deadline && setTimeout(onDeadline, Math.min(Math.max(deadline - Date.now(), 0), MAX_DELAY_MS));
     await run.nextWake();
     clearTimeout(timer);
   }

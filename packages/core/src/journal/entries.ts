@@ -243,6 +243,8 @@ export type EntryBody =
       signal?: string;
       /** The tool's `reconcile` gave the result. */
       reconciled?: true;
+      /** The call was not run, since it repeats the earlier outcome with this id, which its model had not heard of. */
+      repeats?: string;
       /** The result is the agent's final output. */
       ends?: { output?: unknown };
     }

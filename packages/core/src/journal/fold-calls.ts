@@ -143,6 +143,7 @@ export function onFinished(view: RunView, call: Call, entry: EntryOf<'call_finis
   const child = childOf(view, call);
   if (child) closeWaits(view, child);
   moveTo(view, call, { phase: 'finished', status: entry.status ?? 'completed', output: entry.items, at: entry.at });
+  if (entry.repeats) view.untold = view.untold.filter(({ outcome }) => outcome.interruption.id !== entry.repeats);
   // The result of a process that had lost its lease answers the question that the run paused with.
   if (view.status === 'interrupted') view.status = 'ready';
   view.attempts = 0;

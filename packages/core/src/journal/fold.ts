@@ -80,6 +80,7 @@ export function begin(start: EntryOf<'run_started'>, base?: SessionBase): RunVie
     decided: byId(),
     standing: byId(),
     earlier: base?.undecided ?? [],
+    untold: [],
     previousAgent: base?.agent,
     isPreempted: false,
     usage: noUsage(),
@@ -262,9 +263,12 @@ function applyToThread(view: RunView, thread: Thread, entry: Entry): void {
       return;
     case 'correction_added':
       return void thread.held.push({ item: runtimeNote(entry.text), kind: 'correction' });
-    case 'outcome_settled':
-      view.earlier = view.earlier.filter(({ interruption }) => interruption.id !== entry.id);
+    case 'outcome_settled': {
+      const outcome = view.earlier.find(({ interruption }) => interruption.id === entry.id);
+      if (outcome && state.phase === 'script') view.untold.push({ outcome, text: entry.text });
+      view.earlier = view.earlier.filter((it) => it !== outcome);
       return void thread.held.push({ item: runtimeNote(entry.text), kind: 'note' });
+    }
     case 'held_joined':
       expect(state.phase === 'model' || state.phase === 'ending', 'messages join out of turn');
       for (const held of thread.held.splice(0)) addToHistory(thread, ...authoredHeld(held));
@@ -286,7 +290,6 @@ function applyToThread(view: RunView, thread: Thread, entry: Entry): void {
     case 'script_started':
       expect(state.phase === 'input' || state.phase === 'model', 'code starts out of turn');
       thread.input = entry.inputWithDefaults ?? thread.input;
-      if (thread === view.root) view.isWorkflow = true;
       thread.state = { phase: 'script', steps: byId(), finished: [], startedAt: entry.at };
       return;
     case 'handed_off':

@@ -176,6 +176,8 @@ export interface RunView {
   standing: Record<string, string>;
   /** The session's unknown outcomes from before this run. */
   earlier: EarlierOutcome[];
+  /** Those that were settled while a workflow ran, and that none of its agents has heard of. */
+  untold: { outcome: EarlierOutcome; text: string }[];
   /** The agent that the session's last run ended with. */
   previousAgent?: string | undefined;
   /** A message with the mode `interrupt` is held, so nothing new may start. */
@@ -186,7 +188,6 @@ export interface RunView {
   cost: number;
   toolCalls: number;
   steps: number;
-  isWorkflow?: true;
   /** How many unsafe calls have started and have no outcome. */
   unsafeCalls: number;
   /** How many threads have an open request. */
@@ -212,6 +213,10 @@ export const isFinished = (call: Call): boolean => call.state.phase === 'finishe
 export const childOf = (view: RunView, call: Call): Thread | undefined => own(view.threads, call.id);
 
 export const stepNameOf = ({ asker }: Call): string | undefined => ('name' in asker ? asker.name : undefined);
+
+/** Whether a model asked for the call, itself or through code or a workflow that it started. */
+export const isModelsDoing = (view: RunView, call: Call | undefined): boolean =>
+  call !== undefined && (call.asker.kind === 'model' || isModelsDoing(view, own(view.calls, call.thread)));
 
 /** The calls that a thread is working on: those of its latest response, or its steps. */
 export function callsOf(view: RunView, { state }: Thread): Call[] {

@@ -6,7 +6,7 @@ import { baseAfter, fromSnapshot } from '../journal/snapshot.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded } from '../journal/view.ts';
 import { isSameJson } from '../util/json.ts';
-import { ANY_KEY, type MessageBody, messagePostId, tellOfPost } from './inbox.ts';
+import { ANY_KEY, type MessageBody, tellOfPost } from './inbox.ts';
 import { Journal, needsNextRun } from './journal.ts';
 import type { HeldLease } from './lease.ts';
 import type { LoadedBase } from './recent-sessions.ts';
@@ -69,9 +69,12 @@ export function cancellationOf(
   const { start, root } = journal.view;
   // Otherwise the messages that the run was made for would make it again.
   if (root.state.phase === 'input' && fields.supersededBy === undefined) {
-    const unread = new Set(journal.inbox?.unread('message', undefined).map(({ id }) => id));
-    for (const id of start.messages?.filter((it) => unread.has(messagePostId(it))) ?? [])
-      journal.record({ type: 'message_dropped', id, reason: 'The run was cancelled before it read this message.' });
+    for (const post of journal.inbox?.unread('message', undefined) ?? []) {
+      const { id, mode } = journal.inbox!.bodyOf<MessageBody>(post);
+      // A later message that was queued may be for a workflow, which would have left it for a run of its own.
+      if (mode === 'queue' ? id === start.messages?.[0] : start.messages?.includes(id))
+        journal.record({ type: 'message_dropped', id, reason: 'The run was cancelled before it read this message.' });
+    }
   }
   askAboutUnfinished(journal);
   return { type: 'run_cancelled', ...fields, undecided: undecidedOutcomes(journal.view) };
@@ -96,9 +99,7 @@ export async function startFromInbox(lease: HeldLease, session: string): Promise
   const [first] = unread;
   if (!first) return undefined;
   // One run has one agent and one set of labels.
-  const isForWorkflow =
-    inbox.bodyOf<MessageBody>(first).alone ?? (latest?.agent === first.subject && latest.work?.isWorkflow);
-  const other = isForWorkflow
+  const other = inbox.bodyOf<MessageBody>(first).alone
     ? 1
     : unread.findIndex((post) => post.subject !== first.subject || !isSameJson(post.metadata, first.metadata));
   const retry = latest?.status === 'failed' || undefined;

@@ -44,7 +44,6 @@ export interface StoredSummary extends RunSummary {
     driver?: RunDriver | undefined;
     /** Some effect has started and has no outcome. */
     inFlight?: boolean | undefined;
-    isWorkflow?: true | undefined;
     /** The owner of the lease under which a session's run completed, by which a runner knows its own work again. */
     endedUnder?: string;
   };

@@ -49,13 +49,7 @@ export function storedSummaryOf(view: RunView): StoredSummary {
   const { stalled: _stalled, ...summary } = summaryOf(view);
   if (view.status === 'running') summary.interruptions = summary.interruptions.slice(0, MAX_LISTED_AT_WORK);
   const inFlight = view.unsafeCalls + view.openRequests > 0;
-  const work = {
-    length: view.length,
-    dueAt: dueAtOf(view),
-    driver: view.driver,
-    inFlight: inFlight || undefined,
-    isWorkflow: view.isWorkflow,
-  };
+  const work = { length: view.length, dueAt: dueAtOf(view), driver: view.driver, inFlight: inFlight || undefined };
   return Object.assign(summary, { work });
 }
 

@@ -181,6 +181,7 @@ export class Outline {
         return this.#setCall(entry.call, [`runs with ${JSON.stringify(entry.arguments ?? argumentsOf(item))}`]);
       }
       case 'call_finished':
+        if (entry.repeats) this.preempted.add(this.callName(entry.call));
         if (entry.ends) this.endings.set(this.callName(entry.call), entry.ends.output);
         return this.#finished(view.calls[entry.call]!);
       case 'handed_off':
@@ -198,7 +199,7 @@ export class Outline {
     }
   }
 
-  #guardrail({ stage, name, verdict, call }: EntryOf<'guardrail_checked'>, { prefix }: Progress): void {
+  #guardrail({ stage, name, verdict, call, thread }: EntryOf<'guardrail_checked'>, { prefix }: Progress): void {
     // A call that starts while its response is still streaming is checked before the journal knows it.
     if (call !== undefined && !this.#names.has(call)) return;
     const isMessageCheck = stage === 'input' && !prefix && this.#checksMessage();
@@ -213,7 +214,8 @@ export class Outline {
     if (isMessageCheck && this.steps.get(`${subject}, guardrail "${name}"`)?.compare === 'all') return;
     // The replacement gives the guardrail nothing to find, so all that can be checked is that it still runs.
     this.#set(`${subject}, guardrail "${name}"`, ['runs'], { compare: verdict === 'replace' ? 'all' : 'nothing' });
-    if (verdict !== 'replace') return;
+    // A workflow gives its agent the whole input again, so what the guardrail leaves of that can be compared.
+    if (verdict !== 'replace' || (stage === 'input' && thread && this.view.calls[thread]!.asker.kind === 'run')) return;
     this.#replaced.add(subject);
     if (stage === 'output' && prefix) this.#replaced.add(prefix.replace(/ > $/, ', result'));
   }

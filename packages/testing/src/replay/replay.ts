@@ -3,6 +3,7 @@ import {
   type Entry,
   memoryStore,
   Runner,
+  type RunnerOptions,
   type RunState,
   type RunStore,
   TurnloopError,
@@ -15,7 +16,8 @@ import { absentModel, isEndOfRecording, playerOptions } from './player.ts';
 import { baseOf, type Entries, isStore, load, type SavedRun, saveNew, startOfCopy } from './saved.ts';
 import { StepOrder } from './step-order.ts';
 
-export interface ReplayOptions<Context = unknown> {
+/** The guardrails are those of the runner that made the recording. */
+export interface ReplayOptions<Context = unknown> extends Pick<RunnerOptions, 'inputGuardrails' | 'outputGuardrails'> {
   /** For instructions, guardrails and predicates. A journal never holds it. */
   context?: Context;
   /** Where to find the run by its id, and the earlier runs of its session. It is only read. */
@@ -43,6 +45,8 @@ const RULES: Rules<ReplayOptions> = {
     (it) => Array.isArray(it) && it.every((topic) => topic === 'instructions' || topic === 'tools'),
   ),
   signal: is.object,
+  inputGuardrails: is.list,
+  outputGuardrails: is.list,
 };
 
 const NEVER = '(this does not happen)';
@@ -107,7 +111,7 @@ export async function replay<Context, Output>(
   run: SavedRun,
   options: ReplayOptions<NoInfer<Context>> = {},
 ): Promise<ReplayResult<Output>> {
-  const { context, store, earlier = [], ignore = [], signal } = checkOptions('replay', options, RULES);
+  const { context, store, earlier = [], ignore = [], signal, ...guardrails } = checkOptions('replay', options, RULES);
   if (typeof agent?.find !== 'function') throw configError('replay needs a built agent, and then the saved run.');
   const entries = await load(run, store);
   const base = await baseOf(entries, await Promise.all(earlier.map((it) => load(it, undefined))), store);
@@ -131,7 +135,7 @@ export async function replay<Context, Output>(
     played.add(entry);
     order.onEntry(entry);
   });
-  const runner = new Runner({ store: scratch, provider: () => absentModel });
+  const runner = new Runner({ store: scratch, provider: () => absentModel, ...guardrails });
   const sendMessages = async (turn: string): Promise<void> => {
     for (const { id, items } of recorded.messages.get(turn) ?? [])
       if (!inherited.some((entry) => entry.type === 'message_received' && entry.id === id))

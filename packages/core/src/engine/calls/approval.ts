@@ -73,7 +73,7 @@ function earlierOutcomesOf({ scope, call, tool }: Job): EarlierOutcome[] {
 }
 
 /** Whether the arguments are those that the earlier call ran with, or those that the model had asked for then. */
-async function isRepeatOf(
+export async function isRepeatOf(
   { interruption, item }: EarlierOutcome,
   { tool, call }: Job,
   args: Arguments,

@@ -5,6 +5,7 @@ import {
   type Call,
   childOf,
   isFinished,
+  isModelsDoing,
   isUnaccountedFor,
   openCallsIn,
   questionOf,
@@ -21,7 +22,7 @@ import { isSameJson, toJson } from '../../util/json.ts';
 import { nameOfCall, safetyChecksOf } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
 import type { Outcome } from '../../wire/output.ts';
-import { settleEarlierOutcomesOf } from '../earlier-outcomes.ts';
+import { refuseUntoldRepeat, settleEarlierOutcomesOf } from '../earlier-outcomes.ts';
 import { guard } from '../guardrails.ts';
 import { type Arguments, type Attempt, type CallHost, type Job, PAUSED_ATTEMPT, sideEffectsOf } from '../job.ts';
 import type { Scope } from '../scope.ts';
@@ -68,19 +69,16 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
   if (typeof tool === 'string') return finishCall(scope, call, 'failed', { problem: tool });
   const job: Job = { host, scope, call, tool, ctx: scope.toolContext(call.id, tool.name) };
 
-  const { earlier, root } = scope.run.view;
-  const news = earlier.length > 0 && root.state.phase === 'script' && (await settleEarlierOutcomesOf(job));
-  // An agent in a workflow has not seen the session, and so hears only now that it may be repeating itself.
-  if (news && call.asker.kind === 'model' && call.state.phase === 'proposed')
-    return finishCall(scope, call, 'rejected', {
-      problem: `This call was not run. ${news} Call again only if you need another.`,
-    });
+  const { view } = scope.run;
+  if (view.earlier.length > 0 && view.root.state.phase === 'script') await settleEarlierOutcomesOf(job);
 
   let attempt = call.state.phase === 'proposed' ? undefined : await earlierAttempt(job);
   let args: Arguments | undefined;
   if (!attempt) {
     // 2. Parse, and 3. input guardrails.
     const checks = await (headStart?.checks ?? checkCall(job));
+    if (view.untold.length > 0 && checks.args.problem === undefined && (await refuseUntoldRepeat(job, checks.args)))
+      return;
     // 4. Approval.
     if (checks.objection || questionOf(call)) args = await approve(job, checks.args, checks.objection);
     else if (usable(job, checks.args)) args = checks.args;
@@ -185,7 +183,8 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   if (attempt.ended === 'returned' && attempt.value instanceof WaitRequest) {
     if (attempt.value.until === 'nested') return PAUSED_ATTEMPT;
     beginWait(job, attempt.value.until);
-    return earlierAttempt(job)!;
+    // A workflow may race waits whose signals have all come. Its lanes end them in the order of those.
+    return call.asker.kind === 'wait' ? PAUSED_ATTEMPT : earlierAttempt(job)!;
   }
   const child = childOf(view, call);
   const isFromCode = stepNameOf(call) !== undefined;
@@ -253,11 +252,12 @@ async function verdictOn(
   return { status: 'failed', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
 }
 
-/** A model that hears only that a workflow failed would call it again, and so repeat the steps that did complete. */
+/** A model that hears only that a workflow failed would call it again, and so repeat the steps that did act. */
 function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
-  const child = target && call.asker.kind === 'model' ? childOf(view, call) : undefined;
-  const hasCompleted = ({ state }: Call): boolean => state.phase === 'finished' && state.status !== 'failed';
-  return child?.state.phase === 'script' && startedWithin(view, call).some(hasCompleted)
+  const child = target && isModelsDoing(view, call) ? childOf(view, call) : undefined;
+  const hasActed = ({ state, mayAct }: Call): boolean =>
+    state.phase === 'finished' ? state.status !== 'failed' : mayAct === true;
+  return child?.state.phase === 'script' && startedWithin(view, call).some(hasActed)
     ? describeInnerCalls(view, call)
     : '';
 }

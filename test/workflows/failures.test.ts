@@ -1,0 +1,89 @@
+// What still runs once a workflow or code has failed, and what its caller is told.
+import { Agent, ToolError, waitFor, workflow } from 'turnloop';
+import { scriptedModel } from 'turnloop/testing';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { told } from '../code/support.ts';
+import { approve, failureOf } from '../support/serve.ts';
+import { spyTool } from '../support/tools.ts';
+import { callerOf, delay, flowOf, range, stored } from './support.ts';
+
+const fail = () => Promise.reject(new ToolError('No.'));
+
+test('a call whose approval comes after the code has failed does not run', async () => {
+  const pay = spyTool('pay', { onApproval: () => delay(300).then(() => ({ decision: 'approve' })) });
+  await told('await Promise.all([tools.check({}), tools.pay({})])', [pay, spyTool('check', { execute: fail })]);
+  expect(pay.runs).toEqual([]);
+});
+
+test('nor does one that is still in its guardrails', async () => {
+  const pay = spyTool('pay', { inputGuardrails: [{ name: 'slow', check: () => delay(300) }] });
+  const claim = flowOf((flow) => Promise.all([flow.step('check', fail), flow.call('pay', pay, {})]));
+  expect([(await failureOf(stored().run(claim, {}))).code, pay.runs]).toEqual(['tool_error', []]);
+});
+
+test('nor does one that a person approves after the failure', async () => {
+  const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+  const claim = flowOf((flow) =>
+    Promise.all([flow.call('pay', pay, {}), flow.step('check', () => delay(30).then(fail))]),
+  );
+  const { state } = await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  const again = await failureOf(
+    runner.resume(claim, 'run', { decisions: state.interruptions.map((it) => approve(it)) }),
+  );
+  expect([state.interruptions.length, again.code, pay.runs]).toEqual([1, 'tool_error', []]);
+});
+
+test('resuming a workflow whose failure is saved starts no step that was queued', async () => {
+  const [runner, ran] = [stored(), []];
+  const step = (at) => () => (ran.push(at), delay(20).then(() => at || fail()));
+  const claim = flowOf((flow) => Promise.all(range(6).map((at) => flow.step(`${at}`, step(at)))));
+  await failureOf(runner.run(claim, {}, { runId: 'run', toolConcurrency: 1 }));
+  const before = [...ran];
+  for (let round = 0; round < 3; round++) await failureOf(runner.resume(claim, 'run', { toolConcurrency: 1 }));
+  expect(ran).toEqual(before);
+});
+
+const numeric = workflow({ name: 'numeric', input: z.number(), run: () => 1 });
+const inexact = flowOf((flow) => flow.step('count', () => 1n));
+
+test.each([
+  ['input that does not fit', (flow) => flow.run('inner', numeric, 'text')],
+  ['value that is not JSON', (flow) => flow.run('inner', inexact, {})],
+  ['turn limit', (flow) => flow.call('inner', callerOf(spyTool('look')).asTool({ maxTurns: 1 }), { input: 'Go.' })],
+])("one step's %s lets the step beside it finish", async (_, failing) => {
+  let paid = 0;
+  const pay = async ({ signal }) => (await delay(200), signal.throwIfAborted(), ++paid);
+  const claim = flowOf((flow) =>
+    Promise.all([flow.step('pay', pay), flow.step('first', () => delay(20)).then(() => failing(flow))]),
+  );
+  await failureOf(stored().run(claim, {}));
+  expect(paid).toBe(1);
+});
+
+test('a model hears of a call that had run and was waiting when its workflow failed', async () => {
+  const collect = spyTool('collect', { execute: () => waitFor('parcel') });
+  const label = () => delay(30).then(fail);
+  const claim = flowOf((flow) => Promise.all([flow.call('collect', collect, {}), flow.step('label', label)]));
+  const { finalOutput } = await stored().run(callerOf(claim.asTool()), 'Go.');
+  expect(finalOutput).toContain('collect (ran, and was waiting)');
+});
+
+test('code hears which steps a failed workflow had completed', async () => {
+  const trip = flowOf(async (flow) => (await flow.step('flight', () => 1), flow.step('hotel', fail)));
+  const code = 'try { await tools.claim({}) } catch (error) { return error.message }';
+  expect(await told(code, [trip.asTool()])).toContain('flight (completed)');
+});
+
+test("an agent's input passes each guardrail once, though a later one failed before the resume", async () => {
+  let isDown = true;
+  const agent = Agent.builder('echo')
+    .model(scriptedModel(({ input }) => input[0].content))
+    .inputGuardrail({ name: 'quote', checkText: (text) => ({ replace: `<q>${text}</q>` }) })
+    .inputGuardrail({ name: 'moderation', check: () => (isDown ? Promise.reject(new Error('Down.')) : undefined) })
+    .build();
+  const [runner, claim] = [stored(), flowOf((flow) => flow.run('ask', agent, 'Hi.'))];
+  await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  isDown = false;
+  expect((await runner.resume(claim, 'run')).finalOutput).toBe('<q>Hi.</q>');
+});
