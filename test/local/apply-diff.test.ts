@@ -126,6 +126,73 @@ describe('a hunk does not land in a block that its anchor does not name', () => 
   });
 });
 
+describe('context that starts above the anchor', () => {
+  const model = (name, body = 'write()') => `class ${name}:\n\n  @atomic\n  def save():\n    ${body}\n\n`;
+  const models = (...bodies) => ['Cart', 'Order', 'User'].map((name, at) => model(name, bodies[at])).join('');
+  const change = '   def save():\n-    write()\n+    DONE\n';
+
+  test.each([
+    ['a decorator', '@@ class Order:\n@@   def save():\n   @atomic\n'],
+    ['a blank line', '@@ class Order:\n@@   def save():\n \n   @atomic\n'],
+    ['other indentation', '@@ class Order:\n@@ def save():\n @atomic\n'],
+    ['short anchors', '@@ class Order\n@@ def save\n   @atomic\n'],
+    ['a line number', '@@ -9,3 +9,3 @@ class Order:\n@@   def save():\n   @atomic\n'],
+    ['the outer anchor', '@@ class Order:\n@@   def save():\n class Order:\n \n   @atomic\n'],
+  ])('lands at the anchor, with %s', (_what, start) => {
+    expect(applyDiff(models(), start + change)).toBe(models(undefined, 'DONE'));
+  });
+
+  test('lands at a lone anchor', () => {
+    expect(applyDiff(models(), `@@   def save():\n   @atomic\n${change}`)).toBe(models('DONE'));
+  });
+
+  test.each([
+    ['a decorator', '@route\ndef a():\n  x\n\n@route\ndef b():\n  y\n', '@@ def a():\n+@new\n @route\n'],
+    ['a blank line', '\n@route\n@auth\ndef a():\n  x\n\n@route\ndef b():\n', '@@ def a():\n \n+@new\n @route\n'],
+    ['an attribute', '#[test]\nfn a() {\n  x\n}\n\n#[test]\nfn b() {\n}\n', '@@ fn a() {\n #[test]\n+#[ignore]\n'],
+    ['a comment', '/**\n * Old\n */\na() {\n  x\n}\n/**\n * Old\n */\nb() {\n}\n', '@@ a() {\n- * Old\n+ * New\n'],
+  ])('is refused if it has only %s that the next block has too', (_what, text, diff) => {
+    expect(() => applyDiff(text, diff)).toThrow('is ambiguous');
+  });
+});
+
+describe('an anchor that was found is not ignored', () => {
+  const yaml = 'staging:\n  db:\n    pool: 10\nproduction:\n  db:\n    pool: 5\n';
+  const pool = '-    pool: 5\n+    pool: 6\n';
+  const ini = '[dev]\ndebug = true\n\n[prod]\nhost = a\ndebug = false\n';
+  const debug = '-debug = false\n+debug = 1\n';
+  const two = 'def a():\n  return 1\ndef b():\n  return 1\n';
+  const result = '-  return 1\n+  return 2\n';
+
+  test.each([
+    ['a stack', yaml, `@@ staging:\n@@   db:\n${pool}`, 'outside the block of its anchor "  db:" at line 2'],
+    ['a stack with a line number', yaml, `@@ -6 +6 @@ staging:\n@@   db:\n${pool}`, 'outside the block'],
+    ['a stack at the end of the file', yaml, `@@ staging:\n@@   db:\n${pool}*** End of File`, 'outside the block'],
+    ['a stack that ends in a plain line', yaml, `@@ staging:\n@@ pool: 10\n${pool}`, 'outside the block'],
+    ['a lone anchor over a stale line', yaml, `@@ staging:\n${pool}`, 'outside the block'],
+    ['the same, with a wrong line number', yaml, `@@ -3 +3 @@ staging:\n${pool}`, 'outside the block'],
+    ['a section, when one other has the line', ini, '@@ [dev]\n-host = a\n+host = b', 'outside the block'],
+    ['a section, when two others have it', `${ini}[test]\ndebug = false\n`, `@@ [dev]\n${debug}`, 'is at neither'],
+    ['a section that lacks the inner anchor', ini, `@@ [dev]\n@@ host = a\n${debug}`, 'within its block'],
+    ['a table before an array of tables', '[a]\nx\n[[b]]\ny\n', '@@ [a]\n-y\n+z', 'outside the block'],
+    ['a heading before a higher one', '### A\nx\n## B\ny\n', '@@ ### A\n-y\n+z', 'outside the block'],
+    ['End of File', two, `@@ def a():\n${result}*** End of File`, 'one by "*** End of File"'],
+    ['End of File without context', two, '@@ def a():\n+  x\n*** End of File', 'one by "*** End of File"'],
+    ['a last blank line', two, `@@ def a():\n${result} \n`, 'outside the block'],
+  ])('%s', (_what, text, diff, message) => {
+    expect(() => applyDiff(text, diff)).toThrow(message);
+  });
+
+  test.each([
+    ['End of File in its block', two, `@@ def b():\n${result}*** End of File`, two.replace(/1\n$/, '2\n')],
+    ['an addition at its end', ini, '@@ [dev]\n+port = 1\n [prod]', ini.replace('[prod]', 'port = 1\n[prod]')],
+    ['a lower heading', '## A\n  x\n### B\n# c\ny\n', '@@ ## A\n-y\n+z', '## A\n  x\n### B\n# c\nz\n'],
+    ['a plain line as the anchor', 'use a\nuse b\nuse b\n', '@@ use a\n-use b\n+use c', 'use a\nuse c\nuse b\n'],
+  ])('a hunk applies with %s', (_what, text, diff, after) => {
+    expect(applyDiff(text, diff)).toBe(after);
+  });
+});
+
 describe('a hunk that fits several places', () => {
   const python =
     'def load(x):\n\tlog()\n\tsave()\n\ndef load_all(x):\n\tlog()\n\tsave()\n\nasync def store(x):\n\tlog()\n\tsave()\n';

@@ -12,6 +12,8 @@ export interface Anchor {
   twin(): number | undefined;
   /** Whether a line is in its block, or in that of a later twin. Ask in the order of the file. */
   covers(index: number): boolean;
+  /** Whether a line is covered by each anchor of the stack that opens a scope. */
+  admits(index: number): boolean;
   /** For a part of a line, the blocks of all lines that have its words, wherever in the line. */
   namesakes(): Iterable<Block>;
 }
@@ -32,6 +34,13 @@ const hasWords = (line: string, part: string): boolean => {
 /** A comment, a directive or a label of C++ may stand to the left of the body that it is in. */
 const ASIDE = /^\s*(#|\/[/*]|(public|protected|private):)/;
 
+/** What stands above a declaration and belongs to it: blank lines, decorators, attributes and comments. */
+const LEAD = /^\s*($|[@#*[]|\/[/*])/;
+
+/** A section of an INI or TOML file, or of Markdown. A single `#` is more often a comment. */
+const HEADING = /^(\[.*\]\s*([#;].*)?$|#{2,6} )/;
+const rankOf = (heading: string): number => heading.search(/[^#]/);
+
 /** Ways in which a line can hold a short anchor, likeliest first. Git cuts a long line off in the middle of a word. */
 const PARTS: ((line: string, part: string) => boolean)[] = [
   (line, part) => line.startsWith(part) && !splitsWord(line, part.length),
@@ -48,6 +57,7 @@ class Block {
   end: number = Infinity;
   readonly #lines: readonly string[];
   readonly start: number;
+  readonly isSection: boolean;
   readonly #budget: Budget;
   #next: number;
   #hasBody: boolean | undefined;
@@ -55,6 +65,7 @@ class Block {
   constructor(lines: readonly string[], start: number, budget: Budget) {
     this.#lines = lines;
     this.start = start;
+    this.isSection = HEADING.test(lines[start]!);
     this.#next = start + 1;
     this.#budget = budget;
   }
@@ -62,6 +73,31 @@ class Block {
   get hasBody(): boolean {
     while (this.#hasBody === undefined && this.#next < this.#lines.length) this.has(this.#next);
     return this.#hasBody === true;
+  }
+
+  /** Whether its line encloses others, rather than only marking a place. */
+  get isScope(): boolean {
+    return this.isSection || this.hasBody;
+  }
+
+  /** The index after its last line. */
+  findEnd(): number {
+    return this.has(this.#lines.length - 1) ? this.#lines.length : this.end;
+  }
+
+  /** Where the lines start that lead up to the one at `index`. */
+  leadOf(index: number): number {
+    let at = index;
+    while (at > 0 && LEAD.test(this.#lines[at - 1]!)) at--;
+    this.#budget.spend(index - at);
+    return at;
+  }
+
+  /** Whether one of its lines starts as `line` does, and so may be what has become of it. */
+  hasLike(line: string): boolean {
+    const [token, body] = [firstToken(line), this.#lines.slice(this.start + 1, this.findEnd())];
+    this.#budget.spend(body.length);
+    return body.some((it) => firstToken(it) === token);
   }
 
   has(index: number): boolean {
@@ -78,6 +114,7 @@ class Block {
     // A brace on its own line, or the end of a long signature, stands at the anchor's indentation.
     if (indent < 0 || (indent === own && /[{})\]]/.test(line[indent]!))) return false;
     this.#hasBody ??= indent > own;
+    if (this.isSection) return HEADING.test(line) && line[0] === head[0] && rankOf(line) <= rankOf(head);
     if (this.#hasBody && !head.startsWith('#') && ASIDE.test(line)) return false;
     return indent < own || (indent === own && (this.#hasBody || firstToken(line) === firstToken(head)));
   }
@@ -137,7 +174,7 @@ export class Anchors {
       for (const from of new Set([Math.max(first, cursor), first])) {
         for (const find of finders) {
           const at = find(from);
-          if (at === undefined || (outer?.block.hasBody && !outer.covers(at))) continue;
+          if (at === undefined || outer?.admits(at) === false) continue;
           const twin = (): number | undefined => {
             const next = find(at + 1);
             return next === undefined || !outer || outer.block.has(next) ? next : outer.twin();
@@ -148,10 +185,11 @@ export class Anchors {
           const covers = (index: number): boolean => {
             for (let next; !block.has(index) && !latest.has(index); latest = new Block(this.#lines, next, this.#budget))
               if ((next = find(latest.start + 1) ?? Infinity) > index) return false;
-            return true;
+            return outer?.admits(index) ?? true;
           };
+          const admits = (index: number): boolean => (block.isScope ? covers(index) : (outer?.admits(index) ?? true));
           const namesakes = (): Iterable<Block> => (finders === wholes ? [] : this.#namesakes(text, from));
-          return { text, at, isWhole, block, twin, covers, namesakes };
+          return { text, at, isWhole, block, twin, covers, admits, namesakes };
         }
       }
     }

@@ -40,6 +40,22 @@ const outOfOrder = (at: number, from: number): string =>
   `Its lines are at line ${at + 1}, but its anchors or the hunk before it lead to line ${from + 1}. ` +
   'Hunks must follow the order of the file and must not overlap.';
 
+const outside = (name: string, at: number, anchor: Anchor): ToolError =>
+  new ToolError(
+    `${name} does not match. Its lines are at line ${at + 1}, outside the block of its anchor ${quote(anchor.text)} ` +
+      `at line ${anchor.at + 1}. Read the file again, and copy the lines of that block, or name the right one.`,
+  );
+
+/** Whether a hunk that starts at this line is where its anchors say. One that starts above its anchor runs across it. */
+const admits = (anchor: Anchor | undefined, at: number): boolean => !anchor || anchor.admits(Math.max(at, anchor.at));
+
+/** Whether a hunk starts right after the anchor's block and keeps the line there, as one that adds to the block does. */
+const adjoins = ({ body }: Hunk, at: number, { block }: Anchor): boolean =>
+  at === block.findEnd() && body.find((line) => !line.startsWith('+'))?.[0] === ' ';
+
+/** The index of the first line that is more than a blank or the end of a block. */
+const firstTelling = (lines: readonly string[]): number => lines.findIndex((line) => /[^\s})\];,]/.test(line));
+
 class Placer {
   readonly #lines: readonly string[];
   readonly #searches: LineSearch[];
@@ -83,7 +99,7 @@ class Placer {
     const last = this.#loosest.lastStart(before);
     if (isHint && !this.#loosest.occursTwice(before)) return undefined;
     const found = this.#anchors.find(anchors, from, 'part');
-    if (found.length === anchors.length && (!isHint || last >= found[0]!.at)) return found.at(-1);
+    if (found.length === anchors.length && (!isHint || last + before.length > found[0]!.at)) return found.at(-1);
     if (isHint) return undefined;
     const where = found.length === 0 ? 'in the file' : `after line ${found.at(-1)!.at + 1}, within its block`;
     throw new ToolError(
@@ -93,14 +109,13 @@ class Placer {
 
   /** The strictest match in the anchor's block, or else the strictest of all. Of equals, the first. */
   #bestMatch({ before }: Hunk, anchor: Anchor | undefined, from: number): Match | undefined {
-    // Models often repeat the anchor as the hunk's first line.
-    const repeatsAnchor = (search: LineSearch): boolean =>
-      anchor !== undefined &&
-      anchor.at >= this.#cursor &&
-      search.matchesAt(before, anchor.at) &&
-      !search.matchesAt(before, from);
+    // Models often repeat the anchor in the hunk, as its first line or below some context.
+    const across = (search: LineSearch): number | undefined =>
+      anchor && anchor.at >= this.#cursor && !search.matchesAt(before, from)
+        ? search.find(before, Math.max(this.#cursor, from - before.length), from)
+        : undefined;
     const firstBefore = (to?: number): Match | undefined =>
-      this.#strictest((search) => (repeatsAnchor(search) ? anchor!.at : search.find(before, from, to)));
+      this.#strictest((search) => across(search) ?? search.find(before, from, to));
     const match = firstBefore();
     if (!match || !anchor || match.at <= from || anchor.block.has(match.at)) return match;
     return firstBefore(anchor.block.end) ?? match;
@@ -151,28 +166,58 @@ class Placer {
   }
 
   /** A match outside its anchor's body must not take the place of one that the anchor may have meant. */
-  #checkAnchored({ before }: Hunk, { at, search }: Match, anchor: Anchor, name: string): void {
+  #checkAnchored(hunk: Hunk, { at, search }: Match, anchor: Anchor, name: string): void {
+    const { before } = hunk;
     const { block } = anchor;
     if (before.length === 0) return;
-    const isInside = anchor.covers(at);
+    this.#checkNotAbove(hunk, at, anchor, name);
+    const isInside = anchor.covers(Math.max(at, anchor.at)) || (!block.isScope && at === anchor.at + 1);
     if (isInside && block.hasBody) return;
-    // Asking about the last line finds a block's end.
-    const placeIn = (it: Anchor['block']): number | undefined =>
-      this.#loosest.find(before, it.start, it.has(this.#lines.length - 1) ? Infinity : it.end);
-    const passed = isInside ? undefined : placeIn(block);
-    if (passed !== undefined && passed < this.#cursor)
-      throw new ToolError(`${name} does not match. ${outOfOrder(passed, this.#cursor)}`);
-    if (block.hasBody && search.lastStart(before) > at)
-      throw ambiguous(name, at, search.find(before, at + 1)!, `and its anchor ${quote(anchor.text)} is at neither`);
+    const placeIn = (it: Anchor['block']): number | undefined => this.#loosest.find(before, it.start, it.findEnd());
+    if (!isInside) {
+      const passed = placeIn(block);
+      if (passed !== undefined && passed < this.#cursor)
+        throw new ToolError(`${name} does not match. ${outOfOrder(passed, this.#cursor)}`);
+      const other = search.find(before, at + 1) ?? (block.isScope ? this.#loosest.find(before, 0, at) : undefined);
+      if (other !== undefined) throw ambiguous(name, at, other, `and its anchor ${quote(anchor.text)} is at neither`);
+      if (block.isScope && !adjoins(hunk, at, anchor) && block.hasLike(before[firstTelling(before)] ?? before[0]!))
+        throw outside(name, at, anchor);
+    }
     for (const namesake of anchor.namesakes()) {
       const other = namesake.hasBody ? placeIn(namesake) : undefined;
-      if (other !== undefined && !namesake.has(at)) throw ambiguous(name, at, other, 'and so does its anchor');
+      if (other !== undefined && !namesake.has(Math.max(at, anchor.at)))
+        throw ambiguous(name, at, other, 'and so does its anchor');
     }
   }
 
-  #contextLine(hunk: Hunk, anchor: Anchor | undefined, from: number, name: string): number | undefined {
+  /** A decorator or a comment after the anchor's body is the next declaration's, and the anchor may have its like. */
+  #checkNotAbove({ before }: Hunk, at: number, anchor: Anchor, name: string): void {
+    const { block } = anchor;
+    const offset = firstTelling(before);
+    if (offset < 0 || at <= anchor.at || !block.isScope) return;
+    const above = this.#loosest.find(before, Math.max(0, block.leadOf(anchor.at) - offset), anchor.at - offset + 1);
+    if (above !== undefined && at + offset >= block.leadOf(block.findEnd()))
+      throw ambiguous(name, above, at, `above and below the block of its anchor ${quote(anchor.text)}`);
+  }
+
+  /** A stack or a heading says where the change belongs, so not even the only match may lie elsewhere. */
+  #checkBound(hunk: Hunk, at: number, anchor: Anchor, name: string): void {
+    const isBinding = hunk.anchors.length > 1 || anchor.block.isSection;
+    if (isBinding && !admits(anchor, at) && !adjoins(hunk, at, anchor)) throw outside(name, at, anchor);
+  }
+
+  #lineOf(hunk: Hunk, anchor: Anchor | undefined, from: number, name: string): number | undefined {
     const last = hunk.atEnd ? this.#atEnd(hunk.before, from) : undefined;
-    if (last !== undefined) return last;
+    if (last !== undefined && admits(anchor, last)) return last;
+    const at = this.#contextLine(hunk, anchor, from, name);
+    if (at === undefined) return undefined;
+    if (last !== undefined && last !== at)
+      throw ambiguous(name, at, last, 'one by its anchor and one by "*** End of File"');
+    if (anchor && hunk.before.length > 0) this.#checkBound(hunk, at, anchor, name);
+    return at;
+  }
+
+  #contextLine(hunk: Hunk, anchor: Anchor | undefined, from: number, name: string): number | undefined {
     if (hunk.statedAt !== undefined && hunk.before.length === 0 && this.#lines.length > 0)
       throw new ToolError(`${name} has a line number but no context. Add the lines around the change.`);
     const match = this.#bestMatch(hunk, anchor, from);
@@ -181,12 +226,15 @@ class Placer {
     const { statedAt } = hunk;
     const disagree =
       statedAt !== undefined &&
-      anchor?.block.has(match.at) &&
+      anchor?.block.has(Math.max(match.at, anchor.at)) &&
+      statedAt !== match.at &&
       !anchor.block.has(statedAt) &&
       (anchor.twin() ?? Infinity) > statedAt;
     if (disagree && statedAt >= from && this.#loosest.matchesAt(hunk.before, statedAt))
       throw ambiguous(name, match.at, statedAt, 'one by its anchor and one by its line number');
     const stated = disagree ? undefined : this.#byLineNumber(hunk, match, from, name);
+    if (anchor && stated !== undefined && stated !== statedAt && !admits(anchor, stated))
+      this.#checkAnchored(hunk, { ...match, at: stated }, anchor, name);
     if (stated !== undefined) return stated;
     this.#checkUnambiguous(hunk, match, anchor, name);
     if (anchor) this.#checkAnchored(hunk, match, anchor, name);
@@ -196,9 +244,10 @@ class Placer {
   place(hunk: Hunk, name: string): PlacedHunk {
     const anchor = this.#anchorOf(hunk, name);
     const from = Math.max(anchor ? anchor.at + 1 : 0, this.#cursor);
-    const at = this.#contextLine(hunk, anchor, from, name);
+    const at = this.#lineOf(hunk, anchor, from, name);
     const placed = at === undefined ? this.#withoutLastBlank(hunk, from) : { ...hunk, at };
     if (!placed) throw new ToolError(`${name} does not match. ${this.#explain(hunk, from)}`);
+    if (at === undefined && !admits(anchor, placed.at)) throw outside(name, placed.at, anchor!);
     this.#cursor = placed.at + placed.before.length;
     return placed;
   }
