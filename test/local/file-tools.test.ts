@@ -86,6 +86,29 @@ describe('read', () => {
   });
 });
 
+describe('names that look like globs', () => {
+  const folders = ['app/[post-id]', 'app/[[...slug]]', '{{cookiecutter.name}}', '{a,b}', 'a[', 'a*', 'a\\b'];
+  const files = [...folders.map((folder) => `${folder}/f.txt`), 'a/f.txt', 'pages/[post-id].tsx', 'pages/{x}.md'];
+  const workspace = () => folderWith(Object.fromEntries(files.map((path) => [path, 'x'])));
+
+  test.each(folders)('the folder %s is listed and searched', async (folder) => {
+    const [root, file] = [workspace(), `${folder}/f.txt`];
+    const patterns = [folder, `${folder}/`, `${folder}/*.{txt,md}`, file];
+    expect(await told(root, 'list', ...patterns.map((pattern) => ({ pattern })))).toEqual(patterns.map(() => file));
+    expect(await told(root, 'search', { pattern: 'x', path: folder })).toEqual([`${file}:1:x`]);
+  });
+
+  test.each([
+    ['**/[post-id]/*.{txt,md}', 'app/[post-id]/f.txt'],
+    ['**/[[...slug]]/*', 'app/[[...slug]]/f.txt'],
+    ['**/{{cookiecutter.name}}/*.{txt,md}', '{{cookiecutter.name}}/f.txt'],
+    ['[post-id].tsx', 'pages/[post-id].tsx'],
+    ['pages/{x}.md', 'pages/{x}.md'],
+  ])('%s finds %s', async (pattern, file) => {
+    expect(await told(workspace(), 'list', { pattern })).toEqual([file]);
+  });
+});
+
 const PROJECT = {
   '.gitignore': '\ufeffdist/\r\n*.log\r\n!keep.log\r\n/src/secret.ts\r\n',
   '.github/ci.yml': 'needle',

@@ -11,6 +11,29 @@ const isFolderAt = (root: string, path: string): Promise<boolean> =>
     .then(async ({ target }) => (await stat(target)).isDirectory())
     .catch(() => false);
 
+const escaped = (name: string): string => name.replace(/[\\*?[\]{}]/g, '\\$&');
+
+/** `[post-id]` has a range that runs backwards and `{{name}}` has nested braces, so they can only be names. */
+const withNamesEscaped = (glob: string): string =>
+  glob.replace(/\[[^[\]/]*\]|\{\{[^{}/]*\}\}/g, (group) => {
+    const isName = group.startsWith('{') || [...group.matchAll(/([^[])-([^\]])/g)].some(([, from, to]) => from! > to!);
+    return isName ? escaped(group) : group;
+  });
+
+/** Frameworks and templates name files like "[id]" and "{name}", so brackets and braces also stand for themselves. */
+const readingsOf = (glob: string): string[] => [
+  withNamesEscaped(glob),
+  withNamesEscaped(glob).replace(/(?<!\\)[[\]]/g, '\\$&'),
+  glob.replace(/(?<!\\)[[\]{}]/g, '\\$&'),
+];
+
+/** How many of the first segments of a path name a folder that exists. */
+async function folderDepth(root: string, segments: readonly string[]): Promise<number> {
+  let depth = 0;
+  while (depth < segments.length && (await isFolderAt(root, resolve(root, ...segments.slice(0, depth + 1))))) depth++;
+  return depth;
+}
+
 /** The globs for a pattern as models write it: with `./`, as an absolute path, or as the name of a folder. */
 async function globsOf(root: string, pattern: string): Promise<string[]> {
   const full = resolve(root, pattern);
@@ -18,11 +41,13 @@ async function globsOf(root: string, pattern: string): Promise<string[]> {
     throw new ToolError('The pattern leads outside the workspace. Use a relative one, such as "src/**/*.ts".');
   const path = relative(root, full).replaceAll(sep, '/');
   if (path === '') return ['**'];
-  const isFolder = pattern.endsWith('/') || (await isFolderAt(root, full));
+  const segments = path.split('/');
+  const depth = await folderDepth(root, segments);
+  const rest = segments.slice(depth);
+  if (rest.length === 0 || pattern.endsWith('/')) rest.push('**');
   // Starting with a folder also keeps a first "!" or "#" from being read as syntax.
-  const glob = isFolder ? `/${path}/**` : pattern.includes('/') ? `/${path}` : `**/${path}`;
-  // Web frameworks name folders like "[id]", so brackets also stand for themselves.
-  const globs = [glob, glob.replace(/[[\]]/g, '[$&]')];
+  const start = depth > 0 || pattern.includes('/') ? ['', ...segments.slice(0, depth).map(escaped)].join('/') : '**';
+  const globs = readingsOf(rest.join('/')).map((glob) => `${start}/${glob}`);
   return [...new Set(globs.flatMap((it) => [it, it.normalize('NFC'), it.normalize('NFD')]))];
 }
 
