@@ -1,9 +1,10 @@
 // Everything that a script would run, behind wrappers and in scripts within it.
 import { LIMITS } from '../limits.ts';
 import { quoted } from '../text.ts';
+import { launched } from './launchers.ts';
 import { type Command, readScript, type Script } from './script.ts';
 import { literal, programOf, type Word } from './words.ts';
-import { launched, unwrap } from './wrappers.ts';
+import { unwrap } from './wrappers.ts';
 
 export interface Call {
   /** The command of the script that leads to it. */

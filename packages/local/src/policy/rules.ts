@@ -2,9 +2,9 @@
 import { configError } from 'turnloop/internal';
 import type { Call } from './calls.ts';
 import { type Folders, isAbsolute } from './folders.ts';
+import { runsItsInput } from './interpreters.ts';
 import { readScript } from './script.ts';
 import { canBe, canStartWith, isWord, literal, programOf, type Word } from './words.ts';
-import { runsItsInput } from './wrappers.ts';
 
 export interface Rule {
   text: string;

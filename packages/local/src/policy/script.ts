@@ -2,6 +2,7 @@
 import { type Command as CommandNode, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { LIMITS } from '../limits.ts';
 import { quoted } from '../text.ts';
+import { mayChangeFolders } from './variables.ts';
 import { literal, unknown, type Word, wordOf } from './words.ts';
 
 export interface Command {
@@ -184,9 +185,10 @@ class Reader {
 
 export function readScript(text: string): Script {
   const reader = new Reader();
-  reader.visit(parse(text), { input: undefined }, 0);
+  const tree = parse(text);
+  reader.visit(tree, { input: undefined }, 0);
   // Words are read as if these two variables held folders.
-  if (/(?<![\w$]|\$\{)(HOME|PWD)\b/.test(text) && /\$\{?(HOME|PWD)\b/.test(text))
-    reader.script.unreadable ??= 'it may change HOME or PWD before it uses them';
+  if (!reader.script.unreadable && mayChangeFolders(text, tree))
+    reader.script.unreadable = 'it may change HOME or PWD before it uses them';
   return reader.script;
 }

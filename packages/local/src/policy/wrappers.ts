@@ -8,7 +8,7 @@ export type Wrapped =
   /** A script that comes from the standard input. */
   | { stream: true };
 
-interface Syntax {
+export interface Syntax {
   /** Options that stand alone. */
   flags?: RegExp;
   /** Options whose value is the next word. */
@@ -48,31 +48,8 @@ const PREFIXES = new Map<string, Syntax>(
   }),
 );
 
-const NPX: Syntax = {
-  flags: /^(-[yq]|--(yes|no|no-install|quiet|silent|bun|offline|prefer-offline|workspaces)|--(package|workspace)=.*)$/,
-  valued: /^(-[pw]|--package|--workspace)$/,
-};
-const UV: Syntax = {
-  flags: /^(-[qvm]|--(quiet|frozen|locked|isolated|offline|active|dev|(no|all)-[\w-]+)|--[\w-]+=.*)$/,
-  valued: /^(-p|--(with|from|python|project|directory|package|extra|group|env-file))$/,
-};
-
-/** Package managers and other programs that start a command, by their first words. */
-const LAUNCHERS = new Map<string, Syntax>([
-  ...['npx', 'pnpx', 'bunx', 'npm exec', 'npm x', 'bun x'].map((name) => [name, NPX] as const),
-  ...['pnpm exec', 'pnpm dlx', 'yarn exec', 'yarn dlx'].map((name) => [name, NPX] as const),
-  ...['uvx', 'uv run'].map((name) => [name, UV] as const),
-  ...['poetry run', 'pipenv run', 'pipx run', 'bundle exec', 'python -m'].map((name) => [name, {}] as const),
-  ...['conda run', 'mise exec', 'corepack', 'cross-env', 'dotenv', 'xvfb-run'].map((name) => [name, {}] as const),
-  ...['caffeinate', 'fakeroot', 'pkexec', 'runuser', 'script', 'unbuffer', 'unshare'].map(
-    (name) => [name, {}] as const,
-  ),
-  ...['direnv exec', 'gtimeout', 'taskset'].map((name) => [name, { operands: 1 }] as const),
-]);
-
 const SHELL = /^(a|ba|da|k|z|fi|c|tc)?sh$/;
-const INTERPRETER = /^(python[\d.]*|node|perl|ruby|php)$/;
-const STREAM = /^(-$|\/dev\/(stdin$|fd\/))/;
+export const STREAM = /^(-$|\/dev\/(stdin$|fd\/))/;
 
 const joined = (words: readonly Word[]): Word => {
   const text = words.map((word) => word.text).join(' ');
@@ -80,7 +57,7 @@ const joined = (words: readonly Word[]): Word => {
 };
 
 /** The words that may be whole commands, also as the value of an option such as `--call=…`. */
-const scriptsAmong = (args: readonly Word[]): Wrapped[] =>
+export const scriptsAmong = (args: readonly Word[]): Wrapped[] =>
   args
     .filter(({ text }) => /[\s;&|]/.test(text))
     .map((word) => ({ script: { ...word, text: word.text.replace(/^--[\w-]+=/, '') } }));
@@ -119,7 +96,7 @@ function withInputOfXargs(options: readonly Word[], command: readonly Word[]): W
   return [...command, unknown('…', 'list')];
 }
 
-function afterPrefix(program: string, syntax: Syntax, args: readonly Word[]): Wrapped[] {
+export function afterPrefix(program: string, syntax: Syntax, args: readonly Word[]): Wrapped[] {
   if (program === 'command' && /^-p?[vV]$/.test(args[0]?.text ?? '')) return [];
   let start = commandStart(syntax, args);
   if (start === undefined) return anywhere(program === 'xargs' ? withInputOfXargs(args, args) : args);
@@ -214,36 +191,4 @@ export function unwrap(words: readonly Word[], input: Command['input']): Wrapped
     default:
       return undefined;
   }
-}
-
-/** The shell commands in `git submodule foreach …` and `git rebase --exec …`. */
-const ofGit = (words: readonly Word[]): Word[] =>
-  words.filter(
-    ({ text }, at) => text.startsWith('--exec=') || /^(-x|--exec|foreach|--recursive)$/.test(words[at - 1]?.text ?? ''),
-  );
-
-/**
- * What a package manager starts, as in `npx wrangler@latest deploy`. Only `deny` and `ask` look behind it: an allow rule
- * such as `npx vitest` covers further arguments, as it does for any program.
- */
-export function launched(words: readonly Word[]): Wrapped[] {
-  const program = programOf(words[0]!)?.replace(/^python[\d.]+$/, 'python') ?? '';
-  if (program === 'git' && /^(submodule|rebase)$/.test(words[1]?.text ?? '')) return scriptsAmong(ofGit(words));
-  const name = LAUNCHERS.has(program) ? [program] : [program, words[1]?.text];
-  const syntax = LAUNCHERS.get(name.join(' '));
-  if (!syntax) return [];
-  return afterPrefix(program, syntax, words.slice(name.length)).map((inner) => {
-    if (!('command' in inner) || inner.command[0]!.kind !== 'literal') return inner;
-    const [{ text }, ...args] = inner.command as [Word, ...Word[]];
-    return { command: [literal(text.replace(/(?<=.)@[^/]*$/, '')), ...args.slice(Number(isWord(args[0], '--')))] };
-  });
-}
-
-/** Whether a command takes the output of `source` as code. `python3` does, and `python3 -m json.tool` takes it as data. */
-export function runsItsInput(words: readonly Word[], source: string): boolean | undefined {
-  if (!INTERPRETER.test(programOf(words[0]!) ?? '')) return undefined;
-  const first = words.slice(1).find(({ text }) => !/^-[BEISsuw]+$/.test(text));
-  if (!first || STREAM.test(first.text)) return true;
-  const code = /^-[cer]$/.test(first.text) ? words[words.indexOf(first) + 1] : undefined;
-  return code?.kind !== 'literal' && /^(?:\$\(|`)\s*(?:\S*\/)?([\w.-]+)/.exec(code?.text ?? '')?.[1] === source;
 }
