@@ -22,6 +22,18 @@ const user = (...content) => [{ role: 'user', content }];
 const image = (data, mediaType = 'image/png') => imagePart({ data, mediaType });
 const file = (data, mediaType, filename = 'a') => filePart({ data, mediaType, filename });
 
+test.each([
+  ['Terms & Conditions.pdf', 'Terms Conditions'],
+  ['a \t b , c.pdf', 'a b c'],
+  ['Résumé_2026 (1).pdf', 'Resume 2026 (1)'],
+  ['請求書.pdf', 'document-1'],
+  ['請求書', 'document-1'],
+])('Bedrock gets the file %j as %j', async (filename, name) => {
+  const { agent, requests } = await onProvider('bedrock', [bedrockSays('OK.')]);
+  await Runner.run(agent().build(), user(file(PDF, 'application/pdf', filename)));
+  expect(requests[0].messages[0].content.find((it) => it.document).document.name).toBe(name);
+});
+
 describe('reasoning that is bound to its prefix', () => {
   const serve = (...turns) =>
     serveAs(

@@ -36,6 +36,14 @@ const lines = (parts: readonly ContentPart[]): string => parts.map((part) => par
 /** Anthropic and Bedrock refuse a block of text that is blank. */
 const isBlank = (part: AssistantPart): boolean => part.type === 'text' && part.text.trim() === '';
 
+/** Dots stay, since the provider's package cuts the extension off at the first. */
+const plainName = (name: string): string =>
+  name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/[^A-Za-z\d.()[\]-]+/g, ' ')
+    .trim();
+
 /** Follows one growing list of items, which already keeps the provider's rules for media and for the order of roles. */
 export class PromptBuilder {
   readonly #model: AiSdkModel;
@@ -117,11 +125,12 @@ export class PromptBuilder {
     if (!isMedia(part)) return text(part.text ?? `[Content that cannot be shown to you: ${part.type}]`);
     const source = (part.image_url ?? part.file_data ?? part.file_url) as string;
     const inline = splitDataUrl(source);
+    const name = (part.filename as string | undefined)?.toWellFormed();
     return {
       type: 'file',
       data: fileData(this.#model, inline?.base64 ?? new URL(source)),
       mediaType: inline?.mediaType ?? urlMediaType(part),
-      filename: (part.filename as string | undefined)?.toWellFormed(),
+      filename: name && this.#profile.plainFileNames ? plainName(name) : name,
     };
   }
 

@@ -22,6 +22,8 @@ export interface Profile {
   callsNeedTools?: boolean;
   /** A result may not be blank, and a message with a file must have text too. */
   needsText?: boolean;
+  /** A file's name may have only ASCII letters, digits, hyphens, brackets and single spaces. */
+  plainFileNames?: boolean;
   /** Only the assistant may speak after a tool's result. */
   assistantFollowsResults?: boolean;
   /** The files that the model made are sent back to it. */
@@ -167,6 +169,8 @@ const ROWS: [RegExp, Partial<Profile>][] = [
       cacheIsOptIn: true,
       callsNeedTools: true,
       needsText: true,
+      // Bedrock's error: "The name can't contain more than one consecutive whitespace character".
+      plainFileNames: true,
     },
   ],
   [/^amazon-bedrock \S*(claude|nova|arn:)\S* v4$/, { mediaInResults: 'images' }],
