@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Runner } from 'turnloop';
 import { playwrightComputer } from 'turnloop/local';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hasChromium, launchChromium } from '../support/chromium.ts';
 import { serve } from '../support/serve.ts';
 import { computerCall } from './support.ts';
@@ -118,6 +118,14 @@ describe.skipIf(!hasChromium)('playwrightComputer', () => {
     expect(await seen(/^key/)).toEqual(['keydown 2']);
     await page.close();
     expect((await play(press('3'))).content).toContain('The browser page is closed.');
+  });
+
+  test('a screenshot that a navigation spoils is taken again', async () => {
+    const { page, play } = await open();
+    const spoiled = new Error('page.screenshot: Protocol error (Page.captureScreenshot): Unable to capture screenshot');
+    const screenshot = vi.spyOn(page, 'screenshot').mockRejectedValueOnce(spoiled);
+    expect((await play(click(10, 60))).type).toBe('computer_call_output');
+    expect(screenshot).toHaveBeenCalledTimes(2);
   });
 
   test('an unknown key is reported, and leaves no key held', async () => {

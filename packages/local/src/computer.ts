@@ -35,6 +35,7 @@ const WAIT_MS = 1000;
 /** Time for a scroll to land, or a navigation to begin, before the screenshot. */
 const SETTLE_MS = 100;
 const LOAD_MS = 5000;
+const SCREENSHOT_TRIES = 5;
 /** Longer text is inserted at once, since typing takes a round trip for each key. */
 const MAX_TYPED = 1000;
 
@@ -154,7 +155,7 @@ export function playwrightComputer(page: BrowserPage, options: PlaywrightCompute
     throw new ToolError('The browser page is closed.');
   }
 
-  async function screenshot(): Promise<Uint8Array> {
+  async function screenshot(triesLeft: number): Promise<Uint8Array> {
     await sleep(SETTLE_MS);
     const tab = frontTab();
     // A page that never finishes loading is shown as it is.
@@ -165,7 +166,9 @@ export function playwrightComputer(page: BrowserPage, options: PlaywrightCompute
       return await tab.screenshot({ type: 'png', scale: 'css' });
     } catch (error) {
       // A tab that was opened for a download closes by itself.
-      if (tab.isClosed()) return screenshot();
+      if (tab.isClosed()) return screenshot(triesLeft);
+      // Chromium cannot capture a page at the moment when the next one replaces it.
+      if (triesLeft > 1 && /Unable to capture screenshot/.test(messageOf(error))) return screenshot(triesLeft - 1);
       throw error;
     }
   }
@@ -183,6 +186,6 @@ export function playwrightComputer(page: BrowserPage, options: PlaywrightCompute
         throw unknownKey ? new ToolError(`${unknownKey}. Use "type" for text.`, { cause: error }) : error;
       }
     },
-    screenshot,
+    screenshot: () => screenshot(SCREENSHOT_TRIES),
   };
 }
