@@ -1,7 +1,7 @@
 // What still runs once a workflow or code has failed, and what its caller is told.
 import { Agent, ToolError, waitFor, workflow } from 'turnloop';
 import { scriptedModel } from 'turnloop/testing';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { told } from '../code/support.ts';
 import { approve, failureOf } from '../support/serve.ts';
@@ -22,16 +22,40 @@ test('nor does one that is still in its guardrails', async () => {
   expect([(await failureOf(stored().run(claim, {}))).code, pay.runs]).toEqual(['tool_error', []]);
 });
 
-test('nor does one that a person approves after the failure', async () => {
-  const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
-  const claim = flowOf((flow) =>
-    Promise.all([flow.call('pay', pay, {}), flow.step('check', () => delay(30).then(fail))]),
-  );
-  const { state } = await failureOf(runner.run(claim, {}, { runId: 'run' }));
-  const again = await failureOf(
-    runner.resume(claim, 'run', { decisions: state.interruptions.map((it) => approve(it)) }),
-  );
-  expect([state.interruptions.length, again.code, pay.runs]).toEqual([1, 'tool_error', []]);
+const PAYERS = {
+  'a call': (flow, pay) => flow.call('pay', pay, {}),
+  "an agent's call": (flow, pay) => flow.run('pay', callerOf(pay), 'Pay.'),
+  "a nested workflow's call": (flow, pay) =>
+    flow.run(
+      'pay',
+      flowOf((inner) => inner.call('pay', pay, {})),
+      {},
+    ),
+};
+
+describe.each(Object.keys(PAYERS))('after a saved failure, %s does not run when', (payer) => {
+  test.each([
+    ['a person approves it', ({ interruptions }) => ({ decisions: interruptions.map((it) => approve(it)) })],
+    ['a callback would approve it', () => ({ onApproval: () => ({ decision: 'approve' }) })],
+  ])('%s', async (_, optionsFor) => {
+    const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+    const claim = flowOf((flow) =>
+      Promise.all([PAYERS[payer](flow, pay), flow.step('check', () => delay(200).then(fail))]),
+    );
+    const { state } = await failureOf(runner.run(claim, {}, { runId: 'run' }));
+    const again = await failureOf(runner.resume(claim, 'run', optionsFor(state)));
+    expect([state.interruptions.length, again.code, pay.runs]).toEqual([1, 'tool_error', []]);
+  });
+});
+
+test('what fails a nested workflow for good cannot be caught around it', async () => {
+  const pay = spyTool('pay');
+  const inner = flowOf(async (flow) => {
+    await flow.call('pay', pay, {});
+    return flow.call('ask', callerOf(spyTool('look')).asTool({ maxTurns: 1 }), { input: 'Go.' });
+  });
+  const claim = flowOf((flow) => flow.run('first', inner, {}).catch(() => flow.run('second', inner, {})));
+  expect([(await failureOf(stored().run(claim, {}))).code, pay.runs.length]).toEqual(['max_turns', 1]);
 });
 
 test('resuming a workflow whose failure is saved starts no step that was queued', async () => {

@@ -161,13 +161,25 @@ test('a wait that nothing awaits yet does not pause the run at a plain await', a
 test.each([
   ['cancel', 'approve'],
   ['approve', 'cancel'],
-])('of the early signals %s and %s, the first wins a race', async (first, second) => {
+])('of the signals %s and %s in one millisecond, the first wins a race', async (first, second) => {
+  const runner = stored();
+  const claim = flowOf((flow) => Promise.race([flow.waitFor('approve'), flow.waitFor('cancel')]));
+  await runner.run(claim, {}, { runId: 'run' });
+  skip(0);
+  for (const key of [first, second]) await runner.runs.signal('run', key, key);
+  expect((await runner.resume(claim, 'run')).finalOutput).toBe(first);
+});
+
+test('a signal that came before its wait stops a loop of quick steps at once', async () => {
   const runner = stored();
   const claim = flowOf(async (flow) => {
     await flow.waitFor('go');
-    return Promise.race([flow.waitFor('approve'), flow.waitFor('cancel')]);
+    let [isCancelled, steps] = [false, 0];
+    void flow.waitFor('cancel').then(() => (isCancelled = true));
+    for (const at of range(100)) if (!isCancelled) await flow.step(`${at}`, () => ++steps);
+    return steps;
   });
   await runner.run(claim, {}, { runId: 'run' });
-  for (const key of [first, second, 'go']) await runner.runs.signal('run', key, key).then(() => delay(5));
-  expect((await runner.resume(claim, 'run')).finalOutput).toBe(first);
+  for (const key of ['cancel', 'go']) await runner.runs.signal('run', key, true);
+  expect((await runner.resume(claim, 'run')).finalOutput).toBe(1);
 });

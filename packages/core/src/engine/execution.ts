@@ -42,6 +42,8 @@ export class Execution {
   readonly inboxSlot: Slots = new Slots(1);
   /** What tools threw, by call. It may hold secrets, so it is never saved. */
   readonly toolErrors: Map<string, unknown> = new Map();
+  /** What a workflow could not catch, and so no workflow around it may. */
+  readonly fatalErrors: Set<unknown> = new Set();
   /** The questions that callbacks and `reconcile` have had their chance at, and that are now a person's. */
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */

@@ -79,8 +79,8 @@ class ScriptRun implements ScriptHost {
   /** The calls whose result the code is waiting for, and those of them whose result is not saved yet. */
   readonly #awaited = new Map<string, (result: StepResult) => void>();
   readonly #working = new Set<string>();
-  /** Waits for a signal that have yet to begin. No other wait ends meanwhile, since theirs may have come first. */
-  readonly #newWaits = new Set<Call>();
+  /** Unfinished steps from before wait here until the code has had its saved results, which may make it fail. */
+  #catchingUp: { saved: number; starts: (() => void)[] } | undefined;
   /** How far into the thread's `finished` we are, and what we passed because the code had not asked for it. */
   #next = 0;
   readonly #passed: string[] = [];
@@ -104,6 +104,7 @@ class ScriptRun implements ScriptHost {
     this.#state = state;
     this.#script = script;
     this.#lanes = new Lanes(frame);
+    if (state.finished.length > 0) this.#catchingUp = { saved: state.finished.length, starts: [] };
     const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
     this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
     this.#unclaimed = new Set(
@@ -115,7 +116,7 @@ class ScriptRun implements ScriptHost {
       resolve: (call) => this.#resolve(call),
       passGate: ({ asker }) => {
         // A step that was still waiting for a slot, a guardrail or an approval when the code failed does not start.
-        if (this.#ending && 'error' in this.#ending) return 'paused';
+        if (this.#hasFailed) return 'paused';
         return isWait(asker.kind) ? 'done' : passBudgetGate(frame);
       },
     };
@@ -208,22 +209,36 @@ class ScriptRun implements ScriptHost {
     // An agent that is still in the queue when the code ends has nobody to answer.
     const queued = async (): Promise<void> =>
       this.#ending && call.attempts === 0 ? undefined : runCall(this.#host, call);
-    const isWaiting = call.state.phase === 'waiting' && call.state.wait.kind !== 'question';
-    // One that is left from before starts once the code has had its saved results, which may hold its failure.
-    const isLeftOver = !isNew && call.attempts === 0 && call.state.phase !== 'waiting';
-    this.#lanes[isWaiting || isLeftOver ? 'park' : 'add']([call], async () => {
-      if (call.asker.kind === 'wait' && call.state.phase !== 'waiting') this.#newWaits.add(call);
+    const work = async (): Promise<void> => {
       this.#working.add(call.id);
-      await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => {
-        if (this.#frame.signal.aborted || !(error instanceof TurnloopError) || STOPS_AT_ONCE.includes(error.code))
-          throw error;
-        void this.fail(error);
-      });
-      if (this.#newWaits.delete(call) && call.state.phase === 'waiting') this.#frame.run.tellNews();
+      await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => this.#onFailure(error));
       this.#working.delete(call.id);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
-    });
+    };
+    const start = (): void => this.#lanes.add([call], work);
+    if (call.state.phase === 'waiting' && call.state.wait.kind !== 'question') this.#lanes.park([call], work);
+    else if (isNew || !this.#catchingUp || hasUnknownOutcome(this.#frame.run.view, [call])) start();
+    else this.#catchingUp.starts.push(start);
+  }
+
+  /** For an error that is no step's result, and so fails the run. */
+  #onFailure(error: unknown): void {
+    const { run, signal } = this.#frame;
+    if (signal.aborted || !(error instanceof TurnloopError) || STOPS_AT_ONCE.includes(error.code)) throw error;
+    run.fatalErrors.add(error);
+    void this.fail(error);
+  }
+
+  #startLeftOvers(): void {
+    const { starts } = this.#catchingUp!;
+    this.#catchingUp = undefined;
+    if (!this.#hasFailed) for (const start of starts) start();
+    this.#changes++;
+  }
+
+  get #hasFailed(): boolean {
+    return this.#ending !== undefined && 'error' in this.#ending;
   }
 
   #releaseHeld(): void {
@@ -235,7 +250,7 @@ class ScriptRun implements ScriptHost {
   #deliver(): boolean {
     const { finished } = this.#state;
     let at = this.#passed.findIndex((id) => this.#awaited.has(id));
-    while (at < 0 && this.#awaited.size > 0 && this.#next < finished.length) {
+    while (at < 0 && this.#awaited.size > 0 && this.#next < (this.#catchingUp?.saved ?? finished.length)) {
       const id = finished[this.#next++]!;
       this.#passed.push(id);
       if (this.#awaited.has(id)) at = this.#passed.length - 1;
@@ -301,7 +316,8 @@ class ScriptRun implements ScriptHost {
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
-        if (!this.#ending && this.#newWaits.size === 0) lanes.restart(true);
+        if (this.#catchingUp) this.#startLeftOvers();
+        else if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
         // If nothing is stuck or busy, the code is waiting for something of its own.

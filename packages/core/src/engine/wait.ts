@@ -18,10 +18,17 @@ import { MAX_DELAY_MS } from '../util/time.ts';
 import type { Execution } from './execution.ts';
 import type { Scope } from './scope.ts';
 
+/** `order` is its place in the inbox, which tells apart two that came in one millisecond. */
+type Signal = Post & { order: number };
+type Moment = Pick<Signal, 'at' | 'order'>;
+
+const isBefore = (a: Moment, b: Moment): boolean => (a.at - b.at || a.order - b.order) < 0;
+
 /** Waits for one key are served in order, each by the oldest signal in its time. Gives the signals by call. */
-function matchSignals({ view, journal, unrequested }: Execution): Map<string, Post> {
-  const signals = Map.groupBy(journal.inbox?.unread('signal', journal.runId) ?? [], ({ subject }) => subject);
-  const matches = new Map<string, Post>();
+function matchSignals({ view, journal, unrequested }: Execution): Map<string, Signal> {
+  const unread = journal.inbox?.unread('signal', journal.runId).map((post, order) => ({ ...post, order }));
+  const signals = Map.groupBy(unread ?? [], ({ subject }) => subject);
+  const matches = new Map<string, Signal>();
   for (const wait of signals.size > 0 ? Object.values(view.waits) : []) {
     if (wait.kind !== 'signal' || unrequested.has(wait.call)) continue;
     const queue = signals.get(wait.key);
@@ -31,20 +38,20 @@ function matchSignals({ view, journal, unrequested }: Execution): Map<string, Po
 }
 
 /** Every waiting call asks for its signal after each change, so the matches are kept until the next one. */
-const matched = new WeakMap<Execution, { stamp: string; matches: Map<string, Post> }>();
+const matched = new WeakMap<Execution, { stamp: string; matches: Map<string, Signal> }>();
 
-export function signalFor(run: Execution, wait: SignalWait): Post | undefined {
+export function signalFor(run: Execution, wait: SignalWait): Signal | undefined {
   const stamp = `${run.view.length} ${run.journal.inbox?.version} ${run.unrequested.size}`;
   if (matched.get(run)?.stamp !== stamp) matched.set(run, { stamp, matches: matchSignals(run) });
   return matched.get(run)!.matches.get(wait.call);
 }
 
 /** When a call's signal or time came, if it has. */
-function endOfWaitAt(run: Execution, { state }: Call): number | undefined {
+function endOfWaitAt(run: Execution, { state }: Call): Moment | undefined {
   if (state.phase !== 'waiting' || state.wait.kind === 'question') return undefined;
   const { wait } = state;
-  const at = (wait.kind === 'signal' ? signalFor(run, wait)?.at : undefined) ?? wait.until;
-  return isOver(run, wait) ? at : undefined;
+  if (!isOver(run, wait)) return undefined;
+  return (wait.kind === 'signal' && signalFor(run, wait)) || { at: wait.until!, order: Number.MAX_SAFE_INTEGER };
 }
 
 function isOver(run: Execution, wait: Wait): boolean {
@@ -116,7 +123,7 @@ export class Lanes {
       });
   }
 
-  /** Adds a lane without starting it. `restart` takes it up if its calls can go on. */
+  /** Adds a lane whose calls are waiting already. `restart` takes it up if their wait is over. */
   park(calls: readonly Call[], work: () => Promise<unknown>): void {
     this.#parked.add({ calls, work, news: -1 });
   }
@@ -127,14 +134,14 @@ export class Lanes {
    */
   restart(inOrderOfTime: boolean = false): void {
     const { run, signal } = this.#scope;
-    let earliest: { lane: Lane; at: number } | undefined;
+    let earliest: { lane: Lane; at: Moment } | undefined;
     for (const lane of signal.aborted ? [] : this.#parked) {
       if (lane.news === run.news) continue;
       const at = inOrderOfTime && !run.isDraining ? endOfWaitAt(run, lane.calls[0]!) : undefined;
       if (at === undefined) {
         lane.news = run.news;
         if (mayGoOn(run, lane.calls) && this.#parked.delete(lane)) this.add(lane.calls, lane.work);
-      } else if (at < (earliest?.at ?? Infinity)) earliest = { lane, at };
+      } else if (!earliest || isBefore(at, earliest.at)) earliest = { lane, at };
     }
     if (!earliest || this.#isEndingWait) return;
     const { lane } = earliest;

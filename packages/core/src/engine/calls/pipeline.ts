@@ -183,8 +183,7 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   if (attempt.ended === 'returned' && attempt.value instanceof WaitRequest) {
     if (attempt.value.until === 'nested') return PAUSED_ATTEMPT;
     beginWait(job, attempt.value.until);
-    // A workflow may race waits whose signals have all come. Its lanes end them in the order of those.
-    return call.asker.kind === 'wait' ? PAUSED_ATTEMPT : earlierAttempt(job)!;
+    return earlierAttempt(job)!;
   }
   const child = childOf(view, call);
   const isFromCode = stepNameOf(call) !== undefined;
@@ -212,8 +211,9 @@ const LASTING_FAILURES: readonly ErrorCode[] = [
  * A nested agent's failure is the run's, and resuming continues inside it. `formatError` can take its model's
  * failures instead, and a workflow gets those that neither waiting nor another key would cure.
  */
-function failsRun({ tool, call }: Job, error: unknown): boolean {
+function failsRun({ scope, tool, call }: Job, error: unknown): boolean {
   if (tool.role !== 'agent' || error instanceof ToolError) return false;
+  if (call.asker.kind === 'run' && scope.run.fatalErrors.has(error)) return true;
   const isLasting = hasCode(error, ...LASTING_FAILURES);
   if (tool.options.formatError && call.asker.kind !== 'run') return !isLasting && !(error instanceof ProviderError);
   return (
