@@ -29,6 +29,7 @@ test("a workflow's step is held back by an earlier outcome until that is decided
   const { runs, next } = await crashedIn((pay) => workflow({ name: 'orders', run: (flow) => flow.step('pay', pay) }));
   const held = await next('Pay.');
   expect(held.interruptions).toMatchObject([{ kind: 'unknown_outcome' }]);
+  expect(held.interruptions[0].reason).toContain('may be for something else');
   await runs.cancel(held.runId);
   await runs.decide('first', [{ id: (await runs.pending())[0].id, decision: 'reject' }]);
   expect((await next('Pay.')).finalOutput).toBe('paid');

@@ -34,8 +34,8 @@ export const MUTATIONS: Record<string, Mutation> = {
   },
   'effect-without-lease-check': {
     file: 'engine/step.ts',
-    from: "sideEffectsOf(tool) === 'none' ? undefined : run.journal.lease",
-    to: 'undefined',
+    from: "lease && sideEffectsOf(job.tool) !== 'none' && !lease.isFresh(renewals)",
+    to: 'false',
   },
   'lost-acknowledgement-drops-result': {
     file: 'store/journal.ts',

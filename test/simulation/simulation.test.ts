@@ -1,5 +1,7 @@
 // Several processes on one store, in random order and with faults. docs/simulation.md gives the method.
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { MUTATIONS } from './mutations.ts';
 import { FAULTS, OPERATIONS, plotOf } from './plot.ts';
 import { shrink } from './shrink.ts';
 import { explain, simulate } from './simulate.ts';
@@ -70,4 +72,9 @@ test('shrinking keeps just the steps that a failure needs', async () => {
   const plot = plotOf(1);
   const needed = [plot.steps[4], plot.steps[5], plot.steps[31]];
   expect((await shrink(plot, async ({ steps }) => needed.every((it) => steps.includes(it)))).steps).toEqual(needed);
+});
+
+test.each(Object.entries(MUTATIONS))('the mutation %s still has one place in the source', (_, { file, from }) => {
+  const source = readFileSync(new URL(`../../packages/core/src/${file}`, import.meta.url), 'utf8');
+  expect(source.split(from)).toHaveLength(2);
 });

@@ -1,5 +1,13 @@
 // One seed's story: a storm of operations and faults in random order, then calm, in which everything must come to rest.
-import { type AnyAgent, type Decision, type Interruption, Runner, type RunState, TurnloopError } from 'turnloop/core';
+import {
+  type AnyAgent,
+  type Decision,
+  type Entry,
+  type Interruption,
+  Runner,
+  type RunState,
+  TurnloopError,
+} from 'turnloop/core';
 import { actAs, elapsed, OUTSIDE, type Role, sleep } from './clock.ts';
 import { receiptOf } from './ledger.ts';
 import type { Operation } from './plot.ts';
@@ -166,13 +174,23 @@ export class Story {
     if (!hasSettled) this.#states.set(state.runId, state);
   }
 
+  /** A step is held back by any earlier one of its name. As its question says, the person compares their orders. */
+  #isFor(order: string, { repeats, callId, reason }: Interruption): boolean {
+    if (!repeats || !reason!.includes('same name')) return true;
+    const isItsStep = (entry: Entry): boolean => entry.type === 'step_requested' && entry.call === callId;
+    const { entries } = [...this.#world.ledger.runs.values()].find((run) => run.entries.some(isItsStep))!;
+    const { thread } = entries.find(isItsStep)!;
+    const ownOrder = JSON.stringify(entries.filter((it) => it.thread === thread && /_started|_accepted/.test(it.type)));
+    return ownOrder.includes(`${order.replace(/\.\w+$/, '')}\\"`);
+  }
+
   /** A person looks the payment up before answering, and sometimes has it made again all the same. */
   #answer(question: Interruption): Decision {
     const { random, ledger } = this.#world;
     const { id, kind, idempotencyKey } = question;
     const effect = ledger.effects.find(({ key }) => key === idempotencyKey);
     const decision: Decision =
-      kind === 'unknown_outcome' && effect && random.chance(0.8)
+      kind === 'unknown_outcome' && effect && this.#isFor(effect.order, question) && random.chance(0.8)
         ? { id, decision: 'respond', output: receiptOf(effect.order) }
         : { id, decision: random.chance(0.75) ? 'approve' : 'reject' };
     ledger.answered(question, decision);

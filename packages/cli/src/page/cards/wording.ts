@@ -38,7 +38,8 @@ function hintOf(card: Card, isEdited: boolean): string {
     return 'Its run has ended, so it cannot run again. If it took effect, record its result. If it did not, reject it.';
   if (callId === undefined) return 'The request may have run hosted calls. Check that first. Reject cancels the run.';
   const doubt = card.question.repeats ? 'This call has not run. Look the earlier one up' : 'Look the call up';
-  return `${doubt} by its idempotency key. If it took effect, record its result${card.isFromCode ? ' as JSON' : ''}. If it did not, reject it or run it again.`;
+  const effect = card.question.repeats ? 'did what this one is for' : 'took effect';
+  return `${doubt} by its idempotency key. If it ${effect}, record its result${card.isFromCode ? ' as JSON' : ''}. If it did not, reject it or run it again.`;
 }
 
 /** `isCoveredHere` says that another card's ticked box would decide this one too. */

@@ -93,6 +93,11 @@ export async function isRepeatOf(
 const describeEarlier = ({ runId, interruption }: EarlierOutcome): string =>
   `An earlier call to "${interruption.toolName}" (${interruption.callId} in run ${runId}) may or may not have taken effect, and nobody has decided that yet.`;
 
+const SAME_CALL = 'This is the same call again. Approve to run it, respond with the earlier result, or reject.';
+/** A step has no arguments to compare. */
+const SAME_STEP =
+  "This step has the same name, but may be for something else, so compare the two workflows' inputs. Respond with the earlier result only if both are for the same thing. Otherwise approve to run it, or reject.";
+
 /** Gives the reason where the tool has one. */
 async function needsApproval(
   scope: Scope,
@@ -115,7 +120,7 @@ export async function objectionTo(job: Job, args: Arguments): Promise<Objection 
   const warning = earlier[0] && describeEarlier(earlier[0]);
   if (safetyChecksOf(call.item).length > 0) return { kind: 'safety_check', reason: warning };
   for (const outcome of earlier) {
-    const reason = `${describeEarlier(outcome)} This is the same call again. Approve to run it, respond with the earlier result, or reject.`;
+    const reason = `${describeEarlier(outcome)} ${call.asker.kind === 'step' ? SAME_STEP : SAME_CALL}`;
     if (await isRepeatOf(outcome, job, args)) return { kind: 'unknown_outcome', reason, repeats: outcome };
   }
   const need = await needsApproval(scope, tool, args, ctx);
