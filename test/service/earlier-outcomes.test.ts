@@ -138,3 +138,13 @@ describe('an agent in a workflow, after a payment for order A that did take effe
     expect((await replay(agent, result.runId, { store })).state.status).toBe('completed');
   });
 });
+
+test("a store that fails while an earlier outcome is announced is not taken for the callback's failure", async () => {
+  const { store, runs, agent } = await crashedIn((execute) => payer({ execute }));
+  await runs.cancel('first');
+  const get = (runId) => (runId === 'first' ? Promise.reject(new Error('Down.')) : store.get(runId));
+  const codes = [];
+  serviceOn({ ...store, get }).work(agent, { onInterruption() {}, onError: ({ code }) => codes.push(code) });
+  await runs.send('chat', 'Hi.', { agent });
+  await until(() => expect(codes[0]).toBe('store_failed'));
+});

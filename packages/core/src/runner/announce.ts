@@ -4,7 +4,7 @@ import type { Execution } from '../engine/execution.ts';
 import { callbackError } from '../engine/scope.ts';
 import type { EarlierOutcome, Interruption } from '../journal/entries.ts';
 import { pendingOf } from '../journal/view.ts';
-import type { RunSummary } from '../store/store.ts';
+import { inStore, type RunSummary } from '../store/store.ts';
 import { publicSummary, summaryOf } from '../store/summary.ts';
 import { copyOf } from '../util/json.ts';
 import { Slots } from '../util/slots.ts';
@@ -94,12 +94,15 @@ export class Announcer {
     const { journal, view } = this.#run;
     if (this.#told.has(interruption.id)) return;
     try {
-      const earlier = runId === journal.runId ? undefined : await journal.inbox!.store.get(runId);
+      const earlier = runId === journal.runId ? undefined : await inStore(() => journal.inbox!.store.get(runId));
       const run = earlier ? publicSummary(earlier) : copyOf(summaryOf(view));
-      await pTimeout((async () => this.#tell(copyOf(interruption), run))(), { milliseconds: CALLBACK_MS, signal });
+      const telling = (async () => this.#tell(copyOf(interruption), run))();
+      await pTimeout(telling, { milliseconds: CALLBACK_MS, signal }).catch((error: unknown) => {
+        throw callbackError('onInterruption', error);
+      });
       this.#told.add(interruption.id);
     } catch (error) {
-      if (!signal?.aborted) this.#onError(callbackError('onInterruption', error));
+      if (!signal?.aborted) this.#onError(error);
     }
   }
 
