@@ -1,5 +1,5 @@
 // What really happened, as the bank, the people and the store saw it, and the invariants that are judged from that.
-import type { Decision, Entry, Interruption, Item, RunState, StoredSummary } from 'turnloop/core';
+import type { Decision, Entry, Interruption, Item, Post, RunState, StoredSummary } from 'turnloop/core';
 import { currentActor, elapsed } from './clock.ts';
 
 export const INVARIANTS = {
@@ -58,6 +58,7 @@ export class Ledger {
   readonly effects: Effect[] = [];
   /** Every entry that the store took, also of runs that were pruned since. */
   readonly runs = new Map<string, SavedRun>();
+  readonly posted: Post[] = [];
   /** The process that last took each lease. */
   readonly holders = new Map<string, string>();
   readonly #answers: { question: Interruption; decision: Decision }[] = [];
@@ -250,6 +251,8 @@ export class Ledger {
       entries.some(
         (it) => it.type === 'decided' && asked.includes(it.decision.id) && it.decision.decision === 'respond',
       ) ||
+      // A decision is saved once it is posted, even if no run has moved it into the journal yet.
+      this.posted.some(({ subject, body }) => asked.includes(subject) && JSON.parse(body).decision === 'respond') ||
       entries.some((it) => it.type === 'call_finished' && key.endsWith(`:${it.call}`) && !it.status)
     );
   }

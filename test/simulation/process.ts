@@ -1,5 +1,13 @@
 // A simulated process: a runner whose store is at the far end of a connection that is slow, and sometimes fails.
-import { type Batch, type Lease, type Middleware, Runner, type RunStore, type RunWorker } from 'turnloop/core';
+import {
+  type Batch,
+  type Lease,
+  type Middleware,
+  type Post,
+  Runner,
+  type RunStore,
+  type RunWorker,
+} from 'turnloop/core';
 import { actAs, type Clock, OUTSIDE, type Role, sleep, type TimerOwner } from './clock.ts';
 import type { Ledger } from './ledger.ts';
 import type { Fault, Plot } from './plot.ts';
@@ -100,6 +108,7 @@ export class Process implements TimerOwner {
     const answer = await clock.during(() => Reflect.apply(Reflect.get(store, method), store, args) as Promise<unknown>);
     if (method === 'acquire' && answer) ledger.holders.set((args[0] as Lease).key, this.name);
     if (method === 'append' && answer !== 'lost') ledger.saved((args[1] as Batch).summary, (args[1] as Batch).entries);
+    if (method === 'post' && answer === 'posted') ledger.posted.push(...(args[1] as Post[]));
     if (method === 'requestCancel') ledger.cancelRequested(args[0] as string);
     if (method === 'delete') ledger.deleted(args[0] as string);
     return answer;
