@@ -1,6 +1,6 @@
 import { TurnloopError } from 'turnloop/core';
 import { RUNS } from './migrations/1-runs.ts';
-import { SERVICE } from './migrations/2-service.ts';
+import { SERVICE } from './migrations/2-service/index.ts';
 
 /** Each migration takes the schema up one version. Released ones never change. */
 const MIGRATIONS = [RUNS, SERVICE];
