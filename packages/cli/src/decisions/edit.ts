@@ -40,8 +40,9 @@ function asRead(root: JsonObject, nodes: unknown[], value: unknown, path: Path, 
   });
   for (const key of listed.filter((it) => !kept.some(([other]) => other === it))) {
     const node = nodesAt(shapes, key).find((it) => isObject(it) && it.default != null) as JsonObject | undefined;
-    const message = `Left empty, it would get its default, ${JSON.stringify(node?.default)}. Write the value that you mean.`;
-    if (node) faults.push({ path: [...path, key], message });
+    if (!node) continue;
+    const message = `Left empty, it would get its default, ${JSON.stringify(node.default)}. Write the value that you mean.`;
+    faults.push({ path: [...path, key], message });
   }
   return Object.fromEntries(kept.map(([key, part]) => [key, within(key, part)]));
 }

@@ -182,9 +182,9 @@ class ScriptRun implements ScriptHost {
     if (step.awaited && this.#unwatched.add(name))
       void step.awaited.then(() => this.#unwatched.delete(name) && this.#changed());
     return new Promise((resolve) => {
-      // The code may change its arguments while the step is held.
-      const args = toJsonText(step.args ?? {});
-      const begin = (): void => this.#begin(known ?? this.#record(step, args), !known, tool as LocalTool, resolve);
+      // The code may change a new step's arguments while that is held.
+      const args = known ? undefined : toJsonText(step.args ?? {});
+      const begin = (): void => this.#begin(known ?? this.#record(step, args!), !known, tool as LocalTool, resolve);
       if (!known && this.#unclaimed.size > 0 && !isWait(kind)) this.#held.set(name, begin);
       else if (known || !this.#frame.run.isHalted) begin();
       if (known && this.#unclaimed.delete(known)) this.#releaseHeld();

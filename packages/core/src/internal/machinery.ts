@@ -4,7 +4,7 @@ export { checkAgent } from '../agent/agent.ts';
 export { SUMMARY_INSTRUCTIONS } from '../engine/turn/compaction.ts';
 export { hasExpired } from '../journal/decisions.ts';
 export type { EntryOf } from '../journal/entries.ts';
-export { apply, applySaved, fold, threadOf } from '../journal/fold.ts';
+export { apply, applySaved, fold, savedBaseOf, threadOf } from '../journal/fold.ts';
 export { baseAfter } from '../journal/snapshot.ts';
 export {
   type Call,

@@ -208,6 +208,10 @@ export interface RunView {
 
 export const isEnded = (status: RunStatus): boolean => status === 'completed' || status === 'cancelled';
 
+/** The first release did not say whether a caller was still waiting for a run, so no worker takes such a one up. */
+export const isLeftByFirstRelease = ({ status, start }: Pick<RunView, 'status' | 'start'>): boolean =>
+  status === 'running' && start.version === 1;
+
 export const isFinished = (call: Call): boolean => call.state.phase === 'finished';
 
 export const childOf = (view: RunView, call: Call): Thread | undefined => own(view.threads, call.id);

@@ -2,9 +2,9 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { Execution } from '../engine/execution.ts';
 import { callbackError } from '../engine/scope.ts';
-import { type RunDriver, type EntryBody, FORMAT_VERSION, type Interruption } from '../journal/entries.ts';
+import type { EntryBody, Interruption, RunDriver } from '../journal/entries.ts';
 import type { RunState } from '../journal/state.ts';
-import { isEnded, nextDeadline, type RunView } from '../journal/view.ts';
+import { isEnded, isLeftByFirstRelease, nextDeadline, type RunView } from '../journal/view.ts';
 import type { Journal } from '../store/journal.ts';
 import { openExisting } from '../store/open.ts';
 import { askAboutUnfinished, closeAndGoOn } from '../store/sessions.ts';
@@ -54,8 +54,7 @@ export function mayResume({ view, inbox, runId }: Journal): boolean {
 function isDue(journal: Journal, { driver, resumedFrom = 0 }: AttemptOptions): boolean {
   const { view } = journal;
   if (!driver && view.driver) return false;
-  // The first release did not say whether a caller was still waiting for a run, or had given it up.
-  if (view.status === 'running') return Boolean(driver) || view.start.version === FORMAT_VERSION;
+  if (view.status === 'running') return Boolean(driver) || !isLeftByFirstRelease(view);
   if (view.status === 'failed' && view.updatedAt <= resumedFrom) return true;
   const isNewToDriver = view.status === 'interrupted' && view.driver !== driver;
   return isNewToDriver || mayResume(journal) || (dueAtOf(view) ?? Infinity) <= Date.now();
@@ -88,7 +87,7 @@ export async function attemptRun(core: RunnerCore, runId: string, options: Attem
   try {
     if (isEnded(view.status) || drain?.aborted) return outcome(false);
     if (!isDue(journal, options)) {
-      if (view.start.version === FORMAT_VERSION || view.status !== 'running') await journal.correctSummary();
+      if (!isLeftByFirstRelease(view)) await journal.correctSummary();
       return outcome(false);
     }
     const failure = lastingFailureOf(view, maxAttempts);

@@ -1,8 +1,7 @@
 // Ending runs for good, and removing them.
-import { FORMAT_VERSION } from '../journal/entries.ts';
 import { fold, savedBaseOf } from '../journal/fold.ts';
 import { startOf } from '../journal/state.ts';
-import { isEnded } from '../journal/view.ts';
+import { isEnded, isLeftByFirstRelease } from '../journal/view.ts';
 import { ANY_KEY, tellOfPost } from '../store/inbox.ts';
 import { type HeldLease, isBusy, PATIENCE_MS, whenFree } from '../store/lease.ts';
 import { needStore, openExisting, type Storage, withLease } from '../store/open.ts';
@@ -195,15 +194,17 @@ async function pruneSession(lease: HeldLease, session: string, before: number): 
     for (const { runId } of (await loadBase(store, latest.runId, readSnapshot(store, session))).base!.undecided)
       doomed.delete(runId);
   }
-  for (let at = runs.length - 1; at >= 0 && doomed.size > 0; at--)
-    if (await hasDependentFork(store, runs[at]!.runId))
-      for (const { runId } of runs.slice(0, at + 1)) doomed.delete(runId);
+  for (let at = runs.length - 1; at >= 0 && doomed.size > 0; at--) {
+    if (!(await hasDependentFork(store, runs[at]!.runId))) continue;
+    for (const { runId } of runs.slice(0, at + 1)) doomed.delete(runId);
+    break;
+  }
   for (const [at, { runId, status }] of runs.entries()) {
     if (doomed.has(runId) || !doomed.has(runs[at - 1]?.runId ?? '')) continue;
     const entries = await readRun(store, runId);
     if (savedBaseOf(entries)) continue;
     // Workers know by its version that they must leave such a run alone, and writing to it would raise that.
-    if (status === 'running' && startOf(entries).version < FORMAT_VERSION) return 0;
+    if (isLeftByFirstRelease({ status, start: startOf(entries) })) return 0;
     const journal = await openSibling(lease, runId);
     journal.record({ type: 'base_saved', base: (await baseOf(store, entries))! });
     await journal.commit();

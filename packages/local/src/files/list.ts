@@ -21,11 +21,10 @@ const withNamesEscaped = (glob: string): string =>
   });
 
 /** Frameworks and templates name files like "[id]" and "{name}", so brackets and braces also stand for themselves. */
-const readingsOf = (glob: string): string[] => [
-  withNamesEscaped(glob),
-  withNamesEscaped(glob).replace(/(?<!\\)[[\]]/g, '\\$&'),
-  glob.replace(/(?<!\\)[[\]{}]/g, '\\$&'),
-];
+function readingsOf(glob: string): string[] {
+  const asGlob = withNamesEscaped(glob);
+  return [asGlob, asGlob.replace(/(?<!\\)[[\]]/g, '\\$&'), glob.replace(/(?<!\\)[[\]{}]/g, '\\$&')];
+}
 
 /** How many of the first segments of a path name a folder that exists. */
 async function folderDepth(root: string, segments: readonly string[]): Promise<number> {

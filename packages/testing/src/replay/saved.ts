@@ -1,7 +1,7 @@
 // Where a replay or a fork finds its journals, and how it puts one in a store.
 import { type Entry, Runner, RunState, type RunStore, type SessionBase, TurnloopError } from 'turnloop/core';
 import { baseAfter, configError, type EntryOf, fold, isObject, leaseKeyOf, rule, type Rule } from 'turnloop/internal';
-import { storedSummaryOf } from 'turnloop/internal';
+import { savedBaseOf, storedSummaryOf } from 'turnloop/internal';
 
 /** A string is a run's id when there is a store, and otherwise the text of a state. It is never guessed at. */
 export type SavedRun = RunState | string;
@@ -18,12 +18,8 @@ export async function load(run: SavedRun, store: RunStore | undefined): Promise<
   return (store ? await new Runner({ store }).runs.state(run) : RunState.fromString(run)).entries;
 }
 
-/** Pruning leaves this in a journal, in place of the runs before it. */
-const savedBaseIn = (entries: Entries): EntryOf<'base_saved'> | undefined =>
-  entries.findLast((entry) => entry.type === 'base_saved');
-
 const previousRunOf = (entries: Entries): string | undefined =>
-  savedBaseIn(entries) ? undefined : startOf(entries).after;
+  savedBaseOf(entries) ? undefined : startOf(entries).after;
 
 /** What a run took over from the earlier runs of its session. */
 export async function baseOf(
@@ -42,7 +38,7 @@ export async function baseOf(
     chain.set(after, run);
     after = previousRunOf(run);
   }
-  return [...chain.values()].reduceRight((base, run) => baseAfter(fold(run, base)), savedBaseIn(entries)?.base);
+  return [...chain.values()].reduceRight((base, run) => baseAfter(fold(run, base)), savedBaseOf(entries));
 }
 
 /** The first entry for a copy of a run. An input that came through the inbox is in a later entry, and is put back. */
