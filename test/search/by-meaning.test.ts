@@ -51,6 +51,45 @@ test('words still count, and a named tool comes first', async () => {
   expect(found).toEqual(['balance', 'track']);
 });
 
+const described = (descriptions) =>
+  Object.entries(descriptions).map(([name, description]) =>
+    functionTool({ name, description, deferLoading: true, execute() {} }),
+  );
+
+describe('a tool that shares no word with the query, but is the nearest in meaning,', () => {
+  const NEAR = ['a1', 'b1', 'c1', 'd1', 'e1', 'f1'];
+  const tools = described({
+    ...Object.fromEntries(NEAR.map((name) => [name, 'Lists money by region.'])),
+    refund: 'Pays back.',
+    weather: 'The forecast.',
+  });
+  const embed = (texts) =>
+    texts.map((text) => (/forecast/.test(text) ? [0, 1] : /Lists/.test(text) ? [1, 0.1] : [1, 0]));
+  const found = async (query, limit) => (await search([query], { embed, limit }, tools)).found;
+
+  test('takes the last of five places', async () => {
+    expect(await found('money by region', 5)).toEqual(['a1', 'b1', 'c1', 'd1', 'refund']);
+  });
+
+  test('takes no place from a named tool, nor one of a short list', async () => {
+    expect(await found('b1 c1 d1 e1 f1', 5)).toEqual(NEAR.slice(1));
+    expect(await found('money by region', 2)).toEqual(['a1', 'b1']);
+  });
+});
+
+test.each([
+  ['book 4', 'reserver'],
+  ['"parcel" book', 'reserver'],
+  ['‘parcel’ book', 'reserver'],
+  ['"parcel"', 'tracker'],
+  ['get 4', 'lister'],
+  ["it's a parcel that's to book", 'tracker'],
+])('a number or a quotation counts for less than other words: %s', async (query, expected) => {
+  const tools = described({ other: 'None.', tracker: 'A parcel.', lister: 'At 4.', reserver: 'Book a table.' });
+  const embed = (texts) => texts.map(() => [1]);
+  expect((await search([query], { embed }, tools)).found).toEqual([expected]);
+});
+
 test('a tool that was found by meaning still needs its approval', async () => {
   const { agent } = await serve([toolSearch('reimburse'), toolCall('billing.refund')]);
   const built = agent()

@@ -1,7 +1,7 @@
 import { configError, TurnloopError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import { checkOptions, is } from '../../util/options.ts';
-import { type Fields, TextIndex } from './word-index.ts';
+import { allAlike, type Fields, TextIndex, valuesLighter } from './word-index.ts';
 
 /** What the ranker reads of a tool. Tools from `functionTool` and `customTool` fit, and so do plain objects. */
 export interface SearchableTool {
@@ -212,7 +212,13 @@ export function rank(
   let index = indexes.get(tools);
   if (!index || !isCurrent(index, tools)) indexes.set(tools, (index = createIndex(tools)));
   if (limit === 0) return [];
-  const scores = closeness ? fuse(index.text.score(query), closeness) : index.text.score(query);
-  const found = new Set([...namedBy(index, query), ...mentionedIn(index, query, scores), ...bestOf(scores, limit)]);
-  return [...found].slice(0, limit).map((at) => index.entries[at]!.tool);
+  const { text, entries } = index;
+  const scores = closeness ? fuse(text.score(valuesLighter(query)), closeness) : text.score(allAlike(query));
+  const named = new Set([...namedBy(index, query), ...mentionedIn(index, query, scores)]);
+  const best = [...new Set([...named, ...bestOf(scores, limit)])].slice(0, limit);
+  // Chance matches of a long query's words must not crowd out the tool that is nearest in meaning.
+  const hasRoom = limit >= DEFAULT_SEARCH_LIMIT && named.size < limit;
+  const [nearest] = closeness && hasRoom ? bestOf(closeness, 1) : [];
+  if (nearest !== undefined && !best.includes(nearest)) best[best.length - 1] = nearest;
+  return best.map((at) => entries[at]!.tool);
 }

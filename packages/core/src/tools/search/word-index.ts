@@ -19,6 +19,24 @@ const NAME_BONUS = 0.5;
 /** Two words are near when they share more than this part of their trigrams. */
 const NEAR = 0.5;
 
+/** A number or a quotation in a query is more often a value for the tool than a word about it. */
+const NUMBER_WEIGHT = 0.25;
+const QUOTED_WEIGHT = 0.5;
+const QUOTATION = /(?<![\p{L}\p{N}])(?:'[^']{1,100}'|"[^"]{1,100}"|‘[^’]{1,100}’|“[^”]{1,100}”)(?![\p{L}\p{N}])/gu;
+
+/** The distinct terms of a query, and how much each counts. */
+export type WeightedTerms = ReadonlyMap<string, number>;
+
+export const allAlike = (query: string): WeightedTerms => new Map(createAnalyser()(query).map((term) => [term, 1]));
+
+export function valuesLighter(query: string): WeightedTerms {
+  const analyse = createAnalyser();
+  const unquoted = new Set(analyse(query.replace(QUOTATION, ' ')));
+  const weightOf = (term: string): number =>
+    /^\p{N}/u.test(term) ? NUMBER_WEIGHT : unquoted.has(term) || unquoted.size === 0 ? 1 : QUOTED_WEIGHT;
+  return new Map(analyse(query).map((term) => [term, weightOf(term)]));
+}
+
 /** Marks the initials of neighbouring words in a name, by which "PRs" finds `list_pull_requests`. */
 const INITIALS = '^';
 
@@ -103,18 +121,18 @@ export class TextIndex {
   }
 
   /** One score for each tool. It is 0 where nothing matches. */
-  score(query: string): Float64Array {
+  score(query: WeightedTerms): Float64Array {
     const { length } = this.#nameWeights;
     const scores = new Float64Array(length);
     const covered = new Float64Array(length);
     const best = new Float64Array(length);
-    for (const text of new Set(createAnalyser()(query))) {
+    for (const [text, share] of query) {
       const matches = this.#matches(text);
       // Each word of the query counts once for a tool, by its best match.
       for (const [{ tools, frequencies }, weight] of matches) {
         for (let at = 0; at < tools.length; at++) {
           const tool = tools[at]!;
-          const gain = (weight * frequencies[at]!) / (frequencies[at]! + K1) - best[tool]!;
+          const gain = (share * weight * frequencies[at]!) / (frequencies[at]! + K1) - best[tool]!;
           if (gain <= 0) continue;
           best[tool]! += gain;
           scores[tool]! += gain;
@@ -122,7 +140,7 @@ export class TextIndex {
       }
       for (const [{ tools }] of matches) for (const tool of tools) best[tool] = 0;
       const exact = this.#terms.get(text);
-      for (const tool of exact?.named ?? []) covered[tool]! += exact!.idf;
+      for (const tool of exact?.named ?? []) covered[tool]! += share * exact!.idf;
     }
     for (let tool = 0; tool < length; tool++) {
       if (covered[tool]) scores[tool]! *= 1 + (NAME_BONUS * covered[tool]!) / this.#nameWeights[tool]!;
