@@ -8,7 +8,7 @@ export { TOOL_RULES } from '../tools/tool.ts';
 export { onAbort } from '../util/abort.ts';
 export { Attached } from '../util/attached.ts';
 export { configError, hasCode, messageOf } from '../util/errors.ts';
-export { digest, isObject } from '../util/json.ts';
+export { digest, isObject, isTooDeep } from '../util/json.ts';
 export { LIMITS } from '../util/limits.ts';
 export { checkOptions, is, rule, type Rule, type Rules } from '../util/options.ts';
 export { parseExactJson } from '../util/parse-json.ts';

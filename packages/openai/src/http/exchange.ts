@@ -13,6 +13,8 @@ const LINGER_MS = 200;
 
 /** Turns one API's replies into a result. Any of these may throw a `Failure`. */
 export interface ReplyReader<T> {
+  /** In place of `parseObject`. */
+  parse?(text: string): JsonObject;
   json(body: JsonObject): T;
   /** Gives the result at the stream's last event. */
   event(event: JsonObject): T | undefined;
@@ -69,7 +71,7 @@ async function readEvents<T>(response: RawResponse, attempt: Attempt, reader: Re
       if (data === '[DONE]') sawDone = true;
       else if (data === '') continue;
       else if (hasEnded && !isObject(parseLoosely(data))) throw unfinished();
-      else result = reader.event(parseObject(data));
+      else result = reader.event(reader.parse?.(data) ?? parseObject(data));
       if (isOver()) return;
     }
   }
@@ -117,7 +119,7 @@ export async function exchange<T>(
     const chunks: Uint8Array[] = [];
     await response.read(gatherInto(chunks, attempt));
     const text = decoder.decode(concat(chunks));
-    if (isOk) return reader.json(parseObject(text));
+    if (isOk) return reader.json(reader.parse?.(text) ?? parseObject(text));
     throw statusFailure(response, parseLoosely(text) || undefined);
   } catch (error) {
     if (response && !isChecked) {

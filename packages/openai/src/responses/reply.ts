@@ -13,6 +13,7 @@ import type { Caller } from '../http/attempt.ts';
 import { billed, Failure, reportedFailure } from '../http/errors.ts';
 import type { ReplyReader } from '../http/exchange.ts';
 import { redact, secretsOf } from '../http/secrets.ts';
+import { parseWithoutEcho } from './echo.ts';
 import { withoutNulls } from './nulls.ts';
 import { itemFromWire } from './reserved-names.ts';
 
@@ -134,6 +135,10 @@ export class ResponsesReader implements ReplyReader<ModelResponse> {
     this.#stream = stream;
     this.#mayHaveTags = mayHaveTags;
     this.#isBackground = isBackground;
+  }
+
+  parse(text: string): JsonObject {
+    return parseWithoutEcho(text, this.#tools);
   }
 
   json(body: JsonObject): ModelResponse {

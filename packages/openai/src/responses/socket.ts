@@ -86,7 +86,7 @@ export class ResponsesSocket {
       this.#onPing = () => this.#pace(attempt);
       this.#onText = (text) => {
         try {
-          take(parseObject(text));
+          take(reader.parse?.(text) ?? parseObject(text));
         } catch (error) {
           this.close(error);
         }
