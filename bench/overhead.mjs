@@ -37,6 +37,18 @@ export async function sample(contestant, { workload, mock, smoke, execArgv }) {
   return figures;
 }
 
+async function resumeElsewhere(contestant, { mock, smoke, execArgv }) {
+  const w = workloads(sizer(smoke)).approval1000;
+  const { baseURL, stats } = await mock.script(w);
+  const figures = await inScratchDir(async (dir) => {
+    const job = { adapter: adapterUrl(contestant), baseURL, smoke, dir };
+    await inChild('lib/pause-or-resume.mjs', { ...job, half: 'pause' });
+    return inChild('lib/pause-or-resume.mjs', { ...job, half: 'resume' }, { execArgv });
+  });
+  checkWire(w, await stats());
+  return figures;
+}
+
 async function slowConsumer(contestant, { mock, smoke }) {
   const options = { stream: true, patienceMs: sizer(smoke)(10_000, 4000) };
   const [{ outcome, error, heapGrowthMB }] = await observe(mock, scenarios['slow-consumer'], contestant, options);
@@ -59,6 +71,7 @@ export default {
     ]),
   ),
   heap: { contestants: ['turnloop'], sample, repeats: 1 },
+  'resume-elsewhere': { contestants: ['turnloop', 'ai'], sample: resumeElsewhere, sampledOnce: ['ai'] },
   'slow-consumer': { contestants: CONTESTANTS, sample: slowConsumer, repeats: 1 },
   upload: { contestants: Object.keys(UPLOAD_MODES), sample: upload, repeats: 1 },
 };

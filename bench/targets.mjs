@@ -14,6 +14,7 @@ const overhead = [
   // At 1,000 turns `@openai/agents` takes over a minute, several times as long as `ai`. `--full` measures it too.
   target('1,000 turns, CPU ms', 'long1000', 'cpuMs', lessThanPeers(6, ['ai'])),
   target('Resume at 1,000 turns beside `ai`, ms', 'approval1000', 'resumeMs', { beside: ['ai'], atMost: 1 }),
+  target('The same in a new process, ms', 'resume-elsewhere', 'resumeMs', { beside: ['ai'], atMost: 1 }),
   target('50,000 deltas, CPU ms', 'stream', 'cpuMs', lessThanPeers(4)),
   target('1,000 tools, CPU ms', 'catalog', 'cpuMs', lessThanPeers(2)),
   target('1,000 runs at once, CPU ms', 'concurrent', 'cpuMs', lessThanPeers(3)),
