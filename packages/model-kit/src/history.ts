@@ -60,14 +60,17 @@ export class WireHistory {
   readonly system: string[] = [];
   /** Oldest first. */
   attachments: Attachment[] = [];
-  /** The position of the model's last item. What comes after it, the provider has not yet accepted. */
-  lastReply = -1;
   readonly #totals = { images: 0, files: 0, large: 0, length: 0 };
   #read = 0;
 
   constructor(rules: HistoryRules, tools: WireTools | undefined) {
     this.#rules = rules;
     this.tools = tools;
+  }
+
+  /** The position of the model's last item. What comes after it, the provider has not yet accepted. */
+  get lastReply(): number {
+    return this.items.findLastIndex(isFromModel);
   }
 
   /** Takes the new items in. It stops at an image or a file, and gives a promise: call it again after that. */
@@ -104,11 +107,8 @@ export class WireHistory {
       else this.items.push({ role: 'user', content: `[System message] ${linesOf(item)}` });
       return undefined;
     }
-    const isReply = isFromModel(item);
-    if (isReply && startsWithUser && this.lastReply < 0 && this.items.every(isSystem)) this.items.push(OPENING);
-    const at = this.items.push(this.tools?.encode(item) ?? item) - 1;
-    if (isReply) this.lastReply = at;
-    return at;
+    if (startsWithUser && isFromModel(item) && this.items.every(isSystem)) this.items.push(OPENING);
+    return this.items.push(this.tools?.encode(item) ?? item) - 1;
   }
 
   #count({ isImage, isLarge, length }: Attachment, sign: 1 | -1): void {
@@ -131,10 +131,10 @@ export class WireHistory {
     const wantedCount = count > maxCount ? maxCount * KEPT_SHARE : maxCount;
     const wantedLength = length > maxTotalLength ? maxTotalLength * KEPT_SHARE : maxTotalLength;
     const oldest: Attachment[] = [];
+    const { lastReply } = this;
     for (const it of this.attachments.slice(0, -1)) {
       // What the model has yet to see goes only when it must.
-      const [mostCount, mostLength] =
-        it.item > this.lastReply ? [maxCount, maxTotalLength] : [wantedCount, wantedLength];
+      const [mostCount, mostLength] = it.item > lastReply ? [maxCount, maxTotalLength] : [wantedCount, wantedLength];
       const isSameKind = it.isImage === added.isImage;
       if (length <= mostLength && (count <= mostCount || !isSameKind)) continue;
       oldest.push(it);

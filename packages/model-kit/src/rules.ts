@@ -46,7 +46,8 @@ async function respondWithoutMedia(
   refusal: ProviderError,
 ): Promise<ModelResponse> {
   const all = history.attachments;
-  const newest = all.filter((it) => it.item > history.lastReply);
+  const { lastReply } = history;
+  const newest = all.filter((it) => it.item > lastReply);
   const older = all.slice(0, all.length - newest.length);
   for (const suspects of newest.length > 0 && older.length > 0 ? [newest, older, all] : [all]) {
     const input = history.without(suspects, 'your provider refused it');

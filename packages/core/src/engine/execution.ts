@@ -1,4 +1,4 @@
-import type { RunView } from '../journal/view.ts';
+import { callsOf, type RunView } from '../journal/view.ts';
 import type { Model } from '../model/model.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Guardrail, InputGuardrail } from '../tools/guardrail.ts';
@@ -17,6 +17,9 @@ export type Progress = 'done' | 'paused';
 /** How long a run may keep timers from firing. Its abort signal and its lease's renewal are timers. */
 const MAX_BUSY_MS = 20;
 const COMMIT_DELAY_MS = 10;
+
+const currentCallIds = (view: RunView): string[] =>
+  [view.root, ...Object.values(view.threads)].flatMap((thread) => callsOf(view, thread).map(({ id }) => id));
 
 /** What all the runs of one runner share. */
 export interface Host {
@@ -48,7 +51,7 @@ export class Execution {
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();
-  /** The calls that an earlier execution left. */
+  /** The calls that an earlier execution was working on. */
   readonly inherited: ReadonlySet<string>;
   /** Names the state that this execution goes on from. */
   readonly resumedFrom: string | undefined;
@@ -86,7 +89,7 @@ export class Execution {
     this.channel = channel;
     this.signal = this.#controller.signal;
     this.toolSlots = options.toolConcurrency ? new Slots(options.toolConcurrency) : undefined;
-    this.inherited = new Set(journal.lease ? [] : Object.keys(this.view.calls));
+    this.inherited = new Set(journal.lease || journal.isNew ? [] : currentCallIds(this.view));
     this.resumedFrom = journal.isNew ? undefined : `${journal.runId}:${this.view.length}:${this.view.updatedAt}`;
     this.followsFailure = this.view.status === 'failed';
     this.mayHalt = Boolean(journal.inbox) && this.view.start.session !== undefined;

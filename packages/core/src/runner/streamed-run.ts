@@ -11,7 +11,8 @@ import type { RunResult } from './result.ts';
  * something else, since text that has been read cannot be taken back.
  */
 function textSelector(): Selector<string> {
-  let given = '';
+  // Joining each piece on would make an object for each, which would live as long as the response.
+  let given: string[] = [];
   let owed = '';
   const restarted = (): never => {
     const message =
@@ -23,12 +24,15 @@ function textSelector(): Selector<string> {
     if (event.type === 'run_item_stream_event') {
       if (event.name === 'compaction_item_created' || event.name === 'message_received') return undefined;
       if (owed) restarted();
-      given = '';
+      given = [];
     }
     if (event.type !== 'raw_model_stream_event') return undefined;
     const { data } = event;
     // After an interrupt the model answers something else, so its text simply follows.
-    if (data.type === 'response_discarded') owed = given = data.reason === INTERRUPTED ? '' : given;
+    if (data.type === 'response_discarded') {
+      if (data.reason === INTERRUPTED) given = [];
+      owed = given.join('');
+    }
     if (data.type !== 'output_text_delta') return undefined;
     let { delta } = data;
     if (owed) {
@@ -36,7 +40,7 @@ function textSelector(): Selector<string> {
       if (!owed.startsWith(delta.slice(0, overlap))) restarted();
       [owed, delta] = [owed.slice(overlap), delta.slice(overlap)];
     }
-    given += delta;
+    given.push(delta);
     return delta || undefined;
   };
 }

@@ -26,27 +26,35 @@ export class GrowingList {
 
   push(elements: readonly unknown[]): void {
     // A long history costs less in a few large pieces than item by item.
-    for (let at = 0; at < elements.length; at += PIECE) this.#add(toJson(elements.slice(at, at + PIECE)));
+    const pieces: string[] = [];
+    let length = 0;
+    for (let at = 0; at < elements.length; at += PIECE) {
+      const json = toJson(elements.length > PIECE ? elements.slice(at, at + PIECE) : elements);
+      pieces.push(json);
+      length += json.length;
+    }
+    // Most text takes a byte for each character, and none takes more than three.
+    this.#reserve(Math.ceil(length * 1.25));
+    for (const json of pieces) this.#add(json);
   }
 
   #add(json: string): void {
     // The new list's "[" falls on the last one's "]", which was never handed out, and becomes a comma.
     const start = this.#end;
-    // Most text takes a byte for each character, and none takes more than three.
-    if (!this.#write(json, start, Math.ceil(json.length * 1.25))) this.#write(json, start, json.length * 3);
+    let { read, written } = encoder.encodeInto(json, this.#bytes.subarray(start));
+    if (read < json.length) {
+      this.#reserve(json.length * 3);
+      written = encoder.encodeInto(json, this.#bytes.subarray(start)).written;
+    }
     this.#bytes[start] = COMMA;
+    this.#end = start + written - 1;
   }
 
-  /** Gives false if the text needs more than `room` bytes. */
-  #write(json: string, start: number, room: number): boolean {
-    if (start + room > this.#bytes.length) {
-      const larger = allocate(Math.max(start + room, this.#bytes.length * 2, 2048));
-      larger.set(this.#bytes.subarray(0, start));
-      this.#bytes = larger;
-    }
-    const { read, written } = encoder.encodeInto(json, this.#bytes.subarray(start));
-    if (read === json.length) this.#end = start + written - 1;
-    return read === json.length;
+  #reserve(room: number): void {
+    if (this.#end + room <= this.#bytes.length) return;
+    const larger = allocate(Math.max(this.#end + room, this.#bytes.length * 2, 2048));
+    if (this.#end > 0) larger.set(this.#bytes.subarray(0, this.#end));
+    this.#bytes = larger;
   }
 
   get bytes(): Uint8Array {

@@ -18,14 +18,18 @@ const VALID_NAME = /^[\w-]{1,128}$/;
 
 /** A model can make up a name such as `billing.refund`, and the API then refuses its own call as input. */
 function withValidName(item: Item): Item {
-  if ((item.type !== 'function_call' && item.type !== 'custom_tool_call') || VALID_NAME.test(item.name ?? ''))
-    return item;
+  if (VALID_NAME.test(item.name ?? '')) return item;
   return { ...item, name: (item.name ?? '').replace(/[^\w-]/g, '_').slice(0, 128) || '_' };
 }
 
+const PLAIN_TEXT = String.raw`"[^"\\\0-\x1f]{0,200}"`;
+/** Most arguments are a few short values, which need no parsing to be known for valid. */
+const PLAIN_FIELD = `${PLAIN_TEXT}: ?(?:${PLAIN_TEXT}|0|[1-9][0-9]{0,9}|true|false|null)`;
+const PLAIN_OBJECT = new RegExp(`^[{]${PLAIN_FIELD}(?:, ?${PLAIN_FIELD}){0,20}[}]$`);
+
 /** vLLM and llama.cpp parse the arguments of past calls, and refuse the request over any that are not a JSON object. */
 function withValidArguments(item: Item): Item {
-  if (item.type !== 'function_call') return item;
+  if (typeof item.arguments === 'string' && PLAIN_OBJECT.test(item.arguments)) return item;
   const readable = readableArguments(item);
   const isValid =
     typeof item.arguments === 'string' &&
@@ -131,7 +135,10 @@ export class InputEncoder {
   }
 
   #toWire(input: readonly Item[], index: number): Item | undefined {
-    let item = itemForWire(withValidArguments(withValidName(input[index]!)));
+    let item = input[index]!;
+    if (item.type === 'function_call') item = withValidArguments(withValidName(item));
+    else if (item.type === 'custom_tool_call') item = withValidName(item);
+    item = itemForWire(item);
     if (item.type === 'reasoning') {
       // The server can read reasoning only from its own storage, or from the encrypted copy.
       this.#lostReasoning = !item.id || this.#ids.has(item.id) || !(this.#stored || item.encrypted_content);
@@ -149,8 +156,8 @@ export class InputEncoder {
     if (typeof item.call_id === 'number') item = { ...item, call_id: String(item.call_id) };
     const fields = refusedFields(item, input, index);
     const { id } = item;
-    if (id !== undefined && (this.#ids.has(id) || !isValidId(item))) fields.push('id');
-    if (id) this.#ids.add(id);
+    const { size } = this.#ids;
+    if (id !== undefined && (this.#ids.add(id).size === size || !isValidId(item))) fields.push('id');
     if (fields.length === 0) return item;
     const copy = { ...item };
     for (const field of fields) delete copy[field];

@@ -42,10 +42,13 @@ export class ResponsesRequests {
     const needsReasoning = !stored && this.#dialect.takesEncryptedReasoning;
     const encoder = this.#inputs.get(input) ?? this.#inputs.set(input, new InputEncoder(this.#dialect, stored));
     const format = output && { type: 'json_schema', name: 'output', schema: output.schema, strict: output.strict };
+    const { type, model, background } = this.#fields;
     const head = {
-      ...this.#fields,
+      type,
+      model,
+      background,
       instructions: request.instructions,
-      stream: request.stream && !this.#fields.type ? true : undefined,
+      stream: request.stream && !type ? true : undefined,
       store: settings.store,
       include: needsReasoning ? [...new Set([...(include ?? []), 'reasoning.encrypted_content'])] : include,
       temperature: settings.temperature,
@@ -63,12 +66,12 @@ export class ResponsesRequests {
       context_management: compactAt && [{ type: 'compaction', compact_threshold: Math.max(compactAt, MIN_COMPACT_AT) }],
       parallel_tool_calls: tools.length > 0 ? settings.parallelToolCalls : undefined,
       conversation: request.conversationId,
-      ...settings.providerOptions,
     };
+    const whole = settings.providerOptions ? { ...head, ...settings.providerOptions } : head;
     const tail = {
       tool_choice: tools.length > 0 ? choiceForWire(settings.toolChoice) : undefined,
       previous_response_id: request.previousResponseId,
     };
-    return assemble(head, encodeTools(tools), 'input', encoder.encode(input), tail);
+    return assemble(whole, encodeTools(tools), 'input', encoder.encode(input), tail);
   }
 }
