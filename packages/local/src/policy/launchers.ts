@@ -1,7 +1,7 @@
 // Package managers and other programs that start a command among other things, and what a call of each one starts.
 import { moduleCall } from './interpreters.ts';
 import { isWord, literal, programOf, type Word } from './words.ts';
-import { afterPrefix, scriptsAmong, type Syntax, type Wrapped } from './wrappers.ts';
+import { afterPrefix, anywhere, scriptsAmong, type Syntax, type Wrapped } from './wrappers.ts';
 
 const NPX: Syntax = {
   flags: /^(-[yq]|--(yes|no|no-install|quiet|silent|bun|offline|prefer-offline|workspaces)|--(package|workspace)=.*)$/,
@@ -23,6 +23,13 @@ const LAUNCHERS = new Map<string, Syntax>([
     (name) => [name, {}] as const,
   ),
   ...['direnv exec', 'gtimeout', 'taskset'].map((name) => [name, { operands: 1 }] as const),
+]);
+
+/** Terminals, environments, watchers and profilers, whose command may be any of their words or may start at any. */
+const STARTS_ANYWHERE = new Set([
+  ...['tmux', 'screen', 'systemd-run', 'sg', 'setpriv', 'prlimit', 'chrt', 'numactl', 'nsenter', 'bwrap', 'firejail'],
+  ...['nix-shell', 'nix develop', 'nix shell', 'devbox run', 'pixi run', 'mamba run', 'micromamba run'],
+  ...['concurrently', 'entr', 'watchexec', 'nodemon', 'hyperfine', 'ltrace', 'valgrind', 'proxychains', 'torsocks'],
 ]);
 
 /** The options that may come before a subcommand. One that is not listed may or may not take a value. */
@@ -51,9 +58,14 @@ const OWN_COMMAND =
 
 /** Every start of a launcher's name, such as `uv` and `uv tool`. */
 const GROUPS = new Set(
-  [...LAUNCHERS.keys(), 'git rebase', 'git submodule foreach', 'yarn workspace', 'yarn workspaces foreach'].flatMap(
-    (name) => name.split(' ').map((_, at, words) => words.slice(0, at + 1).join(' ')),
-  ),
+  [
+    ...LAUNCHERS.keys(),
+    ...STARTS_ANYWHERE,
+    'git rebase',
+    'git submodule foreach',
+    'yarn workspace',
+    'yarn workspaces foreach',
+  ].flatMap((name) => name.split(' ').map((_, at, words) => words.slice(0, at + 1).join(' '))),
 );
 
 /** The arguments from the first operand on, for each word that may be it. Few calls have ten that may. */
@@ -95,6 +107,7 @@ function ofRebase(args: readonly Word[]): Wrapped[] {
 function behind(name: string, args: readonly Word[]): Wrapped[] {
   const syntax = LAUNCHERS.get(name);
   if (syntax) return afterPrefix(name, syntax, args).flatMap(ofPackage);
+  if (STARTS_ANYWHERE.has(name)) return anywhere(args);
   if (name === 'git rebase') return ofRebase(args);
   if (!GROUPS.has(name)) return [];
   return fromOperand(OPTIONS.get(name.split(' ')[0]!) ?? {}, args).flatMap((command): Wrapped[] => {

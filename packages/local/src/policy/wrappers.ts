@@ -63,7 +63,7 @@ export const scriptsAmong = (args: readonly Word[]): Wrapped[] =>
     .map((word) => ({ script: { ...word, text: word.text.replace(/^--[\w-]+=/, '') } }));
 
 /** Where the command starts is not known, so any word may start it or hold a script. Few have options past the 32nd. */
-const anywhere = (args: readonly Word[]): Wrapped[] => [
+export const anywhere = (args: readonly Word[]): Wrapped[] => [
   ...args.slice(0, 32).map((_, at) => ({ command: args.slice(at) })),
   ...scriptsAmong(args),
 ];
