@@ -1,5 +1,6 @@
-import { Runner } from 'turnloop';
-import { toolCall } from 'turnloop/testing';
+import * as fc from 'fast-check';
+import { Agent, Runner, workflow } from 'turnloop';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { approve, failureOf, reload, serve } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
@@ -23,5 +24,107 @@ describe('without a store', () => {
     const second = await failureOf(Runner.resume(built, first.state));
     expect((await failureOf(Runner.resume(built, first.state))).code).toBe('already_resumed');
     expect([(await Runner.resume(built, second.state)).finalOutput, pay.runs.length]).toEqual(['done', 1]);
+  });
+});
+
+const GATES = ['legal', 'finance'];
+
+/** Each has two approvals, of tools with these side effects, and then a payment. */
+const PAYERS = {
+  'a workflow': (gates, pay) =>
+    workflow({
+      name: 'claim',
+      async run(flow) {
+        await Promise.all(gates.map((gate) => flow.call(gate.name, gate, {})));
+        await flow.call('pay', pay, {});
+      },
+    }),
+  'an agent': (gates, pay) => {
+    const turns = { 1: GATES.map((name) => toolCall(name)), 5: toolCall('pay') };
+    return Agent.builder('clerk')
+      .model(scriptedModel(({ input }) => turns[input.length] ?? 'Done.'))
+      .tool(...gates, pay)
+      .build();
+  },
+  'a nested agent': (gates, pay) =>
+    workflow({ name: 'outer', run: (flow) => flow.run('inner', PAYERS['an agent'](gates, pay), 'Go.') }),
+};
+
+describe.each(Object.keys(PAYERS))('in %s without a store', (payer) => {
+  /** Each move resumes one of the states so far, and approves some of its questions. */
+  async function play(sideEffects, moves) {
+    const gates = GATES.map((name) => spyTool(name, { needsApproval: true, sideEffects }));
+    const pay = spyTool('pay');
+    const agent = PAYERS[payer](gates, pay);
+    const outcomes = [await Runner.run(agent, 'Go.')];
+    for (const [from, names] of moves) {
+      const state = reload(outcomes[from % outcomes.length]);
+      const decisions = state.interruptions.filter((it) => names.includes(it.toolName)).map((it) => approve(it));
+      outcomes.push(await Runner.resume(agent, state, { decisions }).catch((error) => error));
+    }
+    const ends = outcomes.slice(1).map((it) => it.code ?? it.status);
+    return { ends, paid: pay.runs.length, gates: gates.map(({ runs }) => runs.length) };
+  }
+
+  test.each([
+    [
+      "a refusal's own state",
+      [
+        [0, GATES],
+        [0, GATES],
+        [2, []],
+      ],
+      ['completed', 'already_resumed', 'already_resumed'],
+    ],
+    [
+      'a second resume that paused',
+      [
+        [0, GATES],
+        [0, ['legal']],
+        [2, GATES],
+      ],
+      ['completed', 'interrupted', 'already_resumed'],
+    ],
+    [
+      'an older state',
+      [
+        [0, ['legal']],
+        [1, GATES],
+        [0, GATES],
+      ],
+      ['interrupted', 'completed', 'already_resumed'],
+    ],
+  ])('%s does not pay again', async (_, moves, ends) => {
+    expect(await play('none', moves)).toMatchObject({ ends, paid: 1 });
+  });
+
+  test('one resume after another is never refused', async () => {
+    const moves = [
+      [0, ['legal']],
+      [1, []],
+      [2, ['finance']],
+    ];
+    expect(await play('unsafe', moves)).toEqual({
+      ends: ['interrupted', 'interrupted', 'completed'],
+      paid: 1,
+      gates: [1, 1],
+    });
+  });
+
+  test('a second resume of one state may run a call that the first left alone', async () => {
+    const moves = [
+      [0, ['legal']],
+      [0, ['finance']],
+    ];
+    expect(await play('unsafe', moves)).toEqual({ ends: ['interrupted', 'interrupted'], paid: 0, gates: [1, 1] });
+  });
+
+  test('no order of resumes runs an unsafe tool twice', async () => {
+    const moves = fc.array(fc.tuple(fc.nat(6), fc.subarray(GATES)), { minLength: 3, maxLength: 7 });
+    const property = fc.asyncProperty(fc.constantFrom('none', 'unsafe'), moves, async (sideEffects, played) => {
+      const { paid, gates } = await play(sideEffects, played);
+      expect(Math.max(paid, ...(sideEffects === 'unsafe' ? gates : []))).toBeLessThanOrEqual(1);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 100 });
   });
 });

@@ -1,4 +1,4 @@
-import { callsOf, type RunView } from '../journal/view.ts';
+import { callsOf, openCallsIn, type RunView } from '../journal/view.ts';
 import type { Model } from '../model/model.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Guardrail, InputGuardrail } from '../tools/guardrail.ts';
@@ -18,8 +18,7 @@ export type Progress = 'done' | 'paused';
 const MAX_BUSY_MS = 20;
 const COMMIT_DELAY_MS = 10;
 
-const currentCallIds = (view: RunView): string[] =>
-  [view.root, ...Object.values(view.threads)].flatMap((thread) => callsOf(view, thread).map(({ id }) => id));
+const unfinishedCallIds = (view: RunView): string[] => openCallsIn(view, callsOf(view, view.root)).map(({ id }) => id);
 
 /** What all the runs of one runner share. */
 export interface Host {
@@ -51,10 +50,8 @@ export class Execution {
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();
-  /** The calls that an earlier execution was working on. */
-  readonly inherited: ReadonlySet<string>;
-  /** Names the state that this execution goes on from. */
-  readonly resumedFrom: string | undefined;
+  /** For a resume without a store: the ids of the calls that its state had left unfinished. */
+  readonly inherited: readonly string[] | undefined;
   /** The run had failed when this execution took it up. */
   readonly followsFailure: boolean;
   readonly id: string = crypto.randomUUID().slice(-10);
@@ -89,8 +86,7 @@ export class Execution {
     this.channel = channel;
     this.signal = this.#controller.signal;
     this.toolSlots = options.toolConcurrency ? new Slots(options.toolConcurrency) : undefined;
-    this.inherited = new Set(journal.lease || journal.isNew ? [] : currentCallIds(this.view));
-    this.resumedFrom = journal.isNew ? undefined : `${journal.runId}:${this.view.length}:${this.view.updatedAt}`;
+    this.inherited = journal.lease || journal.isNew ? undefined : unfinishedCallIds(this.view);
     this.followsFailure = this.view.status === 'failed';
     this.mayHalt = Boolean(journal.inbox) && this.view.start.session !== undefined;
   }

@@ -86,6 +86,10 @@ export class Journal {
     return this.#phase === 'open' && !this.lease?.isReleased;
   }
 
+  entryAt(position: number): Entry | undefined {
+    return this.#entries[position];
+  }
+
   record(body: EntryBody, thread?: string): void {
     if (this.#phase === 'closed') throw new TurnloopError('aborted', 'The run has ended.');
     const entry = body as Entry;
