@@ -68,6 +68,21 @@ test('resuming a workflow whose failure is saved starts no step that was queued'
   expect(ran).toEqual(before);
 });
 
+test('nor does it when its input takes a while to check', async () => {
+  const [runner, pay] = [stored({ toolConcurrency: 1 }), spyTool('pay')];
+  const claim = flowOf(
+    (flow) =>
+      Promise.all([
+        flow.step('check', () => delay(10).then(fail)),
+        flow.step('other', () => delay(30)),
+        flow.call('pay', pay, {}),
+      ]),
+    { input: z.string().refine(() => delay(20).then(() => true)) },
+  );
+  await failureOf(runner.run(claim, 'go', { runId: 'run' }));
+  expect([(await failureOf(runner.resume(claim, 'run'))).code, pay.runs]).toEqual(['tool_error', []]);
+});
+
 const numeric = workflow({ name: 'numeric', input: z.number(), run: () => 1 });
 const inexact = flowOf((flow) => flow.step('count', () => 1n));
 

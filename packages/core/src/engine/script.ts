@@ -316,7 +316,8 @@ class ScriptRun implements ScriptHost {
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
-        if (this.#catchingUp) this.#startLeftOvers();
+        // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
+        if (this.#catchingUp && this.#awaited.size > 0) this.#startLeftOvers();
         else if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
