@@ -1,7 +1,7 @@
 import type { AnyAgent } from '../agent/agent.ts';
 import { Channel, type Selector } from '../engine/channel.ts';
 import type { RunStreamEvent } from '../engine/events.ts';
-import { INTERRUPTED } from '../engine/turn/turn.ts';
+import { INTERRUPTED } from '../engine/turn/relay.ts';
 import { TurnloopError } from '../util/errors.ts';
 import { answerSelector, type PartialOutput, partialOutputs } from './partial-output.ts';
 import type { RunResult } from './result.ts';

@@ -3,6 +3,9 @@ import type { Item } from '../../wire/items.ts';
 import type { Channel } from '../channel.ts';
 import type { Frame } from '../frame.ts';
 
+/** The reason of a `response_discarded` event whose request is not simply sent again. */
+export const INTERRUPTED = 'interrupted';
+
 /** Carries one turn's model events to the caller, and holds them back while a guardrail has yet to pass. */
 export class Relay implements ModelStream {
   readonly #frame: Frame;
@@ -10,7 +13,10 @@ export class Relay implements ModelStream {
   readonly #onItem: (item: Item) => void;
   #held: ModelEvent[] | undefined;
   #sent = false;
-  #hasText = false;
+  /** The caller was told to expect this response again. */
+  #isRetrying = false;
+  #textLength = 0;
+  #lastDelta = '';
 
   constructor(frame: Frame, channel: Channel, hold: boolean, onItem: (item: Item) => void) {
     this.#frame = frame;
@@ -20,7 +26,7 @@ export class Relay implements ModelStream {
   }
 
   push(data: ModelEvent): void {
-    if (data.type === 'output_text_delta') this.#hasText = true;
+    if (data.type === 'output_text_delta') this.#textLength += (this.#lastDelta = data.delta).length;
     else if (data.type === 'output_item_done') this.#onItem(data.item);
     if (this.#held) this.#held.push(data);
     else this.#send(data);
@@ -43,15 +49,20 @@ export class Relay implements ModelStream {
     this.#held = undefined;
   }
 
-  /** Some servers, and a guardrail's replacement, give text without any deltas. */
+  /** Some servers, and a guardrail's replacement, give text, or its last message, without any deltas. */
   finish(text: string): void {
-    if (text && !this.#hasText) this.push({ type: 'output_text_delta', delta: text });
+    const delta = text.endsWith(this.#lastDelta, this.#textLength) ? text.slice(this.#textLength) : '';
+    if (delta) this.push({ type: 'output_text_delta', delta });
     this.release();
   }
 
   discard(reason: string): void {
-    if (this.#sent) this.#send({ type: 'response_discarded', reason });
+    if (this.#sent || (this.#isRetrying && reason === INTERRUPTED)) {
+      this.#send({ type: 'response_discarded', reason });
+      this.#isRetrying = reason !== INTERRUPTED;
+    }
     this.#held &&= [];
-    this.#hasText = false;
+    this.#textLength = 0;
+    this.#lastDelta = '';
   }
 }

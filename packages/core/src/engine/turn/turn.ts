@@ -21,7 +21,7 @@ import type { CallHost } from '../job.ts';
 import { compact, compactAfterOverflow, isAtThreshold, serverThreshold } from './compaction.ts';
 import { EarlyStarts } from './early-start.ts';
 import { leaveOutRefused } from './refused-content.ts';
-import { Relay } from './relay.ts';
+import { INTERRUPTED, Relay } from './relay.ts';
 import { type Reply, requestModel, type RequestPlan } from './request.ts';
 import { actionsOf, checkResponse, finalText, localCallsIn, spokenText, usableItems, withAnswer } from './response.ts';
 
@@ -70,9 +70,6 @@ export async function takeTurn(frame: Frame, host: CallHost, headStarts: HeadSta
     throw error;
   }
 }
-
-/** The reason of a `response_discarded` event whose request is not simply sent again. */
-export const INTERRUPTED = 'interrupted';
 
 async function instructionsOf(frame: Frame, given: Instructions, owner: string): Promise<string> {
   const text =
