@@ -71,6 +71,11 @@ describe('a tool that shares no word with the query, but is the nearest in meani
     expect(await found('money by region', 5)).toEqual(['a1', 'b1', 'c1', 'd1', 'refund']);
   });
 
+  test('also when no cosine is above 0', async () => {
+    const opposed = (texts) => (texts.length > 1 ? embed(texts).map(([a, b]) => [a, b, 2]) : [[1, -1, -2]]);
+    expect((await search(['money by region'], { embed: opposed, limit: 5 }, tools)).found).toContain('refund');
+  });
+
   test('takes no place from a named tool, nor one of a short list', async () => {
     expect(await found('b1 c1 d1 e1 f1', 5)).toEqual(NEAR.slice(1));
     expect(await found('money by region', 2)).toEqual(['a1', 'b1']);

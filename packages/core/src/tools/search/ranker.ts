@@ -161,17 +161,20 @@ function inTurns(lists: number[][]): number[] {
   return turns.sort((a, b) => a.turn - b.turn).map(({ tool }) => tool);
 }
 
+/** From 0 for the least to 1 for the most. */
+function scaled(values: Float64Array): Float64Array {
+  const least = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const most = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  return values.map((value) => (value - least) / (most - least || 1));
+}
+
 /**
- * Adds closeness in meaning to the scores by words, each scaled to at most 1. A weak match on a common word does not
+ * Adds the scores by meaning to those by words, each scaled to at most 1. A weak match on a common word does not
  * count in full: ln(1 + n) is about the score of a word that only one of n tools has.
  */
-function fuse(words: Float64Array, closeness: Float64Array): Float64Array {
+function fuse(words: Float64Array, meaning: Float64Array): Float64Array {
   const best = words.reduce((a, b) => Math.max(a, b), Math.log(1 + words.length));
-  const [least, most] = [
-    closeness.reduce((a, b) => Math.min(a, b), Infinity),
-    closeness.reduce((a, b) => Math.max(a, b), -Infinity),
-  ];
-  return words.map((score, at) => 1 + score / best + (closeness[at]! - least) / (most - least || 1));
+  return words.map((score, at) => 1 + score / best + meaning[at]!);
 }
 
 /** The positions of the highest scores above 0. Ties keep the order of the list. */
@@ -213,12 +216,13 @@ export function rank(
   if (!index || !isCurrent(index, tools)) indexes.set(tools, (index = createIndex(tools)));
   if (limit === 0) return [];
   const { text, entries } = index;
-  const scores = closeness ? fuse(text.score(valuesLighter(query)), closeness) : text.score(allAlike(query));
+  const meaning = closeness && scaled(closeness);
+  const scores = meaning ? fuse(text.score(valuesLighter(query)), meaning) : text.score(allAlike(query));
   const named = new Set([...namedBy(index, query), ...mentionedIn(index, query, scores)]);
   const best = [...new Set([...named, ...bestOf(scores, limit)])].slice(0, limit);
   // Chance matches of a long query's words must not crowd out the tool that is nearest in meaning.
   const hasRoom = limit >= DEFAULT_SEARCH_LIMIT && named.size < limit;
-  const [nearest] = closeness && hasRoom ? bestOf(closeness, 1) : [];
+  const [nearest] = meaning && hasRoom ? bestOf(meaning, 1) : [];
   if (nearest !== undefined && !best.includes(nearest)) best[best.length - 1] = nearest;
   return best.map((at) => entries[at]!.tool);
 }
