@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { Runner } from 'turnloop';
-import { fileTools, localEditor } from 'turnloop/local';
+import { fileTools, localEditor, localShell } from 'turnloop/local';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
-import { serve } from '../support/serve.ts';
-import { folderWith, listing } from './support.ts';
+import { approve, reload, serve } from '../support/serve.ts';
+import { folderWith, listing, patchCall, shellCall } from './support.ts';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
@@ -310,4 +310,47 @@ describe('a name as macOS saves it', () => {
       expect.stringContaining('leads outside'),
     ]);
   });
+});
+
+describe.each([
+  ['a patch', patchCall({ type: 'update_file', path: 'a.txt', diff: '@@\n-old\n+new\n' })],
+  ['a command', shellCall('sleep 0.1; echo new > a.txt')],
+])('reads take their turn around %s in the same response', (_, write) => {
+  test.each(['plain', 'streamed', 'approved'])('%s', async (how) => {
+    const root = folderWith({ 'a.txt': 'old\n' });
+    const look = toolCall('files.read', { path: 'a.txt' });
+    const { agent } = await serve([[look, write, look, toolCall('files.search', { pattern: 'new' })], 'Done.']);
+    const needsApproval = how === 'approved';
+    const built = agent()
+      .tool(fileTools({ root }))
+      .applyPatch({ editor: localEditor({ root }), needsApproval })
+      .shell({ shell: localShell({ cwd: root, sandbox: false }), needsApproval })
+      .build();
+    let result = await (how === 'streamed' ? Runner.runStreamed(built, 'Go.').result : Runner.run(built, 'Go.'));
+    if (needsApproval)
+      result = await Runner.resume(built, reload(result), { decisions: result.interruptions.map((it) => approve(it)) });
+    expect(result.toolCalls.toSpliced(1, 1).map(({ output }) => output)).toEqual(['1\told', '1\tnew', 'a.txt:1:new']);
+  });
+});
+
+test.each([
+  ['search', { pattern: 'A', ignoreCase: true }],
+  ['list', { pattern: '*', path: 'src' }],
+  ['read', { path: 'a', start_line: 2 }],
+])('%s refuses an argument that it would ignore', async (name, args) => {
+  expect(await told(folderWith({ a: 'a' }), name, args)).toEqual([expect.stringContaining('Invalid arguments')]);
+});
+
+test('a folder of which everything is ignored can be searched by name, or be the root', async () => {
+  const root = folderWith({ '.git/HEAD': '', '.gitignore': 'dist/**\n', 'dist/a.js': 'total' });
+  expect(await told(root, 'search', { pattern: 'total' }, { pattern: 'total', path: 'dist' })).toEqual([
+    'No matches.',
+    'dist/a.js:1:total',
+  ]);
+  expect(await told(`${root}/dist`, 'list', { pattern: '*.js' })).toEqual(['a.js']);
+});
+
+test('a search says when zero bytes have ended it early', async () => {
+  const root = folderWith({ log: `ERROR one\n${'fine\n'.repeat(60_000)}\0\0\nERROR two\n` });
+  expect(await told(root, 'search', { pattern: 'ERROR' })).toEqual([expect.stringMatching(/one\n.*zero bytes/)]);
 });

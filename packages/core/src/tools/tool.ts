@@ -96,6 +96,8 @@ export interface LocalTool<Context = unknown> extends ContextNeed<Context> {
   readonly isFallback?: boolean;
   /** It shares state with the shell or the editor, so its calls take their turn among theirs. */
   readonly isOrdered?: boolean;
+  /** It reads what ordered calls change, so it takes its turn in a response that has any. */
+  readonly followsOrder?: boolean;
   /** What its namespace is for, where no group of the agent says so. */
   readonly namespaceDescription?: string | undefined;
   /** Further attempts after a failure, for a workflow's step that is not unsafe. */

@@ -4,7 +4,7 @@ import { ToolError } from 'turnloop/core';
 import { quote } from '../diff/parse.ts';
 import { locate, problemOf, statFile } from '../editor/files.ts';
 import { FILE_LIMITS } from './limits.ts';
-import { checkPattern, firstRows, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
+import { checkPattern, firstRows, flagsIfAllIgnored, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
 
 const FLAGS = [
   '--line-number',
@@ -17,6 +17,7 @@ const FLAGS = [
   '--max-columns-preview',
   `--max-filesize=${FILE_LIMITS.scannedBytes}`,
 ];
+const STOPPED = /^[^\0\n]*WARNING: stopped searching binary file/m;
 const HINT =
   'It is a regular expression without look-around or backreferences. Put \\ before a literal ( ) [ { + * ? or |.';
 
@@ -51,10 +52,17 @@ function rowsOf(output: string): string[] {
 export async function searchFiles(root: string, pattern: string, path: string, signal: AbortSignal): Promise<string> {
   checkPattern(pattern);
   const options = { path: await placeOf(root, path), maxBytes: 4 * FILE_LIMITS.outputLength, hint: HINT, signal };
-  const { text, isCut, hasGaps } = await ripgrep(root, [...FLAGS, `--regexp=${withBothAccentForms(pattern)}`], options);
+  const flags = [
+    ...FLAGS,
+    ...(await flagsIfAllIgnored(root, options.path, signal)),
+    `--regexp=${withBothAccentForms(pattern)}`,
+  ];
+  const { text, isCut, hasGaps } = await ripgrep(root, flags, options);
   const all = rowsOf(text);
   const rows = firstRows(all, FILE_LIMITS.matches);
   if (isCut || rows.length < all.length) rows.push('[There are more matches. Narrow the pattern or the path.]');
   else if (all.length === 0) rows.push(text ? 'It matches only in a binary file.' : 'No matches.');
+  if (all.length > 0 && STOPPED.test(text))
+    rows.push('[A file with zero bytes was searched only up to them. Read it for the rest.]');
   return [...rows, ...(hasGaps ? [GAPS_NOTE] : [])].join('\n');
 }

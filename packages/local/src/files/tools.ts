@@ -47,6 +47,7 @@ export function fileTools<Context = unknown>(
       type: 'object',
       properties: { path: text('Relative to the workspace.'), ...RANGE_PARAMETERS },
       required: ['path'],
+      additionalProperties: false,
     },
     execute: ({ path, ...range }, { signal }) => readBelow(root, path as string, range, signal),
   });
@@ -58,6 +59,7 @@ export function fileTools<Context = unknown>(
       type: 'object',
       properties: { pattern: text('Such as "src/**/*.ts", or a folder. Without a "/" it matches names at any depth.') },
       required: ['pattern'],
+      additionalProperties: false,
     },
     execute: ({ pattern }, { signal }) => listFiles(root, pattern as string, signal),
   });
@@ -74,10 +76,12 @@ export function fileTools<Context = unknown>(
         path: text('A file or a folder. Default: the whole workspace.'),
       },
       required: ['pattern'],
+      additionalProperties: false,
     },
     execute: ({ pattern, path = '.' }, { signal }) => searchFiles(root, pattern as string, path as string, signal),
   });
 
   const description = 'Read, list and search the files of the workspace.';
-  return toolNamespace({ name: 'files', description, tools: [read, list, search] as LocalTool[] });
+  const tools = [read, list, search].map((tool) => Object.assign(tool, { followsOrder: true }));
+  return toolNamespace({ name: 'files', description, tools: tools as LocalTool[] });
 }

@@ -1,6 +1,7 @@
 // The step for the `tools` phase: the calls of one response.
 import { type Call, callsOf, isFinished } from '../../journal/view.ts';
 import { keyOfCall, kindOf } from '../../wire/calls.ts';
+import type { Item } from '../../wire/items.ts';
 import type { Progress } from '../execution.ts';
 import type { Frame } from '../frame.ts';
 import type { CallHost } from '../job.ts';
@@ -41,9 +42,13 @@ export async function runCalls(frame: Frame, host: CallHost, headStarts: HeadSta
   return 'done';
 }
 
+export const isOrderedCall = ({ catalog }: Frame, item: Item): boolean =>
+  Boolean(kindOf(item).isOrdered ?? catalog!.find(keyOfCall(item))?.isOrdered);
+
 function runSideBySide(frame: Frame, calls: readonly Call[], process: Process): Promise<void> {
+  const hasOrder = calls.some(({ item }) => isOrderedCall(frame, item));
   const isOrdered = ({ item }: Call): boolean =>
-    Boolean(kindOf(item).isOrdered ?? frame.catalog!.find(keyOfCall(item))?.isOrdered);
+    hasOrder && (isOrderedCall(frame, item) || Boolean(frame.catalog!.find(keyOfCall(item))?.followsOrder));
   const serial = calls.filter((call) => frame.run.options.toolConcurrency === 1 || isOrdered(call));
   const lanes = new Lanes(frame);
   if (serial.length < calls.length)

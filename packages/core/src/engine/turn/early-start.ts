@@ -2,7 +2,7 @@ import type { Emulation } from '../../model/emulation.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { isCall, keyOfCall, kindOf } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
-import type { HeadStarts } from '../calls/batch.ts';
+import { type HeadStarts, isOrderedCall } from '../calls/batch.ts';
 import { type HeadStart, startEarly } from '../calls/pipeline.ts';
 import type { Frame } from '../frame.ts';
 import type { CallHost } from '../job.ts';
@@ -21,6 +21,7 @@ export class EarlyStarts {
   readonly #host: CallHost;
   readonly #adopted: HeadStarts;
   readonly #begun = new Map<unknown, Begun>();
+  #hasOrderedCall = false;
 
   constructor(frame: Frame, host: CallHost, adopted: HeadStarts) {
     this.#frame = frame;
@@ -31,7 +32,9 @@ export class EarlyStarts {
   offer(streamed: Item): void {
     const frame = this.#frame;
     const item = this.emulation?.decode(streamed) ?? streamed;
-    if (!isCall(item) || !kindOf(item).namedType) return;
+    if (!isCall(item)) return;
+    this.#hasOrderedCall ||= isOrderedCall(frame, item);
+    if (!kindOf(item).namedType) return;
     const key = keyOfCall(item);
     const tool = frame.catalog!.find(key);
     if (tool?.options.sideEffects !== 'none' || tool.role || tool.callType !== item.type || tool.options.allowedCallers)
@@ -40,6 +43,7 @@ export class EarlyStarts {
       frame.catalog!.isEnabled(tool) && (!tool.deferLoading || frame.thread.loaded.some((it) => it.key === key));
     if (!isCallable || frame.run.toolSlots || item.status === 'incomplete' || this.#begun.has(item.call_id)) return;
     if (this.#begun.size >= LIMITS.callsPerResponse || frame.run.isHalted) return;
+    if (tool.followsOrder && this.#hasOrderedCall) return;
 
     const id = frame.run.newId('c');
     const controller = new AbortController();
@@ -60,5 +64,6 @@ export class EarlyStarts {
   discard(): void {
     for (const { controller } of this.#begun.values()) controller.abort();
     this.#begun.clear();
+    this.#hasOrderedCall = false;
   }
 }
