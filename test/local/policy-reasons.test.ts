@@ -408,3 +408,23 @@ describe('a program that a package manager starts', () => {
     expect(reviewer({ allow: ['npx vitest'] }).verdictOn('npx vitest run a.test.ts')).toBe('allow');
   });
 });
+
+test.each([
+  ['rm -r /', `rm -rf ${'../'.repeat(30)}`, 'ask'],
+  ['rm -r /etc', 'cd /usr && cd .. && rm -rf etc', 'ask'],
+  ['rm -r /', 'cd "$dir"; rm -rf *', 'ask'],
+  ['rm -r /', 'cd "$dir"; rm -rf build', 'unlisted'],
+  ['rm -r /', 'cd build && rm -rf * ../out', 'unlisted'],
+  ['rm -r ~', 'rm -rf ~root', 'ask'],
+  ['sed -i', 'sed -i.bak s/a/b/ file', 'refuse'],
+  ['cat .env', 'cat ./.env', 'refuse'],
+  ['cat .env', 'cat ../.env.example', 'unlisted'],
+  ['git add .', 'git add ./', 'refuse'],
+  ['pip install', 'pip3 install a', 'refuse'],
+  ['pip install', 'uv pip install a', 'refuse'],
+  ['pip install', 'pip3 show $name', 'unlisted'],
+  ['./deploy.sh', 'bash deploy.sh', 'refuse'],
+  ['./deploy.sh', 'bash check.sh deploy.sh', 'unlisted'],
+])('with the deny rule %j, %j: %s', (rule, command, verdict) => {
+  expect(reviewer({ deny: [rule] }).verdictOn(command)).toBe(verdict);
+});

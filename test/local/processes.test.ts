@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Runner } from 'turnloop';
 import { localShell, processTools } from 'turnloop/local';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { serve } from '../support/serve.ts';
+import { failureOf, serve } from '../support/serve.ts';
 import { folderWith, hasBubblewrap, processesWith, read, uniqueSleep } from './support.ts';
 
 const eventually = (value) => expect.poll(value, { timeout: 30_000 });
@@ -40,6 +40,12 @@ function open(shellOptions, toolOptions = { needsApproval: false }) {
 
 describe.for([true, false])('with sandbox: %s', (sandbox) => {
   const it = test.skipIf(sandbox && !hasBubblewrap);
+
+  it('a process does not read ~/.bashrc', async () => {
+    const { call, outputUntil } = open({ sandbox, env: { HOME: '.' } });
+    await outputUntil(/ok/, await call('start', { command: 'echo "echo rc" > .bashrc; echo ok' }));
+    expect(await outputUntil(/own/, await call('start', { command: 'echo own' }))).toBe('own\n');
+  });
 
   it('a process takes input, gives each piece of output once, and reports its end', async () => {
     const { call, outputUntil } = open({ sandbox });
@@ -233,4 +239,41 @@ test('calls on processes keep their order, so a stop and a start restart one', a
   const start = processCall('start', { command: `echo up; ${uniqueSleep()}` });
   const [{ id }] = await turn([start]);
   expect((await turn([processCall('stop', { id }), start]))[1]).toMatchObject({ output: 'up\n' });
+});
+
+test('a read that runs again, since its result was not saved, gives the same output', async () => {
+  const { cwd, shell, call } = open({ sandbox: false });
+  const { id } = await call('start', { command: 'until [ -f go ]; do sleep 0.02; done; echo FAILED; sleep 300' });
+  writeFileSync(join(cwd, 'go'), '');
+  let checks = 0;
+  const flaky = { name: 'flaky', check: () => (checks++ === 0 ? Promise.reject(new Error('down')) : undefined) };
+  const { agent, outputs } = await serve([
+    processCall('read', { id, waitMs: 30_000 }),
+    processCall('read', { id, waitMs: 0 }),
+    'Done.',
+  ]);
+  const built = agent()
+    .tool(processTools(shell, { outputGuardrails: [flaky] }))
+    .build();
+  await Runner.resume(built, (await failureOf(Runner.run(built, 'Go.'))).state);
+  expect(outputs().map((it) => JSON.parse(it).output)).toEqual(['FAILED\n', '']);
+});
+
+test.each([
+  ['bash -i', 'touch denied\r\n'],
+  ['script -qc bash /dev/null', 'touch denied\n'],
+])('the policy holds for input to %s', async (command, input) => {
+  const { cwd, call } = open({ sandbox: false, env: { HOME: '.' }, policy: { deny: ['touch denied'] } });
+  const { id } = await call('start', { command });
+  expect(await call('write', { id, input })).toContain('does not permit');
+  expect(existsSync(join(cwd, 'denied'))).toBe(false);
+});
+
+test('input to a shell is judged as if an earlier line had changed its folder', async () => {
+  const { call } = open({ sandbox: false, policy: { deny: ['touch /srv/made'] } });
+  const { id } = await call('start', { command: 'bash' });
+  expect(await call('write', { id, input: 'touch made\n' })).toMatchObject({
+    reason: expect.stringContaining('could match'),
+  });
+  expect(await call('write', { id, input: 'touch other\n' })).toMatchObject({ status: 'running' });
 });

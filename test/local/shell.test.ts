@@ -20,6 +20,24 @@ describe.for([true, false])('with sandbox: %s', (sandbox) => {
     return { cwd, shell, run };
   };
 
+  it('a command can open /dev/stdout and /dev/stderr', async () => {
+    const { stdout, stderr, outcome } = await open().run('set -e; echo one > /dev/stdout; echo two | tee /dev/stderr');
+    expect([stdout, stderr, outcome]).toEqual(['one\ntwo\n', 'two\n', exit(0)]);
+  });
+
+  it('progress keeps the order of the two streams', async () => {
+    const streams = [];
+    // No timer ends a batch, so all three lines are in one.
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    await open().run(
+      'echo a; sleep 0.3; echo b >&2; sleep 0.3; echo c',
+      {},
+      { progress: (it) => streams.push(it.stream) },
+    );
+    expect(streams).toEqual(['stdout', 'stderr', 'stdout']);
+  });
+
   it('each command gets its own result, in order, whatever the one before did', async () => {
     const { cwd, shell } = open();
     const commands = ['echo é > note; echo oops >&2; exit 3', 'cat note -', 'pwd', 'kill -TERM $$', '-x'];

@@ -19,9 +19,7 @@ const LAUNCHERS = new Map<string, Syntax>([
   ...['uvx', 'uv run', 'uv tool run'].map((name) => [name, UV] as const),
   ...['poetry run', 'pipenv run', 'pipx run', 'bundle exec', 'git bisect run'].map((name) => [name, {}] as const),
   ...['conda run', 'mise exec', 'corepack', 'cross-env', 'dotenv', 'xvfb-run'].map((name) => [name, {}] as const),
-  ...['caffeinate', 'fakeroot', 'pkexec', 'runuser', 'script', 'unbuffer', 'unshare'].map(
-    (name) => [name, {}] as const,
-  ),
+  ...['caffeinate', 'fakeroot', 'pkexec', 'runuser', 'unbuffer', 'unshare'].map((name) => [name, {}] as const),
   ...['direnv exec', 'gtimeout', 'taskset'].map((name) => [name, { operands: 1 }] as const),
 ]);
 
@@ -103,17 +101,25 @@ function ofRebase(args: readonly Word[]): Wrapped[] {
   });
 }
 
+/** `script` gives a terminal to its `-c` command, or else to a shell. */
+function ofScript(args: readonly Word[]): Wrapped[] {
+  const at = args.findIndex(({ text }) => /^(-[a-z]*c|--command)$/.test(text));
+  return [at >= 0 && args[at + 1] ? { script: args[at + 1]! } : { stream: true }, ...anywhere(args)];
+}
+
 /** What follows `name`, which is a program and the subcommands that have been read so far. */
 function behind(name: string, args: readonly Word[]): Wrapped[] {
   const syntax = LAUNCHERS.get(name);
   if (syntax) return afterPrefix(name, syntax, args).flatMap(ofPackage);
   if (STARTS_ANYWHERE.has(name)) return anywhere(args);
+  if (name === 'script') return ofScript(args);
   if (name === 'git rebase') return ofRebase(args);
   if (!GROUPS.has(name)) return [];
   return fromOperand(OPTIONS.get(name.split(' ')[0]!) ?? {}, args).flatMap((command): Wrapped[] => {
     const [first, ...rest] = command as [Word, ...Word[]];
     if (name === 'git submodule foreach')
       return rest.length === 0 ? [{ script: first }] : [{ command }, ...scriptsAmong([first])];
+    if (name === 'uv' && isWord(first, 'pip')) return [{ command }];
     if (name === 'yarn workspace') return [{ command: [literal('yarn'), ...rest] }];
     if (name === 'yarn workspaces foreach') return [{ command: [literal('yarn'), ...command] }];
     if (GROUPS.has(`${name} ${first.text}`)) return behind(`${name} ${first.text}`, rest);

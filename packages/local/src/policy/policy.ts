@@ -43,8 +43,12 @@ function strictest(verdicts: readonly Verdict[]): Verdict {
 }
 
 /** What the rules of `deny` and `ask` say, which look at everything that could run. */
-function restrictions(rules: Rules, { all, unreadable }: Pick<Calls, 'all' | 'unreadable'>): Verdict[] {
-  const folders = new Folders(all);
+function restrictions(
+  rules: Rules,
+  { all, unreadable }: Pick<Calls, 'all' | 'unreadable'>,
+  cwd: string | undefined,
+): Verdict[] {
+  const folders = new Folders(all, cwd);
   const verdictOf = (list: 'deny' | 'ask', rule: Rule): Verdict => {
     const [fit, call] = bestFit(rule, all, folders) ?? [];
     if (!call) return ALLOW;
@@ -83,7 +87,7 @@ function permissions(rules: Rules, { script }: Calls): Verdict[] {
   return rules.allow.length > 0 ? [ask(reason), ...verdicts] : [...verdicts, { kind: 'unlisted', reason }];
 }
 
-export function compilePolicy(policy: CommandPolicy): Policy {
+export function compilePolicy(policy: CommandPolicy, cwd: string): Policy {
   checkOptions('The policy of localShell', policy, { allow: is.strings, ask: is.strings, deny: is.strings });
   const rules: Rules = {
     allow: (policy.allow ?? []).map(readAllowRule),
@@ -92,27 +96,31 @@ export function compilePolicy(policy: CommandPolicy): Policy {
   };
   const hasRules = Object.values(rules).some((list) => list.length > 0);
 
-  function judge(text: string): Verdict {
+  function judge(text: string, start: string | undefined): Verdict {
     if (text.length > LIMITS.commandBytes)
       return {
         kind: 'refuse',
         reason: `None of the commands ran. A command can have at most ${LIMITS.commandBytes} bytes. Write long text to a file in parts.`,
       };
     const calls = new Calls(text);
-    return strictest([...restrictions(rules, calls), ...permissions(rules, calls)]);
+    return strictest([...restrictions(rules, calls, start), ...permissions(rules, calls)]);
   }
 
   function judgeInput(command: string, input: string): Verdict {
     const started = new Calls(command);
     if (!started.takesCommands || !hasRules || input === '') {
       // Whatever made the policy ask about the process was answered before it started.
-      const verdict = judge(command);
+      const verdict = judge(command, cwd);
       return verdict.kind === 'allow'
         ? verdict
         : { kind: 'unlisted', reason: `No allow rule covers input for ${quoted(command)}.` };
     }
     // Two halves of a command could each pass, and be denied together.
-    if (input.endsWith('\n') && !input.endsWith('\\\n')) return judge(input);
+    if (input.endsWith('\n') && !input.endsWith('\\\n')) {
+      // An interactive shell takes a carriage return for the end of a line, and any other for a part of a word.
+      const readings = new Set([input, input.replace(/\r\n?/g, '\n')]);
+      return strictest([...readings].map((it) => judge(it, undefined)));
+    }
     const reason =
       'Nothing was written. This process may run its input as commands, so send whole lines that end with "\\n".';
     return { kind: 'refuse', reason };
@@ -123,7 +131,7 @@ export function compilePolicy(policy: CommandPolicy): Policy {
   return {
     judge(commands) {
       if (!isDeepStrictEqual(last?.commands, commands))
-        last = { commands: [...commands], verdict: strictest(commands.map(judge)) };
+        last = { commands: [...commands], verdict: strictest(commands.map((it) => judge(it, cwd))) };
       return last!.verdict;
     },
     judgeInput,

@@ -86,12 +86,15 @@ function fitOfPath(wanted: Word, word: Word, folders: Folders): Fit {
   const folder = folders.of(wanted)[0]!;
   if (word.kind === 'literal' || word.kind === 'pattern') {
     if (folders.of(word).includes(folder)) return isAbsolute(word.text) ? 'yes' : 'maybe';
-    return word.kind === 'pattern' && canBe(word, folder) ? 'maybe' : 'no';
+    return folders.mayReach(word, folder) || (word.kind === 'pattern' && canBe(word, folder)) ? 'maybe' : 'no';
   }
   // An empty variable makes "$dir/" the root.
   const spellings = [wanted.text, folder].flatMap((it) => [it, `${it}/`, `${it}/.`]);
   return spellings.some((it) => canBe(word, it)) ? 'maybe' : 'no';
 }
+
+/** `./src/` is `src`. */
+const plainPath = ({ text }: Word): string => text.replace(/^(\.\/+)+(?=[^-/])|(?<=[^/])\/$/g, '');
 
 function fitOfWord(wanted: Word, word: Word, folders: Folders): Fit {
   if (wanted.kind === 'pattern') {
@@ -101,8 +104,10 @@ function fitOfWord(wanted: Word, word: Word, folders: Folders): Fit {
   if (isWord(word, wanted.text)) return 'yes';
   if (isAbsolute(wanted.text)) return fitOfPath(wanted, word, folders);
   if (word.kind !== 'literal') return canBe(word, wanted.text) ? 'maybe' : 'no';
-  const isAmongFlags = /^-[A-Za-z]$/.test(wanted.text) && /^-[A-Za-z]+$/.test(word.text);
-  return isAmongFlags && word.text.includes(wanted.text[1]!) ? 'yes' : 'no';
+  if (!/^-[A-Za-z]$/.test(wanted.text)) return plainPath(word) === plainPath(wanted) ? 'yes' : 'no';
+  if (/^-[A-Za-z]+$/.test(word.text)) return word.text.includes(wanted.text[1]!) ? 'yes' : 'no';
+  // A value may follow the flag at once, as in `-i.bak`.
+  return word.text.startsWith(wanted.text) ? 'yes' : 'no';
 }
 
 function fitOfArguments(program: string, rule: readonly Word[], args: readonly Word[], folders: Folders): Fit {
@@ -137,8 +142,12 @@ function fitOfArguments(program: string, rule: readonly Word[], args: readonly W
 }
 
 function fitOfCall([name, ...rule]: readonly Word[], { program, words }: Call, folders: Folders): Fit {
-  const isNamed = name!.kind === 'pattern' ? program?.startsWith(name!.prefix.toLowerCase()) : program === name!.text;
-  return isNamed ? fitOfArguments(program!, rule, words.slice(1), folders) : 'no';
+  const unversioned = program?.replace(/(?<=^(pip|python))[\d.]+$/, '');
+  const isNamed =
+    name!.kind === 'pattern'
+      ? program?.startsWith(name!.prefix.toLowerCase())
+      : [program, unversioned].includes(name!.text);
+  return isNamed ? fitOfArguments(unversioned!, rule, words.slice(1), folders) : 'no';
 }
 
 /** After a pipe, `sh` stands for every way of running the output as shell code, such as `bash -c "$(…)"` or `eval`. */

@@ -147,7 +147,9 @@ function ofShell(args: readonly Word[], input: Command['input']): Wrapped[] {
   if (letters.includes('c')) return operand ? [{ script: operand }] : [];
   if (letters.includes('s') || !operand) return fromInput(input);
   const mayBeScript = canStartWith(operand, '-') && (operand.kind === 'list' || at < args.length - 1);
-  return mayBeScript ? [{ script: joined(args.slice(at)) }] : fromFile(operand, input);
+  if (mayBeScript) return [{ script: joined(args.slice(at)) }];
+  // `bash deploy.sh` is `./deploy.sh`.
+  return [...fromFile(operand, input), ...(operand.kind === 'literal' ? [{ command: args.slice(at) }] : [])];
 }
 
 /** Without a command, `sudo -i` and `sudo -s` start a shell. */

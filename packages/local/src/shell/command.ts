@@ -20,20 +20,21 @@ const BATCH_MS = 50;
 
 /** Passes output on in batches, and up to a limit. */
 function batched(report: Report): { add: Report; flush: () => void } {
-  const waiting = new Map<StreamName, string>();
+  const waiting: { stream: StreamName; text: string }[] = [];
   let room: number = LIMITS.streamedLength;
   let timer: NodeJS.Timeout | undefined;
   const flush = (): void => {
     clearTimeout(timer);
     timer = undefined;
-    waiting.forEach((text, stream) => report(stream, text));
-    waiting.clear();
+    for (const { stream, text } of waiting.splice(0)) report(stream, text);
   };
   const add: Report = (stream, text) => {
     if (room < 0) return;
     const kept = text.length <= room ? text : `${startOf(text, room)}\n[truncated: no more output is streamed]\n`;
     room -= text.length;
-    waiting.set(stream, (waiting.get(stream) ?? '') + kept);
+    const last = waiting.at(-1);
+    if (last?.stream === stream) last.text += kept;
+    else waiting.push({ stream, text: kept });
     timer ??= setTimeout(flush, BATCH_MS);
   };
   return { add, flush };

@@ -87,10 +87,10 @@ export function processTools<Context = unknown>(
     parameters: parameters({ command: { type: 'string', minLength: 1 } }),
     needsApproval: (args, ctx: ToolContext<Context>) =>
       ask(policy?.judge([args.command as string]), args as ProcessStart, ctx),
-    async execute({ command }, { signal }) {
+    async execute({ command }, ctx) {
       const started = await processes.start(command as string, maxProcesses);
       try {
-        return await started.report(WAIT_MS, signal);
+        return await started.report(WAIT_MS, ctx);
       } catch (error) {
         // The model will never learn its id, so nobody could stop it.
         await (await started.job).kill();
@@ -117,8 +117,7 @@ export function processTools<Context = unknown>(
     ),
     // Reading uses the output up, so it must not start early for a response that may be dropped.
     sideEffects: 'idempotent',
-    execute: ({ id, waitMs }, { signal }) =>
-      processes.get(id as string).report((waitMs as number | null) ?? WAIT_MS, signal),
+    execute: ({ id, waitMs }, ctx) => processes.get(id as string).report((waitMs as number | null) ?? WAIT_MS, ctx),
   });
 
   const write = functionTool({
@@ -134,13 +133,13 @@ export function processTools<Context = unknown>(
       const target = processes.find(id);
       return target !== undefined && ask(policy?.judgeInput(target.command, input), args as ProcessWrite, ctx);
     },
-    async execute(args, { signal }) {
+    async execute(args, ctx) {
       const { id, input, end } = args as ProcessWrite;
       const target = processes.get(id);
       const verdict = policy?.judgeInput(target.command, input);
       if (verdict?.kind === 'refuse') throw new ToolError(verdict.reason);
       await target.write(input, end ?? false);
-      return target.report(WAIT_MS, signal);
+      return target.report(WAIT_MS, ctx);
     },
   });
 
@@ -151,10 +150,10 @@ export function processTools<Context = unknown>(
     description: 'Kills a process and all that it started, and gives its last output.',
     parameters: parameters({ id: ID }),
     sideEffects: 'idempotent',
-    async execute({ id }) {
+    async execute({ id }, ctx) {
       const target = processes.get(id as string);
       await (await target.job).kill();
-      return target.report(0);
+      return target.report(0, ctx);
     },
   });
 

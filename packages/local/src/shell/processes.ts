@@ -1,7 +1,7 @@
 // The long-lived processes of a shell, by id.
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ToolError } from 'turnloop/core';
+import { type ToolContext, ToolError } from 'turnloop/core';
 import { LIMITS } from '../limits.ts';
 import { quoted } from '../text.ts';
 import { Capture } from './capture.ts';
@@ -30,6 +30,8 @@ export class BackgroundProcess {
   readonly #maxOutputLength: number;
   #unread: Capture;
   #printed = Promise.withResolvers<void>();
+  /** What the latest report handed over. A call runs again if its run stopped before the result was saved. */
+  #handed = { callId: '', output: '' };
 
   constructor(host: Host, command: string) {
     this.command = command;
@@ -49,14 +51,16 @@ export class BackgroundProcess {
   }
 
   /** Waits up to `waitMs` for output, and hands it over. An abort leaves it for the next report. */
-  async report(waitMs: number, signal?: AbortSignal): Promise<ProcessReport> {
-    if (this.status === 'running' && waitMs > 0) {
+  async report(waitMs: number, { callId, signal }: Pick<ToolContext, 'callId' | 'signal'>): Promise<ProcessReport> {
+    const again = this.#handed.callId === callId ? this.#handed.output : '';
+    if (this.status === 'running' && waitMs > 0 && !again) {
       await within(waitMs, this.#printed.promise, signal);
       if (this.status === 'running' && this.#unread.length > 0) await sleep(BURST_MS);
     }
-    signal?.throwIfAborted();
-    const output = this.#unread.text(this.#maxOutputLength);
-    if (output) {
+    if (waitMs > 0) signal.throwIfAborted();
+    const output = again + this.#unread.text(this.#maxOutputLength);
+    this.#handed = { callId, output };
+    if (this.#unread.length > 0) {
       this.#unread = new Capture(this.#maxOutputLength);
       this.#printed = Promise.withResolvers();
     }

@@ -76,7 +76,9 @@ function launcher(limits: ResourceLimits): string {
   const limit = (flag: string, amount: number | undefined, unit: number): string =>
     amount === undefined ? '' : `ulimit ${flag} ${Math.floor(amount / unit)} && `;
   const ulimits = limit('-t', cpuSeconds, 1) + limit('-d', memoryBytes, 1024) + limit('-f', fileSizeBytes, 512);
-  return `ulimit -c 0 && ${ulimits}exec "$(command -v bash || echo /bin/sh)" -c -- "$1"`;
+  // A bash whose input is a socket would take itself for a remote login, and read ~/.bashrc.
+  const inBash = 'command -v bash >/dev/null && exec bash --norc -c -- "$1"';
+  return `ulimit -c 0 && ${ulimits}{ ${inBash}; exec /bin/sh -c -- "$1"; }`;
 }
 
 function sandboxOf(cwd: string, { sandbox = true, env = {} }: LocalShellOptions): Sandbox {
@@ -113,7 +115,7 @@ const positive = (value: number | null | undefined): number | undefined => (valu
 export function localShell(options: LocalShellOptions): LocalShell {
   checkOptions('localShell', options, RULES, ['cwd']);
   const cwd = folderOption('localShell', 'cwd', options.cwd);
-  const policy = options.policy && compilePolicy(options.policy);
+  const policy = options.policy && compilePolicy(options.policy, cwd);
   const host = new Host({
     cwd,
     policy,
