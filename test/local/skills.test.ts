@@ -192,3 +192,11 @@ test('without skills the request is as it was, and a missing folder is refused a
   expect(() => skills({ folders: [`${root}/absent`] })).toThrow('must be a folder');
   expect(() => skills({ folders: root })).toThrow('"folders" must be');
 });
+
+test('a hidden skill stays hidden behind a comment, and hides a later one of its name', async () => {
+  const own = folderWith({
+    'deploy/SKILL.md': skill('deploy', 'hint: when: now\ndisable-model-invocation: true # why: risky\n'),
+  });
+  const shared = folderWith({ 'deploy/SKILL.md': skill('deploy'), 'pdf/SKILL.md': skill('pdf') });
+  expect((await runWith([own, shared])).offered).toEqual(['- pdf: About pdf.']);
+});

@@ -22,7 +22,7 @@ function tooMany(what: string): TurnloopError {
   );
 }
 
-/** The skills in and below these folders, by name. Of two with one name, the first is kept. */
+/** The model's skills in and below these folders, by name. Of two with one name, the first counts. */
 export async function discoverSkills(
   folders: readonly string[],
   warn: (message: string) => void,
@@ -38,7 +38,7 @@ export async function discoverSkills(
     const text = await parseSkill(await readFile(file), folderName);
     const earlier = skills.get(text.name);
     if (earlier) throw new ToolError(`${JSON.stringify(earlier.file)} has the same name. Rename one of them.`);
-    if (text.isForModel) skills.set(text.name, { ...text, folder, file });
+    skills.set(text.name, { ...text, folder, file });
   }
 
   // Links are followed, since installers link each skill into place.
@@ -66,5 +66,5 @@ export async function discoverSkills(
   }
 
   for (const folder of folders) await visit(folder, 0);
-  return skills;
+  return new Map([...skills].filter(([, { isForModel }]) => isForModel));
 }

@@ -96,6 +96,6 @@ export async function parseSkill(bytes: Uint8Array, folderName: string): Promise
   const description = textField(fields, 'description', SKILL_LIMITS.descriptionLength);
   if (!description) throw new ToolError('It has no "description". Add one that says when to use the skill.');
   const instructions = rest.slice(closing.index + closing[0].length).trim();
-  const isForModel = !/^(true|yes)$/i.test(textField(fields, 'disable-model-invocation', Infinity));
+  const isForModel = !/^(true|yes)\b/i.test(textField(fields, 'disable-model-invocation', Infinity));
   return { name, description, instructions, isForModel };
 }

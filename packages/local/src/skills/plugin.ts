@@ -93,6 +93,7 @@ export function skills(options: SkillsOptions): Plugin {
         ...RANGE_PARAMETERS,
       },
       required: ['name', 'path'],
+      additionalProperties: false,
     },
     async execute({ name, path, ...range }, { runId, signal }) {
       const skill = await find(name as string);
