@@ -146,3 +146,53 @@ test('each command of an offloaded shell call keeps its own output, and says whe
   ]);
   expect(`WARN ${LOG}`.startsWith(third.stderr.split('\n[…')[0] + page.split('\n[Go on')[0])).toBe(true);
 });
+
+describe('a search of an offloaded result', () => {
+  const filler = 'line\n'.repeat(300);
+
+  test.each([
+    [{ text: `${filler}no module "left-pad"${filler}` }, 'module "left-pad"', /left-pad/],
+    [{ text: `${filler}FAIL\tC:\\app${filler}` }, 'FAIL\tC:\\app', /FAIL/],
+    [`${filler}cafe\u0301${filler}`, 'caf\u00e9', /cafe/],
+    [`${filler}[truncated: 900 characters]${filler}`, 'needle', /^No match, but .* truncated/],
+  ])('sees through JSON and accents, and says what it cannot see: %#', async (result, search, answer) => {
+    const { agent, outputs } = await serve([toolCall('logs'), reading({ search }), 'done']);
+    await Runner.run(
+      agent()
+        .tool(logs({ execute: () => result }))
+        .offload({ over: 600 })
+        .build(),
+      'go',
+    );
+    expect(outputs()[1]).toMatch(answer);
+  });
+
+  test("keeps two commands' output apart", async () => {
+    const results = [`${filler}count: 12`, `34 files\n${filler}`];
+    const shell = {
+      run: () => results.map((stdout) => ({ stdout, stderr: '', outcome: { type: 'exit', exit_code: 0 } })),
+    };
+    const call = { type: 'shell_call', action: { commands: ['a', 'b'] } };
+    const { agent } = await serve([call, reading({ search: 'count' }), 'done']);
+    const built = agent().shell({ shell, needsApproval: false }).offload({ over: 600 }).build();
+    expect((await Runner.run(built, 'go')).toolCalls[1].output).toContain('count: 12\n34 files');
+  });
+});
+
+test.each(['summary', 'auto'])('of equal results that a tool keeps, %s compaction leaves one', async (mode) => {
+  const rules = spyTool('rules', { keepResult: true, execute: ({ topic }) => `Rules for ${topic}.` });
+  const calls = ['tax', 'tax', 'pdf', 'tax'].map((topic) => toolCall('rules', { topic }));
+  const usage = { inputTokens: 9000 };
+  const turns =
+    mode === 'summary'
+      ? [{ output: [...calls, toolCall('logs')], usage }, 'A summary.']
+      : [calls, [{ type: 'compaction', encrypted_content: 'sealed' }, toolCall('logs')]];
+  const { agent, outputs } = await serve([...turns, 'done']);
+  const built = agent().tool(rules, logs()).compaction({ mode, threshold: 5000, keepItems: 0 }).build();
+  await Runner.run(built, 'go');
+  expect(
+    outputs()
+      .filter((it) => it.startsWith('Rules'))
+      .toSorted(),
+  ).toEqual(['Rules for pdf.', 'Rules for tax.']);
+});

@@ -4,7 +4,7 @@ import type { Catalog } from '../tools/catalog.ts';
 import { asOffloaded } from '../tools/offload.ts';
 import { TurnloopError } from '../util/errors.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
-import { isCall, keyOfCall, kindOf, pairId } from '../wire/calls.ts';
+import { isCall, keyOfCall, keyOfResult, kindOf, pairId } from '../wire/calls.ts';
 import { type Item, qualifiedName, type ToolDefinition } from '../wire/items.ts';
 import { isSearchOutput, loadedBy, searchCalls } from '../wire/kinds/search.ts';
 import { detach } from '../wire/repair.ts';
@@ -65,7 +65,7 @@ export class Transcript {
   readonly #dropped = new Set<string>();
 
   /** Calls and results that are sent again after the server has compacted them away. */
-  #kept: Item[] = [];
+  readonly #kept = new Map<string, Item[]>();
 
   static async create(model: Model, catalog: Catalog, offloadOver: number | undefined): Promise<Transcript> {
     if (!dialects.has(catalog)) dialects.set(catalog, new WeakMap());
@@ -98,7 +98,7 @@ export class Transcript {
       this.#hosted = { calls: 0, outputs: 0 };
       this.#open.clear();
       this.#dropped.clear();
-      this.#kept = [];
+      this.#kept.clear();
     }
     for (; this.#read < history.length; this.#read++) this.#add(history[this.#read]!, authors[this.#read]!);
     return this.#items;
@@ -117,7 +117,7 @@ export class Transcript {
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
       this.#items = [item];
-      for (const kept of this.#kept) this.#push(kept);
+      for (const kept of [...this.#kept.values()].flat()) this.#push(kept);
       for (const call of this.#open.values()) this.#push(detach(call) ?? call);
     } else this.#push(item);
   }
@@ -134,7 +134,7 @@ export class Transcript {
     }
     if (output && this.#offloadOver !== undefined) output = asOffloaded(output, call, this.catalog, this.#offloadOver);
     if (this.catalog.keepsResults && call && output && this.catalog.find(keyOfCall(call))?.options.keepResult)
-      this.#kept.push(detach(call) ?? call, output);
+      this.#kept.set(keyOfResult(call, output), [detach(call) ?? call, output]);
     return this.#dropped.size > 0 && this.#dropped.delete(id) ? undefined : output;
   }
 

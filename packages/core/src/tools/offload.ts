@@ -15,11 +15,18 @@ const MAX_MATCHES = 20;
 
 const ids = new WeakMap<Item, string>();
 
+/** What keeps a command's last line apart from the next output. */
+const endingOf = (stream: string): string => (stream === '' || stream.endsWith('\n') ? '' : '\n');
+
 function textOfResult({ output }: Item): string {
   if (!Array.isArray(output)) return typeof output === 'string' ? output : '';
-  return output
-    .map((part: ContentPart & Partial<ShellResult>) => part.text ?? (part.stdout ?? '') + (part.stderr ?? ''))
-    .join('');
+  let [text, ending] = ['', ''];
+  for (const part of output as (ContentPart & Partial<ShellResult>)[]) {
+    text += part.text ?? '';
+    for (const stream of [part.stdout, part.stderr])
+      if (stream) [text, ending] = [text + ending + stream, endingOf(stream)];
+  }
+  return text;
 }
 
 /** Providers reuse their call ids, so a result is named by its content. */
@@ -46,8 +53,9 @@ export function asOffloaded(output: Item, call: Item | undefined, catalog: Catal
   const room = over / results.flatMap(({ stdout, stderr }) => [stdout, stderr]).filter(Boolean).length;
   let read = 0;
   const inPlace = (stream: string = ''): string => {
-    read += stream.length;
-    return stream.length > room ? shortened(stream, room, read - stream.length) : stream;
+    const offset = read;
+    read += stream.length + endingOf(stream).length;
+    return stream.length > room ? shortened(stream, room, offset) : stream;
   };
   // Other text all goes where the first of it was. Images and exit codes stay.
   const first = output.output.findIndex((part: ContentPart) => 'text' in part);
@@ -67,7 +75,16 @@ function page(text: string, offset: number, size: number): string {
 }
 
 function matchesIn(text: string, search: string, offset: number, size: number): string {
-  const pattern = new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
+  // A result may be JSON, in which quotes, tabs and backslashes are escaped, and an accent has two encodings.
+  const forms = [JSON.stringify(search).slice(1, -1), search].flatMap((it) => [
+    it,
+    it.normalize(),
+    it.normalize('NFD'),
+  ]);
+  const pattern = new RegExp(
+    [...new Set(forms)].map((it) => it.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'),
+    'gi',
+  );
   const margin = Math.min(150, size >> 2);
   const lines: string[] = [];
   pattern.lastIndex = offset;
@@ -78,7 +95,10 @@ function matchesIn(text: string, search: string, offset: number, size: number): 
     room -= line.length;
     lines.push(line);
   }
-  return lines.join('\n') || 'No match.';
+  if (lines.length > 0) return lines.join('\n');
+  return /\[truncated: \d+ /.test(text)
+    ? 'No match, but a part of this result was truncated before it was saved.'
+    : 'No match.';
 }
 
 export function readResultTool(over: number): LocalTool {

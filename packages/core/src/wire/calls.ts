@@ -62,6 +62,10 @@ export function keyOfCall(call: Item): string {
   return kind.namedType ? qualifiedName(call) : toolKey(call.type!, kind.target(call));
 }
 
+/** Equal for two calls that asked the same and got the same. */
+export const keyOfResult = (call: Item, { output }: Item): string =>
+  JSON.stringify([keyOfCall(call), argumentsOf(call), output]);
+
 export const nameOfCall = (call: Item): string => qualifiedName(kindOf(call).target(call));
 
 /** The arguments of a call of any type, or their raw form when they cannot be read. */

@@ -8,7 +8,7 @@ import { asOffloaded } from '../../tools/offload.ts';
 import { digest } from '../../util/json.ts';
 import { headOf } from '../../util/text.ts';
 import { answerOf } from '../../wire/answers.ts';
-import { isCall, isCallOutput, isFromModel, keyOfCall, pairId } from '../../wire/calls.ts';
+import { isCall, isCallOutput, isFromModel, keyOfCall, keyOfResult, pairId } from '../../wire/calls.ts';
 import { isMessage, type Item, SUMMARY_HEADING, textOf } from '../../wire/items.ts';
 import { repairHistory } from '../../wire/repair.ts';
 import { passBudgetGate, spendingOf } from '../budget.ts';
@@ -122,13 +122,14 @@ function itemsThatStay({ thread: { history, authors }, catalog }: Frame): Set<It
   const staying = new Set(
     history.filter((item) => item === request || item.role === 'system' || item.role === 'developer'),
   );
-  const keeping = new Set<string>();
+  const open = new Map<string, Item>();
+  const kept = new Map<string, Item[]>();
   for (const item of history) {
-    if (isCall(item) && catalog!.find(keyOfCall(item))?.options.keepResult && keeping.add(pairId(item)))
-      staying.add(item);
-    else if (isCallOutput(item) && keeping.delete(pairId(item))) staying.add(item);
+    const call = isCallOutput(item) ? open.get(pairId(item)) : undefined;
+    if (call && open.delete(pairId(item))) kept.set(keyOfResult(call, item), [call, item]);
+    else if (isCall(item) && catalog!.find(keyOfCall(item))?.options.keepResult) open.set(pairId(item), item);
   }
-  return staying;
+  return new Set([...staying, ...[...kept.values()].flat()]);
 }
 
 /** Input cannot be taken out of a summary again, so its parallel guardrails must pass first. */
