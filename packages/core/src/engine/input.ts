@@ -42,7 +42,8 @@ async function guardMessage(frame: Frame, message: MessageBody): Promise<Item[] 
     frame.notify('message', { id, mode, status: 'received' });
     return passed;
   } catch (error) {
-    if (!(error instanceof GuardrailError)) throw error;
+    // A stopped run throws what stopped it, which may be another guardrail's block of something else.
+    if (!(error instanceof GuardrailError) || frame.signal.aborted) throw error;
     return drop(frame, message, error);
   }
 }
@@ -70,7 +71,7 @@ async function guardAgain(frame: Frame, message: MessageBody, error: unknown): P
   const at = unread.findIndex(({ id }) => id === messagePostId(message.id));
   if (!isRetry || at < 0 || !isFault(error) || !(await passesAny(frame, unread.slice(at + 1)))) throw error;
   return guardMessage(frame, message).catch((again: unknown) => {
-    if (!isFault(again)) throw again;
+    if (!isFault(again) || frame.signal.aborted) throw again;
     const guardrail = (again as TurnloopError).subject ?? 'guardrail';
     return drop(frame, message, new GuardrailError(guardrail, 'input', 'It kept failing on this message.'));
   });
