@@ -83,6 +83,24 @@ test('nor does it when its input takes a while to check', async () => {
   expect([(await failureOf(runner.resume(claim, 'run'))).code, pay.runs]).toEqual(['tool_error', []]);
 });
 
+test.each([1, 2])('nor does it when the failure is that of code nested %i deep, which is not saved', async (depth) => {
+  const [runner, pay] = [stored({ toolConcurrency: 2 }), spyTool('pay')];
+  let screen = flowOf(async (flow) => {
+    await flow.step('check', () => delay(10));
+    throw new Error('Fraud.');
+  });
+  for (const inner of depth > 1 ? [screen] : []) screen = flowOf((flow) => flow.run('inner', inner, {}));
+  const claim = flowOf((flow) =>
+    Promise.all([
+      flow.run('screen', screen, {}),
+      flow.step('load', () => delay(300)).then(() => flow.call('pay', pay, {})),
+    ]),
+  );
+  const codes = [(await failureOf(runner.run(claim, {}, { runId: 'run' }))).code];
+  for (let round = 0; round < 2; round++) codes.push((await failureOf(runner.resume(claim, 'run'))).code);
+  expect([codes, pay.runs]).toEqual([Array(3).fill('callback_failed'), []]);
+});
+
 const numeric = workflow({ name: 'numeric', input: z.number(), run: () => 1 });
 const inexact = flowOf((flow) => flow.step('count', () => 1n));
 

@@ -50,6 +50,8 @@ export class Execution {
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();
+  /** The calls whose nested code is being given its saved results again, which may make it fail again. */
+  readonly catchingUp: Set<string | undefined> = new Set();
   /** For a resume without a store: the ids of the calls that its state had left unfinished. */
   readonly inherited: readonly string[] | undefined;
   /** The run had failed when this execution took it up. */

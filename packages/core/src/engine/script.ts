@@ -2,6 +2,7 @@
 import {
   type Call,
   callsOf,
+  childOf,
   type CallState,
   isFinished,
   openCallsIn,
@@ -63,6 +64,15 @@ function resultOfStep({ state, attempts }: Call): StepResult {
   };
 }
 
+interface CatchUp {
+  /** How many results were saved. */
+  saved: number;
+  /** The unfinished steps that are code themselves. Their failure is not saved, so they catch up before the rest start. */
+  nested: Set<string>;
+  nestedStarts: (() => void)[];
+  starts: (() => void)[];
+}
+
 /** One run of a script's code, from its top to its end or to a pause. */
 class ScriptRun implements ScriptHost {
   readonly ctx: RunContext;
@@ -80,7 +90,7 @@ class ScriptRun implements ScriptHost {
   readonly #awaited = new Map<string, (result: StepResult) => void>();
   readonly #working = new Set<string>();
   /** Unfinished steps from before wait here until the code has had its saved results, which may make it fail. */
-  #catchingUp: { saved: number; starts: (() => void)[] } | undefined;
+  #catchingUp: CatchUp | undefined;
   /** How far into the thread's `finished` we are, and what we passed because the code had not asked for it. */
   #next = 0;
   readonly #passed: string[] = [];
@@ -104,12 +114,13 @@ class ScriptRun implements ScriptHost {
     this.#state = state;
     this.#script = script;
     this.#lanes = new Lanes(frame);
-    if (state.finished.length > 0) this.#catchingUp = { saved: state.finished.length, starts: [] };
+    const open = callsOf(view, frame.thread).filter((call) => !isFinished(call));
+    const nested = new Set(open.filter((call) => childOf(view, call)?.state.phase === 'script').map(({ id }) => id));
+    if (state.finished.length > 0 || nested.size > 0 || frame.run.catchingUp.has(frame.thread.id))
+      this.#catchingUp = { saved: state.finished.length, nested, nestedStarts: [], starts: [] };
     const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
     this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
-    this.#unclaimed = new Set(
-      callsOf(view, frame.thread).filter((call) => !isFinished(call) && hasUnknownOutcome(view, [call])),
-    );
+    this.#unclaimed = new Set(open.filter((call) => hasUnknownOutcome(view, [call])));
     this.#host = {
       scope: frame,
       siteFor,
@@ -120,7 +131,7 @@ class ScriptRun implements ScriptHost {
         return isWait(asker.kind) ? 'done' : passBudgetGate(frame);
       },
     };
-    for (const { id } of openCallsIn(view, callsOf(view, frame.thread))) frame.run.unrequested.add(id);
+    for (const { id } of openCallsIn(view, open)) frame.run.unrequested.add(id);
   }
 
   async #resolve({ id, attempts }: Call): Promise<LocalTool | string> {
@@ -205,6 +216,7 @@ class ScriptRun implements ScriptHost {
     this.#awaited.set(call.id, resolve);
     if (isFinished(call)) return;
     this.#tools.set(call.id, tool);
+    const { run } = this.#frame;
     const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
     // An agent that is still in the queue when the code ends has nobody to answer.
     const queued = async (): Promise<void> =>
@@ -213,13 +225,16 @@ class ScriptRun implements ScriptHost {
       this.#working.add(call.id);
       await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => this.#onFailure(error));
       this.#working.delete(call.id);
+      run.catchingUp.delete(call.id);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
     const start = (): void => this.#lanes.add([call], work);
+    const catchUp = this.#catchingUp;
     if (call.state.phase === 'waiting' && call.state.wait.kind !== 'question') this.#lanes.park([call], work);
-    else if (isNew || !this.#catchingUp || hasUnknownOutcome(this.#frame.run.view, [call])) start();
-    else this.#catchingUp.starts.push(start);
+    else if (!catchUp || (isNew && catchUp.nested.size === 0) || hasUnknownOutcome(run.view, [call])) start();
+    else if (!catchUp.nested.has(call.id)) catchUp.starts.push(start);
+    else catchUp.nestedStarts.push(() => (run.catchingUp.add(call.id), start()));
   }
 
   /** For an error that is no step's result, and so fails the run. */
@@ -230,11 +245,16 @@ class ScriptRun implements ScriptHost {
     void this.fail(error);
   }
 
-  #startLeftOvers(): void {
-    const { starts } = this.#catchingUp!;
+  #startLeftOvers({ nested, nestedStarts, starts }: CatchUp): void {
+    const { run, thread } = this.#frame;
+    if (!this.#hasFailed) {
+      for (const start of nestedStarts.splice(0)) start();
+      for (const id of run.catchingUp) if (nested.has(id!)) return;
+      for (const start of starts) start();
+      run.catchingUp.delete(thread.id);
+    }
     this.#catchingUp = undefined;
-    if (!this.#hasFailed) for (const start of starts) start();
-    this.#changes++;
+    this.#changed();
   }
 
   get #hasFailed(): boolean {
@@ -317,7 +337,7 @@ class ScriptRun implements ScriptHost {
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
         // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
-        if (this.#catchingUp && this.#awaited.size > 0) this.#startLeftOvers();
+        if (this.#catchingUp && this.#awaited.size > 0) this.#startLeftOvers(this.#catchingUp);
         else if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
