@@ -161,3 +161,20 @@ describe('tool middleware', () => {
     expect(book.runs).toEqual([{ when: new Date('2030-01-02'), seats: 2 }]);
   });
 });
+
+test.each([
+  ['other arguments is refused', { cents: 50 }, [5500], /^The tool ran.*refused/],
+  ['the same arguments repeats the approved call', undefined, [5500, 5500], /pay done.*pay done/],
+])('after its change was approved, a second next.with with %s', async (_, second, paid, told) => {
+  const { agent, outputs } = await serve([toolCall('pay', { cents: 4500 }), 'done']);
+  const pay = spyTool('pay', { needsApproval: ({ cents }) => cents > 5000 });
+  async function tool({ args }, next) {
+    const taxed = { cents: args.cents + 1000 };
+    return [await next.with(taxed), await next.with(second ?? taxed)];
+  }
+  const [built, runner] = [agent().tool(pay).build(), new Runner({ middleware: [{ tool }] })];
+  const paused = await runner.run(built, 'go');
+  await runner.resume(built, paused.state, { decisions: [approve(paused.interruptions[0])] });
+  expect(pay.runs.map(({ cents }) => cents)).toEqual(paid);
+  expect(outputs()[0]).toMatch(told);
+});

@@ -16,6 +16,32 @@ describe('without a store', () => {
     expect([(await failureOf(resume())).code, pay.runs.length]).toEqual(['already_resumed', 1]);
   });
 
+  test('a call that was rejected does not run once its replacement has', async () => {
+    const { agent } = await serve([toolCall('pay', { cents: 8900 }), toolCall('pay', { cents: 5000 }), 'done']);
+    const pay = spyTool('pay', { needsApproval: ({ cents }) => cents > 5000 });
+    const built = agent().tool(pay).build();
+    const paused = await Runner.run(built, 'go');
+    const decide = (decision) =>
+      Runner.resume(built, reload(paused), { decisions: [approve(paused.interruptions[0], { decision })] });
+    await decide('reject');
+    expect([(await failureOf(decide('approve'))).code, pay.runs]).toEqual(['already_resumed', [{ cents: 5000 }]]);
+  });
+
+  test('a hosted call is granted once, but again after the provider has turned the request away', async () => {
+    const request = { type: 'mcp_approval_request', id: 'mcpr_1', server_label: 'bank', name: 'pay', arguments: '{}' };
+    const { agent, server } = await serve([request, { status: 400 }, 'Paid.', 'Paid again.']);
+    const built = agent().mcp({ label: 'bank', url: 'https://127.0.0.1/mcp', requireApproval: 'always' }).build();
+    const paused = await Runner.run(built, 'go');
+    const resume = () => Runner.resume(built, reload(paused), { decisions: [approve(paused.interruptions[0])] });
+    const turnedAway = await failureOf(resume());
+    expect((await resume()).finalOutput).toBe('Paid.');
+    const refusals = [await failureOf(resume()), await failureOf(Runner.resume(built, turnedAway.state))];
+    expect([refusals.map(({ code }) => code), server.requests.length]).toEqual([
+      ['already_resumed', 'already_resumed'],
+      3,
+    ]);
+  });
+
   test('a retry from an old state does not have the model pay again', async () => {
     const { agent } = await serve([{ status: 400 }, toolCall('pay'), { status: 400 }, toolCall('pay'), 'done']);
     const pay = spyTool('pay');
@@ -57,9 +83,11 @@ describe.each(Object.keys(PAYERS))('in %s without a store', (payer) => {
     const pay = spyTool('pay');
     const agent = PAYERS[payer](gates, pay);
     const outcomes = [await Runner.run(agent, 'Go.')];
-    for (const [from, names] of moves) {
+    for (const [from, names, answer] of moves) {
       const state = reload(outcomes[from % outcomes.length]);
-      const decisions = state.interruptions.filter((it) => names.includes(it.toolName)).map((it) => approve(it));
+      const decisions = state.interruptions
+        .filter((it) => names.includes(it.toolName))
+        .map((it) => approve(it, answer));
       outcomes.push(await Runner.resume(agent, state, { decisions }).catch((error) => error));
     }
     const ends = outcomes.slice(1).map((it) => it.code ?? it.status);
@@ -117,6 +145,27 @@ describe.each(Object.keys(PAYERS))('in %s without a store', (payer) => {
       [0, ['finance']],
     ];
     expect(await play('unsafe', moves)).toEqual({ ends: ['interrupted', 'interrupted'], paid: 0, gates: [1, 1] });
+  });
+
+  test('after that, a branch goes on only once it is given the result of the other call', async () => {
+    const moves = [
+      [0, ['legal']],
+      [0, ['finance']],
+      [1, ['finance'], { decision: 'reject' }],
+      [1, ['finance'], { decision: 'respond', output: 'ok' }],
+      [2, ['legal'], { decision: 'respond', output: 'ok' }],
+    ];
+    expect(await play('unsafe', moves)).toEqual({
+      ends: [
+        'interrupted',
+        'interrupted',
+        payer === 'a workflow' ? 'tool_error' : 'already_resumed',
+        'completed',
+        'already_resumed',
+      ],
+      paid: 1,
+      gates: [1, 1],
+    });
   });
 
   test('no order of resumes runs an unsafe tool twice', async () => {

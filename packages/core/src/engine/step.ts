@@ -2,14 +2,15 @@
 import pTimeout from 'p-timeout';
 import type { Middleware } from '../agent/middleware.ts';
 import { childOf } from '../journal/view.ts';
+import { isSameValue } from '../schema/values.ts';
 import { WaitRequest } from '../tools/kinds/wait.ts';
 import { untilAborted } from '../util/abort.ts';
 import { hasCode, ToolError } from '../util/errors.ts';
-import type { MaybePromise } from '../util/json.ts';
+import { copyOf, type MaybePromise } from '../util/json.ts';
 import { sleep } from '../util/time.ts';
 import { parseArguments, withDefaults } from './calls/arguments.ts';
-import { claimOnce } from './calls/claims.ts';
 import { throughMiddleware, UNCHANGED } from './calls/middleware.ts';
+import { claimOnce } from './claims.ts';
 import { type Arguments, type Attempt, type Job, PAUSED_ATTEMPT, sideEffectsOf, toolEventOf } from './job.ts';
 import { GRACE_MS } from './scope.ts';
 
@@ -108,6 +109,8 @@ async function withRetries(job: Job, first: Promise<Attempt>, again: () => Promi
   return attempt;
 }
 
+const RAN_ONCE = 'The tool ran, and may have taken effect.';
+
 /** What has happened behind a call's middleware, whatever that makes of it. */
 interface Inner {
   /** Changed arguments are being put to a person. */
@@ -126,6 +129,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
   const isRewritten = call.rewritten;
   let saved = first;
   let isStartUnused = true;
+  let firstGiven: { value: unknown } | undefined;
   const runTool = async ({ value }: Arguments): Promise<unknown> => {
     if (call.state.phase !== 'started' && call === scope.run.view.calls[call.id])
       throw new ToolError('The call is no longer running.');
@@ -137,14 +141,21 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     if (result instanceof WaitRequest) inner.wait = result;
     return result;
   };
+  // A model that hears only of the refusal would make the call again.
+  const afterAttempt = (error: unknown): never => {
+    if (isStartUnused || !(error instanceof ToolError)) throw error;
+    throw new ToolError(`${RAN_ONCE} A further attempt, with other arguments, was refused.`, { cause: error });
+  };
   const innermost = async (value: unknown): Promise<unknown> => {
-    // After a crash or an approval, the arguments are already those that middleware gave.
+    // After a crash or an approval, the arguments are already those that middleware gave in its first `next`.
+    const isAsBefore = isRewritten && (!firstGiven || isSameValue(value, firstGiven.value));
+    if (isRewritten) firstGiven ??= { value: copyOf(value) };
     const { args, ask } =
-      value === UNCHANGED || isRewritten || childOf(scope.run.view, call)
+      value === UNCHANGED || isAsBefore || childOf(scope.run.view, call)
         ? { args: first }
-        : await recheck(first, value);
+        : await recheck(first, value).catch(afterAttempt);
     if (ask && !isStartUnused)
-      throw new ToolError('The changed arguments need approval, which a second attempt cannot ask for.');
+      throw new ToolError(`${RAN_ONCE} The changed arguments need approval, which a second attempt cannot ask for.`);
     // Middleware shares any instance in the arguments, such as a URL, and could have changed it in place.
     const fresh = call.approved && (await parseArguments(tool, call.item, args.json));
     ctx.signal.throwIfAborted();

@@ -7,6 +7,7 @@ import { copyOf } from '../../util/json.ts';
 import { sleep } from '../../util/time.ts';
 import { isItem } from '../../wire/shapes.ts';
 import { spendingOf } from '../budget.ts';
+import { claimOnce, releaseClaim } from '../claims.ts';
 import { Halted } from '../execution.ts';
 import type { Frame } from '../frame.ts';
 import { tidyItem } from './response.ts';
@@ -69,6 +70,11 @@ function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) 
   return chain;
 }
 
+function recordRefusal(frame: Frame): void {
+  frame.record({ type: 'request_refused' });
+  releaseClaim(frame.run);
+}
+
 /** The last checks before a request is sent. One that may make the provider act is saved as started. */
 function begin(frame: Frame, plan: RequestPlan, { signal, pending }: ModelRequest): Promise<void> | undefined {
   signal.throwIfAborted();
@@ -76,10 +82,11 @@ function begin(frame: Frame, plan: RequestPlan, { signal, pending }: ModelReques
   const isOwed = plan.mayAct && pending?.id !== undefined && !frame.run.isDraining;
   if (frame.run.isHalted && !isOwed) throw new Halted();
   if (!plan.mayAct) return undefined;
+  if (pending?.id === undefined) claimOnce(frame.run);
   frame.record({ type: 'request_started' });
   return Promise.resolve(frame.run.journal.commit()).then(() => {
     // A cancellation comes back with the commit, and the request is then certain not to have been sent.
-    if (signal.aborted && !pending?.id) frame.record({ type: 'request_refused' });
+    if (signal.aborted && !pending?.id) recordRefusal(frame);
   });
 }
 
@@ -132,7 +139,7 @@ async function tryModels(frame: Frame, plan: RequestPlan, signal: AbortSignal): 
       // A response that the provider is still working on can be picked up again, but not asked of another model.
       const isPending = frame.thread.pendingResponse?.origin === model.origin;
       if (mayAct && (isPending ? !again : !error.unprocessed)) throw error;
-      if (mayAct && !isPending) frame.record({ type: 'request_refused' });
+      if (mayAct && !isPending) recordRefusal(frame);
       if (!again && (!mayTryNextModel(error) || ++index === models.length)) throw error;
       const delayMs = again ? delayFor(model, failures, error) : 0;
       failures = again ? failures + 1 : 0;
