@@ -193,6 +193,6 @@ test.each(['summary', 'auto'])('of equal results that a tool keeps, %s compactio
   expect(
     outputs()
       .filter((it) => it.startsWith('Rules'))
-      .toSorted(),
+      .toSorted((a, b) => a.localeCompare(b)),
   ).toEqual(['Rules for pdf.', 'Rules for tax.']);
 });

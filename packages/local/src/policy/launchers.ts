@@ -24,11 +24,13 @@ const LAUNCHERS = new Map<string, Syntax>([
 ]);
 
 /** Terminals, environments, watchers and profilers, whose command may be any of their words or may start at any. */
-const STARTS_ANYWHERE = new Set([
-  ...['tmux', 'screen', 'systemd-run', 'sg', 'setpriv', 'prlimit', 'chrt', 'numactl', 'nsenter', 'bwrap', 'firejail'],
-  ...['nix-shell', 'nix develop', 'nix shell', 'devbox run', 'pixi run', 'mamba run', 'micromamba run'],
-  ...['concurrently', 'entr', 'watchexec', 'nodemon', 'hyperfine', 'ltrace', 'valgrind', 'proxychains', 'torsocks'],
-]);
+const STARTS_ANYWHERE = new Set(
+  [
+    ['tmux', 'screen', 'systemd-run', 'sg', 'setpriv', 'prlimit', 'chrt', 'numactl', 'nsenter', 'bwrap', 'firejail'],
+    ['nix-shell', 'nix develop', 'nix shell', 'devbox run', 'pixi run', 'mamba run', 'micromamba run'],
+    ['concurrently', 'entr', 'watchexec', 'nodemon', 'hyperfine', 'ltrace', 'valgrind', 'proxychains', 'torsocks'],
+  ].flat(),
+);
 
 /** The options that may come before a subcommand. One that is not listed may or may not take a value. */
 const OPTIONS = new Map<string, Syntax>(
