@@ -259,6 +259,14 @@ test('a read that runs again, since its result was not saved, gives the same out
   expect(outputs().map((it) => JSON.parse(it).output)).toEqual(['FAILED\n', '']);
 });
 
+test('middleware that reads twice gets no output twice', async () => {
+  const { cwd, call } = open({ sandbox: false });
+  const { id } = await call('start', { command: 'until [ -f go ]; do sleep 0.02; done; echo once' });
+  writeFileSync(join(cwd, 'go'), '');
+  const tool = async (_, next) => ({ output: (await next()).output + (await next()).output });
+  expect(await call('read', { id, waitMs: 30_000 }, { middleware: [{ tool }] })).toEqual({ output: 'once\n' });
+});
+
 test.each([
   ['bash -i', 'touch denied\r\n'],
   ['script -qc bash /dev/null', 'touch denied\n'],

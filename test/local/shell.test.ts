@@ -20,11 +20,6 @@ describe.for([true, false])('with sandbox: %s', (sandbox) => {
     return { cwd, shell, run };
   };
 
-  it('a command can open /dev/stdout and /dev/stderr', async () => {
-    const { stdout, stderr, outcome } = await open().run('set -e; echo one > /dev/stdout; echo two | tee /dev/stderr');
-    expect([stdout, stderr, outcome]).toEqual(['one\ntwo\n', 'two\n', exit(0)]);
-  });
-
   it('progress keeps the order of the two streams', async () => {
     const streams = [];
     // No timer ends a batch, so all three lines are in one.

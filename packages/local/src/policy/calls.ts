@@ -14,6 +14,8 @@ export interface Call {
   words: readonly Word[];
   /** It runs shell code that is not in the script, but comes from its input or from an expansion. */
   runsUnseenCode: boolean;
+  /** Its program is a file that a shell runs, as in `bash deploy.sh`, and may only share its name with a rule's. */
+  isScriptFile?: boolean | undefined;
   /** The calls whose output reaches it, as a range of all calls. */
   sources: Command['sources'];
 }
@@ -65,10 +67,10 @@ export class Calls {
     return false;
   }
 
-  #addCall(command: Command, depth: number): void {
+  #addCall(command: Command, depth: number, isScriptFile?: true): void {
     const { text, words, input, sources } = command;
     if (words.length === 0 || !this.#canRead(words.length, depth)) return;
-    const call: Call = { text, program: programOf(words[0]!), words, runsUnseenCode: false, sources };
+    const call: Call = { text, program: programOf(words[0]!), words, runsUnseenCode: false, isScriptFile, sources };
     this.all.push(call);
     const unseen = (why: string): void => {
       call.runsUnseenCode = true;
@@ -79,7 +81,7 @@ export class Calls {
     if (call.program === undefined) unseen('names its program only when it runs');
     for (const inner of unwrap(words, input) ?? launched(words)) {
       if ('command' in inner) {
-        this.#addCall({ ...command, words: inner.command }, depth + 1);
+        this.#addCall({ ...command, words: inner.command }, depth + 1, inner.isScriptFile);
       } else if ('stream' in inner) {
         unseen(input ? "runs another command's output" : '');
       } else {

@@ -107,7 +107,7 @@ function fitOfWord(wanted: Word, word: Word, folders: Folders): Fit {
   if (!/^-[A-Za-z]$/.test(wanted.text)) return plainPath(word) === plainPath(wanted) ? 'yes' : 'no';
   if (/^-[A-Za-z]+$/.test(word.text)) return word.text.includes(wanted.text[1]!) ? 'yes' : 'no';
   // A value may follow the flag at once, as in `-i.bak`.
-  return word.text.startsWith(wanted.text) ? 'yes' : 'no';
+  return word.text.startsWith(wanted.text) && !/\s/.test(word.text) ? 'maybe' : 'no';
 }
 
 function fitOfArguments(program: string, rule: readonly Word[], args: readonly Word[], folders: Folders): Fit {
@@ -142,7 +142,7 @@ function fitOfArguments(program: string, rule: readonly Word[], args: readonly W
 }
 
 function fitOfCall([name, ...rule]: readonly Word[], { program, words }: Call, folders: Folders): Fit {
-  const unversioned = program?.replace(/(?<=^(pip|python))[\d.]+$/, '');
+  const unversioned = program?.replace(/(?<=^pip)[\d.]+$/, '');
   const isNamed =
     name!.kind === 'pattern'
       ? program?.startsWith(name!.prefix.toLowerCase())
@@ -168,8 +168,8 @@ export function bestFit(rule: Rule, calls: readonly Call[], folders: Folders): [
   for (const call of calls) {
     if (rule.source && sources[call.sources.from] === sources[call.sources.to]) continue;
     const fit = rule.source ? fitAfterPipe(rule, call, folders) : fitOfCall(rule.words, call, folders);
-    if (fit === 'yes') return [fit, call];
-    if (fit === 'maybe') best ??= [fit, call];
+    if (fit === 'yes' && !call.isScriptFile) return [fit, call];
+    if (fit !== 'no') best ??= ['maybe', call];
   }
   return best;
 }

@@ -3,7 +3,7 @@ import type { Command } from './script.ts';
 import { canStartWith, isWord, literal, programOf, unknown, type Word } from './words.ts';
 
 export type Wrapped =
-  | { command: Word[] }
+  | { command: Word[]; isScriptFile?: true }
   | { script: Word }
   /** A script that comes from the standard input. */
   | { stream: true };
@@ -148,8 +148,8 @@ function ofShell(args: readonly Word[], input: Command['input']): Wrapped[] {
   if (letters.includes('s') || !operand) return fromInput(input);
   const mayBeScript = canStartWith(operand, '-') && (operand.kind === 'list' || at < args.length - 1);
   if (mayBeScript) return [{ script: joined(args.slice(at)) }];
-  // `bash deploy.sh` is `./deploy.sh`.
-  return [...fromFile(operand, input), ...(operand.kind === 'literal' ? [{ command: args.slice(at) }] : [])];
+  const runsFile = operand.kind === 'literal' && !letters.includes('n');
+  return [...fromFile(operand, input), ...(runsFile ? [{ command: args.slice(at), isScriptFile: true as const }] : [])];
 }
 
 /** Without a command, `sudo -i` and `sudo -s` start a shell. */

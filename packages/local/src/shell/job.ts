@@ -1,14 +1,12 @@
 // A job is one command with all that it starts. It has a session of its own, and nothing of it is left when it ends.
-import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { ToolError } from 'turnloop/core';
 import { startOf } from '../text.ts';
-import { outputPipes } from './pipes.ts';
 
 export interface Launch {
   argv: readonly [string, ...string[]];
@@ -63,13 +61,17 @@ export async function within(ms: number, promise: Promise<unknown>, signal?: Abo
   timer.abort();
 }
 
+function unref(child: ChildProcess): void {
+  child.unref();
+  for (const pipe of child.stdio) (pipe as Socket | null)?.unref();
+}
+
 /** Gives the function that tells the reaper how its job ended, and waits for it to finish. */
 function startReaper({ argv: [file, ...args], env }: Launch): (ending: 'exited' | 'killed') => Promise<void> {
   const reaper = spawn(file, args, { env, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const finished = once(reaper, 'exit').catch(() => {});
   reaper.stdin?.on('error', () => {});
-  reaper.unref();
-  (reaper.stdin as Socket | null)?.unref();
+  unref(reaper);
   return (ending) => {
     reaper.stdin?.end(`${ending}\n`);
     return within(REAP_MS, finished);
@@ -79,30 +81,21 @@ function startReaper({ argv: [file, ...args], env }: Launch): (ending: 'exited' 
 export async function startJob(launch: Launch, { cwd, background, onOutput }: JobOptions): Promise<Job> {
   const [file, ...args] = launch.argv;
   const stdin = background ? 'pipe' : 'ignore';
-  const [out, err] = (await outputPipes()) ?? [];
-  let child: ChildProcess;
-  try {
-    const stdio: StdioOptions = [stdin, out?.writer ?? 'pipe', err?.writer ?? 'pipe'];
-    child = spawn(file, args, { cwd, env: launch.env, detached: true, stdio });
-  } finally {
-    // A reader ends by itself once nobody has its pipe open for writing.
-    for (const pipe of [out, err]) if (pipe) closeSync(pipe.writer);
-  }
-  const streams = { stdout: out?.reader ?? (child.stdout as Socket), stderr: err?.reader ?? (child.stderr as Socket) };
+  const child = spawn(file, args, { cwd, env: launch.env, detached: true, stdio: [stdin, 'pipe', 'pipe'] });
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
   if (groups.add(pid).size === 1) process.on('exit', killGroups);
   const reap = launch.reaper && startReaper(launch.reaper(pid));
-  if (background) for (const handle of [child, child.stdin as Socket, streams.stdout, streams.stderr]) handle.unref();
+  if (background) unref(child);
   // A process may close its input at any time. The writer sees that in `input.writable`.
   child.stdin?.on('error', () => {});
   const outputs = (['stdout', 'stderr'] as const).map((name) => {
     const decoder = new StringDecoder('utf8');
     const emit = (text: string): unknown => text && onOutput(name, text);
-    streams[name].on('data', (bytes: Buffer) => emit(decoder.write(bytes)));
+    child[name]!.on('data', (bytes: Buffer) => emit(decoder.write(bytes)));
     return () => emit(decoder.end());
   });
-  const closed = Promise.allSettled(Object.values(streams).map((stream) => once(stream, 'close')));
+  const closed = new Promise((resolve) => child.once('close', resolve));
   const { promise: stopped, resolve: stop } = Promise.withResolvers<number | undefined>();
   child.once('exit', (code, cause) => stop(code ?? 128 + constants.signals[cause!]));
 
@@ -114,7 +107,7 @@ export async function startJob(launch: Launch, { cwd, background, onOutput }: Jo
     // On a busy machine the timer can fire with output still unread. One more turn of the event loop reads it.
     await within(DRAIN_MS, closed);
     await setImmediate();
-    for (const pipe of [child.stdin, streams.stdout, streams.stderr]) pipe?.destroy();
+    for (const pipe of child.stdio) pipe?.destroy();
     // A kill can come in the middle of a character, which is then left out.
     if (code !== undefined) for (const flush of outputs) flush();
     return code;

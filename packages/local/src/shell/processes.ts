@@ -31,7 +31,7 @@ export class BackgroundProcess {
   #unread: Capture;
   #printed = Promise.withResolvers<void>();
   /** What the latest report handed over. A call runs again if its run stopped before the result was saved. */
-  #handed = { callId: '', output: '' };
+  #handed: { callId: string; signal: AbortSignal; output: string } | undefined;
 
   constructor(host: Host, command: string) {
     this.command = command;
@@ -52,14 +52,15 @@ export class BackgroundProcess {
 
   /** Waits up to `waitMs` for output, and hands it over. An abort leaves it for the next report. */
   async report(waitMs: number, { callId, signal }: Pick<ToolContext, 'callId' | 'signal'>): Promise<ProcessReport> {
-    const again = this.#handed.callId === callId ? this.#handed.output : '';
+    // Under the same signal it is middleware that asks again, and that has had the output.
+    const again = this.#handed?.callId === callId && this.#handed.signal !== signal ? this.#handed.output : '';
     if (this.status === 'running' && waitMs > 0 && !again) {
       await within(waitMs, this.#printed.promise, signal);
       if (this.status === 'running' && this.#unread.length > 0) await sleep(BURST_MS);
     }
     if (waitMs > 0) signal.throwIfAborted();
     const output = again + this.#unread.text(this.#maxOutputLength);
-    this.#handed = { callId, output };
+    this.#handed = { callId, signal, output };
     if (this.#unread.length > 0) {
       this.#unread = new Capture(this.#maxOutputLength);
       this.#printed = Promise.withResolvers();
