@@ -190,9 +190,5 @@ test.each(['summary', 'auto'])('of equal results that a tool keeps, %s compactio
   const { agent, outputs } = await serve([...turns, 'done']);
   const built = agent().tool(rules, logs()).compaction({ mode, threshold: 5000, keepItems: 0 }).build();
   await Runner.run(built, 'go');
-  expect(
-    outputs()
-      .filter((it) => it.startsWith('Rules'))
-      .toSorted((a, b) => a.localeCompare(b)),
-  ).toEqual(['Rules for pdf.', 'Rules for tax.']);
+  expect(outputs().filter((it) => it.startsWith('Rules'))).toEqual(['Rules for pdf.', 'Rules for tax.']);
 });

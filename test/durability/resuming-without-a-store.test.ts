@@ -177,3 +177,21 @@ describe.each(Object.keys(PAYERS))('in %s without a store', (payer) => {
     await fc.assert(property, { seed: 1, numRuns: 100 });
   });
 });
+
+test("requests that were turned away side by side do not pass for another resume's", async () => {
+  const { agent, server } = await serve([{ status: 401, delayMs: 50 }, { status: 401, delayMs: 50 }, 'Paid.', 'Paid.']);
+  const payer = agent().mcp({ label: 'bank', url: 'https://127.0.0.1/mcp', requireApproval: 'never' }).build();
+  const claim = workflow({
+    name: 'claim',
+    async run(flow) {
+      await flow.call('gate', spyTool('gate', { needsApproval: true, sideEffects: 'none' }), {});
+      await Promise.all(['a', 'b'].map((name) => flow.run(name, payer, 'Pay.')));
+    },
+  });
+  const paused = await Runner.run(claim, 'Go.');
+  const resume = () => Runner.resume(claim, reload(paused), { decisions: [approve(paused.interruptions[0])] });
+  const turnedAway = await failureOf(resume());
+  await resume();
+  expect((await failureOf(Runner.resume(claim, turnedAway.state))).code).toBe('already_resumed');
+  expect(server.requests).toHaveLength(4);
+});

@@ -101,6 +101,23 @@ test.each([1, 2])('nor does it when the failure is that of code nested %i deep, 
   expect([codes, pay.runs]).toEqual([Array(3).fill('callback_failed'), []]);
 });
 
+test('nested code that waits for a slot holds up no other step of a resume', async () => {
+  const [runner, opened] = [stored(), Promise.withResolvers()];
+  const gate = spyTool('gate', { needsApproval: true });
+  const door = spyTool('door', { needsApproval: true, execute: () => opened.resolve() });
+  const child = flowOf(async (flow) => {
+    await flow.call('gate', gate, {});
+    await flow.step('enter', () => opened.promise);
+  });
+  const claim = flowOf(
+    (flow) => Promise.all([flow.run('a', child, {}), flow.run('b', child, {}), flow.call('door', door, {})]),
+    { concurrency: 1 },
+  );
+  const { interruptions } = await runner.run(claim, {}, { runId: 'run' });
+  const result = await runner.resume(claim, 'run', { decisions: interruptions.map((it) => approve(it)) });
+  expect([interruptions.length, result.status]).toEqual([3, 'completed']);
+});
+
 const numeric = workflow({ name: 'numeric', input: z.number(), run: () => 1 });
 const inexact = flowOf((flow) => flow.step('count', () => 1n));
 

@@ -40,10 +40,10 @@ function remember(run: string, claim: Claim): void {
 }
 
 /** Whether this branch has those effects in its past, or has been given the result of each. */
-function isKnown({ journal, view }: Execution, { position, call, shared }: Claim): boolean {
+function isKnown({ journal, view }: Execution, { execution, position, call, shared }: Claim): boolean {
   const entry = journal.entryAt(position);
-  const wasSent = entry?.type === 'request_started' && journal.entryAt(position + 1)?.type !== 'request_refused';
-  if (call ? entry?.type === 'call_started' && entry.call === call : wasSent) return true;
+  if (entry?.type === 'call_started' && entry.call === call) return true;
+  if (entry?.type === 'request_started' && entry.execution === execution) return true;
   const wasGiven = (id: string): boolean => {
     const state = own(view.calls, id)?.state;
     return state?.phase === 'finished' && state.status === 'responded';

@@ -218,12 +218,16 @@ class ScriptRun implements ScriptHost {
     this.#tools.set(call.id, tool);
     const { run } = this.#frame;
     const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
+    const begin = (): Promise<void> => {
+      // Only now, since the other steps must not wait for a queue of slots.
+      if (this.#catchingUp?.nested.has(call.id)) run.catchingUp.add(call.id);
+      return runCall(this.#host, call);
+    };
     // An agent that is still in the queue when the code ends has nobody to answer.
-    const queued = async (): Promise<void> =>
-      this.#ending && call.attempts === 0 ? undefined : runCall(this.#host, call);
+    const queued = async (): Promise<void> => (this.#ending && call.attempts === 0 ? undefined : begin());
     const work = async (): Promise<void> => {
       this.#working.add(call.id);
-      await (slots ? slots.use(queued) : runCall(this.#host, call)).catch((error: unknown) => this.#onFailure(error));
+      await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
       this.#working.delete(call.id);
       run.catchingUp.delete(call.id);
       if (isFinished(call)) this.#tools.delete(call.id);
@@ -233,8 +237,7 @@ class ScriptRun implements ScriptHost {
     const catchUp = this.#catchingUp;
     if (call.state.phase === 'waiting' && call.state.wait.kind !== 'question') this.#lanes.park([call], work);
     else if (!catchUp || (isNew && catchUp.nested.size === 0) || hasUnknownOutcome(run.view, [call])) start();
-    else if (!catchUp.nested.has(call.id)) catchUp.starts.push(start);
-    else catchUp.nestedStarts.push(() => (run.catchingUp.add(call.id), start()));
+    else (catchUp.nested.has(call.id) ? catchUp.nestedStarts : catchUp.starts).push(start);
   }
 
   /** For an error that is no step's result, and so fails the run. */

@@ -199,7 +199,9 @@ export type EntryBody =
   | { type: 'held_joined' }
   | { type: 'configured'; instructions?: string; tools?: string[] }
   /** Only for a request that may make the provider act, and only until its fate is known. */
-  | { type: 'request_started' | 'request_refused' }
+  /** `execution` tells apart two resumes of one state, where there is no store. */
+  | { type: 'request_started'; execution?: string | undefined }
+  | { type: 'request_refused' }
   /** The provider works on a response in the background. Without `id`, that response is given up. */
   | { type: 'response_pending'; id?: string; origin: string; model?: string }
   | ({ type: 'attempt_discarded'; model: string } & Spending)

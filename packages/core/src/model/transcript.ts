@@ -134,8 +134,15 @@ export class Transcript {
     }
     if (output && this.#offloadOver !== undefined) output = asOffloaded(output, call, this.catalog, this.#offloadOver);
     if (this.catalog.keepsResults && call && output && this.catalog.find(keyOfCall(call))?.options.keepResult)
-      this.#kept.set(keyOfResult(call, output), [detach(call) ?? call, output]);
+      this.#keep(call, output);
     return this.#dropped.size > 0 && this.#dropped.delete(id) ? undefined : output;
+  }
+
+  /** Of equal results the latest stays, in its own place. */
+  #keep(call: Item, output: Item): void {
+    const key = keyOfResult(call, output);
+    this.#kept.delete(key);
+    this.#kept.set(key, [detach(call) ?? call, output]);
   }
 
   /** Another model's item as this one would have written it. */

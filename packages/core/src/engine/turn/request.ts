@@ -83,7 +83,7 @@ function begin(frame: Frame, plan: RequestPlan, { signal, pending }: ModelReques
   if (frame.run.isHalted && !isOwed) throw new Halted();
   if (!plan.mayAct) return undefined;
   if (pending?.id === undefined) claimOnce(frame.run);
-  frame.record({ type: 'request_started' });
+  frame.record({ type: 'request_started', execution: frame.run.inherited && frame.run.id });
   return Promise.resolve(frame.run.journal.commit()).then(() => {
     // A cancellation comes back with the commit, and the request is then certain not to have been sent.
     if (signal.aborted && !pending?.id) recordRefusal(frame);
