@@ -105,3 +105,14 @@ test.each([
 test('work refuses two schedules with one name', () => {
   expect(() => serviceOn().work(scripted([]).agent, { schedules: [digest, digest] })).toThrow(/Rename one/);
 });
+
+test('after a jump of the clock, only the firings that are over a minute late are skipped', async () => {
+  const { agent } = scripted(() => 'Written.');
+  const { work, runs, reaches, store } = serviceOn();
+  moveClock(Date.parse('2040-01-02T11:59:55Z') - Date.now());
+  work(agent, { schedules: [{ ...digest, cron: '* * * * *' }] });
+  await afterPolls(store);
+  moveClock(70_000);
+  await reaches('schedule:digest:2040-01-02T12:01:00.000Z', 'completed');
+  expect(await idsOf(runs)).toHaveLength(1);
+});

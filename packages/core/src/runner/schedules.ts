@@ -115,7 +115,7 @@ export async function followSchedule(
     else {
       try {
         if (late < MAX_LATE_MS) await fire(scheduledRunId(schedule.name, next));
-        next = cron.nextRun(late < MAX_LATE_MS ? next : new Date());
+        next = cron.nextRun(late < MAX_LATE_MS ? next : new Date(Date.now() - MAX_LATE_MS));
       } catch (error) {
         if (!hasCode(error, 'run_busy', 'run_exists')) onError(error);
         // The store may recover, and another worker that is saving this same firing may yet fail to.
