@@ -183,3 +183,19 @@ test('a signal that came before its wait stops a loop of quick steps at once', a
   for (const key of ['cancel', 'go']) await runner.runs.signal('run', key, true);
   expect((await runner.resume(claim, 'run')).finalOutput).toBe(1);
 });
+
+test.each([0, 3, 8])('one signal ends only the older of two nested waits, behind %i saved steps', async (count) => {
+  const [runner, woken] = [stored(), []];
+  const slow = { name: 'slow', check: () => delay(50) };
+  const ask = spyTool('ask', { execute: () => delay(300).then(() => waitFor('ok')), outputGuardrails: [slow] });
+  const older = flowOf(async (flow) => {
+    for (const at of range(count)) await flow.step(`${at}`, () => at);
+    await flow.waitFor('ok');
+    woken.push('older');
+  });
+  const newer = flowOf((flow) => flow.call('ask', ask, {}).then(() => woken.push('newer')));
+  const claim = flowOf((flow) => Promise.all([flow.run('older', older, {}), flow.run('newer', newer, {})]));
+  await runner.run(claim, {}, { runId: 'run' });
+  await runner.runs.signal('run', 'ok', true);
+  expect([(await runner.resume(claim, 'run')).waits, woken]).toEqual([[{ key: 'ok' }], ['older']]);
+});

@@ -52,6 +52,8 @@ export class Execution {
   readonly unrequested: Set<string> = new Set();
   /** The calls whose nested code is being given its saved results again, which may make it fail again. */
   readonly catchingUp: Set<string | undefined> = new Set();
+  /** The call that has each signal. It stays in the inbox until that call's result has passed its guardrails. */
+  readonly takenSignals: Map<string, string> = new Map();
   /** For a resume without a store: the ids of the calls that its state had left unfinished. */
   readonly inherited: readonly string[] | undefined;
   /** The run had failed when this execution took it up. */
@@ -66,6 +68,8 @@ export class Execution {
   /** Its worker is stopping, or it is to fail with `failure` once its started calls are saved. */
   isDraining = false;
   failure: { error: unknown } | undefined;
+  /** What the outermost agent's own request failed with, as opposed to one for a guardrail or a summary. */
+  requestError: unknown;
   /** Whether it may be drained or interrupted, so that its requests need a signal of their own. */
   mayHalt: boolean;
   /** Told when a call is left waiting while others are still at work. */

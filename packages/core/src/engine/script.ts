@@ -229,7 +229,7 @@ class ScriptRun implements ScriptHost {
       this.#working.add(call.id);
       await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
       this.#working.delete(call.id);
-      run.catchingUp.delete(call.id);
+      if (run.catchingUp.delete(call.id)) run.tellNews();
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
@@ -254,7 +254,7 @@ class ScriptRun implements ScriptHost {
       for (const start of nestedStarts.splice(0)) start();
       for (const id of run.catchingUp) if (nested.has(id!)) return;
       for (const start of starts) start();
-      run.catchingUp.delete(thread.id);
+      if (run.catchingUp.delete(thread.id)) run.tellNews();
     }
     this.#catchingUp = undefined;
     this.#changed();

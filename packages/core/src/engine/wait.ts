@@ -24,13 +24,25 @@ type Moment = Pick<Signal, 'at' | 'order'>;
 
 const isBefore = (a: Moment, b: Moment): boolean => (a.at - b.at || a.order - b.order) < 0;
 
+/** Its code has not asked for it again, and is not still on its way there. */
+function mayBeDropped({ view, unrequested, catchingUp }: Execution, call: string): boolean {
+  if (!unrequested.has(call)) return false;
+  for (let id = view.calls[call]!.thread; id; id = view.calls[id]!.thread) if (catchingUp.has(id)) return false;
+  return true;
+}
+
 /** Waits for one key are served in order, each by the oldest signal in its time. Gives the signals by call. */
-function matchSignals({ view, journal, unrequested }: Execution): Map<string, Signal> {
-  const unread = journal.inbox?.unread('signal', journal.runId).map((post, order) => ({ ...post, order }));
-  const signals = Map.groupBy(unread ?? [], ({ subject }) => subject);
+function matchSignals(run: Execution): Map<string, Signal> {
+  const { view, journal, takenSignals } = run;
+  const unread = journal.inbox?.unread('signal', journal.runId).map((post, order) => ({ ...post, order })) ?? [];
+  const signals = Map.groupBy(
+    unread.filter(({ id }) => !takenSignals.has(id)),
+    ({ subject }) => subject,
+  );
   const matches = new Map<string, Signal>();
+  for (const signal of unread) if (takenSignals.has(signal.id)) matches.set(takenSignals.get(signal.id)!, signal);
   for (const wait of signals.size > 0 ? Object.values(view.waits) : []) {
-    if (wait.kind !== 'signal' || unrequested.has(wait.call)) continue;
+    if (wait.kind !== 'signal' || matches.has(wait.call) || mayBeDropped(run, wait.call)) continue;
     const queue = signals.get(wait.key);
     if (queue?.[0] && queue[0].at <= (wait.until ?? Infinity)) matches.set(wait.call, queue.shift()!);
   }
@@ -41,7 +53,7 @@ function matchSignals({ view, journal, unrequested }: Execution): Map<string, Si
 const matched = new WeakMap<Execution, { stamp: string; matches: Map<string, Signal> }>();
 
 export function signalFor(run: Execution, wait: SignalWait): Signal | undefined {
-  const stamp = `${run.view.length} ${run.journal.inbox?.version} ${run.unrequested.size}`;
+  const stamp = `${run.view.length} ${run.journal.inbox?.version} ${run.unrequested.size} ${run.catchingUp.size} ${run.news}`;
   if (matched.get(run)?.stamp !== stamp) matched.set(run, { stamp, matches: matchSignals(run) });
   return matched.get(run)!.matches.get(wait.call);
 }

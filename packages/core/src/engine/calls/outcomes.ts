@@ -102,6 +102,7 @@ async function endOfWait({ scope: { run } }: Job, wait: SignalWait | TimerWait):
   // A signal that was posted before the deadline beats it, even if we have not seen it yet.
   if (isDue && inbox && !signalFor(run, wait)) await lease!.bounded(inbox.refresh());
   const signal = signalFor(run, wait);
+  if (signal) run.takenSignals.set(signal.id, wait.call);
   if (signal) return { ended: 'returned', value: JSON.parse(signal.body), source: { signal: signal.id } };
   return isDue
     ? {
@@ -121,12 +122,14 @@ export function earlierAttempt(job: Job): Promise<Attempt> | undefined {
   return state.wait.interruption.kind === 'unknown_outcome' && attempts > 0 ? settleOrAsk(job) : undefined;
 }
 
+export const isAskedAbout = (call: Call): boolean =>
+  call.state.phase === 'waiting' && questionOf(call)?.interruption.kind === 'unknown_outcome';
+
 /** Whether one of these calls, or anything nested in them, may have acted and has not been decided. */
 export function hasUnknownOutcome(view: RunView, calls: readonly Call[]): boolean {
   return openCallsIn(view, calls).some((call) => {
     const request = childOf(view, call)?.openRequest;
-    const isAsked = call.state.phase === 'waiting' && questionOf(call)?.interruption.kind === 'unknown_outcome';
-    return isAsked || isUnaccountedFor(call) || Boolean(request && !own(view.decided, request.question));
+    return isAskedAbout(call) || isUnaccountedFor(call) || Boolean(request && !own(view.decided, request.question));
   });
 }
 
