@@ -13,6 +13,16 @@ const RETRIERS = {
 };
 
 describe.each(Object.entries(RETRIERS))('a retry in %s', (_, retrying) => {
+  test('does not repeat a call whose output guardrail failed without a verdict', async () => {
+    let checks = 0;
+    const flaky = { name: 'flaky', check: () => (checks++ === 0 ? Promise.reject(new Error('down')) : undefined) };
+    const [runner, pay] = [stored(), spyTool('pay', { outputGuardrails: [flaky] })];
+    const agent = retrying(pay);
+    await failureOf(runner.run(agent, 'go', { runId: 'run' }));
+    const { interruptions } = await runner.resume(agent, 'run');
+    expect([interruptions.map(({ kind }) => kind), pay.runs.length]).toEqual([['unknown_outcome'], 1]);
+  });
+
   test('does not repeat a call whose result cannot be saved, and a person gives that result', async () => {
     const [runner, pay] = [stored(), spyTool('pay', { execute: () => new Response('ok') })];
     const agent = retrying(pay);

@@ -36,6 +36,7 @@ import {
   beginWait,
   earlierAttempt,
   hasUnknownOutcome,
+  isAskedAbout,
   settleOrAsk,
 } from './outcomes.ts';
 
@@ -111,7 +112,11 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
     finishCall(scope, call, status, outcome, source ? { ...source, ...next } : next, onUnsaved);
   } catch (error) {
     // A guardrail or a formatter ended the run, but the call has happened and must not happen again.
-    if (hasCode(error, 'guardrail_blocked') || isUnaccountedFor(call))
+    // Code would take that for a call that did not act, so unless its own result was blocked, it is left unknown.
+    const isBlocked = hasCode(error, 'guardrail_blocked');
+    if (
+      stepNameOf(call) === undefined ? isBlocked || isUnaccountedFor(call) : isBlocked && error !== scope.signal.reason
+    )
       finishCall(scope, call, 'rejected', { problem: 'The call ran, but its result was withheld.' }, source);
     throw error;
   }
@@ -187,8 +192,12 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   }
   const child = childOf(view, call);
   const isFromCode = stepNameOf(call) !== undefined;
-  // Like any tool's timeout, a nested agent's is for its model to deal with.
-  const isModelsToHandle = attempt.ended === 'timed_out' && !isFromCode && child?.state.phase !== 'script';
+  // Like any tool's timeout, a nested agent's is for its model to deal with. It cannot withdraw a question, though.
+  const isModelsToHandle =
+    attempt.ended === 'timed_out' &&
+    !isFromCode &&
+    child?.state.phase !== 'script' &&
+    !openCallsIn(view, [call]).some(isAskedAbout);
   if (attempt.ended !== 'paused' && child && !isModelsToHandle && hasUnknownOutcome(view, [call])) {
     askAboutAbandoned(scope, [call]);
     return PAUSED_ATTEMPT;
