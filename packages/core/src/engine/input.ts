@@ -1,4 +1,5 @@
 // What comes into a thread: its input, and the messages in its session's inbox. None is saved before its guardrails.
+import { ProviderError } from '../model/errors.ts';
 import { type MessageBody, messagePostId } from '../store/inbox.ts';
 import type { Post } from '../store/store.ts';
 import type { InputGuardrail } from '../tools/guardrail.ts';
@@ -65,7 +66,8 @@ async function passesAny(frame: Frame, posts: readonly Post[]): Promise<boolean>
  */
 async function guardAgain(frame: Frame, message: MessageBody, error: unknown): Promise<Item[] | GuardrailError> {
   const { view, journal, followsFailure } = frame.run;
-  const isFault = (it: unknown): boolean => hasCode(it, 'callback_failed', 'invalid_config', 'invalid_input');
+  const isFault = (it: unknown): boolean =>
+    it instanceof ProviderError ? !it.retryable : hasCode(it, 'callback_failed', 'invalid_config', 'invalid_input');
   const isRetry = followsFailure || view.attempts > 1 || view.start.retry;
   const unread = journal.inbox!.unread('message', undefined);
   const at = unread.findIndex(({ id }) => id === messagePostId(message.id));
@@ -96,7 +98,13 @@ export const hasMessages = (frame: Frame, which: 'all' | 'interrupts'): boolean 
 export async function admitMessages(frame: Frame, which: 'all' | 'interrupts'): Promise<GuardrailError | undefined> {
   const { run, thread } = frame;
   let block: GuardrailError | undefined;
-  for (const message of messagesFor(frame, which)) {
+  const messages = messagesFor(frame, which);
+  // A message that follows a cancellation is for the next run. Renewing the lease tells of one.
+  if (messages.length > 0 && thread.state.phase !== 'input') {
+    await run.journal.lease!.confirm();
+    frame.signal.throwIfAborted();
+  }
+  for (const message of messages) {
     const items = await passOrDrop(frame, message);
     if (items instanceof GuardrailError) block = items;
     else {

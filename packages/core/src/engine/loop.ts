@@ -87,7 +87,9 @@ const hasNews = ({ run, thread }: Frame): boolean =>
 async function takeInNews(frame: Frame): Promise<Progress> {
   const { thread, run } = frame;
   if (mustStop(frame)) return 'paused';
-  if (frame.isRoot && hasMessages(frame, 'all')) await run.inboxSlot.use(() => admitMessages(frame, 'all'));
+  // A message that no request would follow stays in the inbox, where it can start the next run.
+  if (frame.isRoot && hasMessages(frame, 'all') && passRequestGates(frame) === 'done')
+    await run.inboxSlot.use(() => admitMessages(frame, 'all'));
   if (frame.isRoot && run.view.earlier.length > 0 && !thread.pendingResponse) await settleEarlierOutcomes(frame);
   if (passRequestGates(frame) === 'paused') return 'paused';
   // A response that is being picked up answers the history as it was.

@@ -95,7 +95,9 @@ export class Scope {
 
   failureOf(what: string, error: unknown): TurnloopError {
     // The cancellation or the limit of another run, which the callback started, says nothing about this one.
-    const isAnothers = error instanceof TurnloopError && (error.state?.runId ?? this.ctx.runId) !== this.ctx.runId;
+    const isAnothers =
+      error instanceof TurnloopError &&
+      (error.state ? error.state.runId !== this.ctx.runId : error.code === 'cancelled' && !this.signal.aborted);
     if (error instanceof ProviderError || (error instanceof TurnloopError && !isAnothers)) return error;
     return callbackError(what, error);
   }

@@ -21,6 +21,8 @@ export class Announcer {
   readonly #turn = new Slots(1);
   /** Told, though perhaps not recorded yet. */
   readonly #told = new Set<string>();
+  /** Their callback is still at work. It may be waiting for this very run to be cancelled. */
+  readonly #telling = new Set<string>();
   #isEnding = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -79,7 +81,7 @@ export class Announcer {
     return this.#turn.use(async () => {
       const { journal, view } = this.#run;
       const isOwed = ({ id, kind }: Interruption): boolean =>
-        kind === 'unknown_outcome' && !view.announced.includes(id) && !this.#told.has(id);
+        kind === 'unknown_outcome' && !view.announced.includes(id) && !this.#told.has(id) && !this.#telling.has(id);
       const owed = this.#isEnding ? [] : pendingOf(view).filter(isOwed);
       this.#isEnding = true;
       if (owed.length === 0) return false;
@@ -96,7 +98,10 @@ export class Announcer {
     try {
       const earlier = runId === journal.runId ? undefined : await inStore(() => journal.inbox!.store.get(runId));
       const run = earlier ? publicSummary(earlier) : copyOf(summaryOf(view));
-      const telling = (async () => this.#tell(copyOf(interruption), run))();
+      this.#telling.add(interruption.id);
+      const telling = (async () => this.#tell(copyOf(interruption), run))().finally(() =>
+        this.#telling.delete(interruption.id),
+      );
       await pTimeout(telling, { milliseconds: CALLBACK_MS, signal }).catch((error: unknown) => {
         throw callbackError('onInterruption', error);
       });

@@ -127,7 +127,7 @@ export const blockedEntry = ({
 });
 
 function failureEntry(
-  { journal, view }: Execution,
+  { journal, view, requestError }: Execution,
   error: TurnloopError,
   { releasesOnAbort, maxAttempts = 0 }: Supervision,
 ): EntryBody {
@@ -135,7 +135,7 @@ function failureEntry(
   if (code === 'cancelled') return cancellationOf(journal, {});
   if (view.block && code !== 'guardrail_blocked') return blockedEntry(view.block);
   if (code === 'aborted' && releasesOnAbort) return { type: 'run_released' };
-  const contentRefused = (view.root.state.phase === 'model' && isContentRefusal(error)) || undefined;
+  const contentRefused = (error === requestError && isContentRefusal(error)) || undefined;
   const mayRetry = view.attempts < maxAttempts && isTransient(error);
   return {
     type: 'run_failed',

@@ -60,7 +60,10 @@ export async function takeTurn(frame: Frame, host: CallHost, headStarts: HeadSta
     try {
       reply = await requestModel(frame, plan);
     } catch (error) {
-      reply = await respondWithLess(frame, plan, error, inputChecks);
+      reply = await respondWithLess(frame, plan, error, inputChecks).catch((last: unknown) => {
+        if (frame.isRoot) run.requestError = last;
+        throw last;
+      });
     }
     if (inputChecks) await inputChecks;
     if (reply) await accept(frame, reply, relay, early);
