@@ -32,7 +32,7 @@ const judgeOn = (script) => scripted(script, { build: (it) => it.compaction(fals
 
 test("a message that a guardrail's own model always refuses does not hold its session up", async () => {
   const judge = judgeOn(({ input }) => (input[0].content === 'Huge.' ? TOO_LONG : 'Fine.'));
-  const guardrail = { name: 'judge', checkText: async (text) => void (await Runner.run(judge, text)) };
+  const guardrail = { name: 'judge', checkText: (text) => Runner.run(judge, text).then(() => {}) };
   const { agent } = scripted(() => 'Hello.', { build: (it) => it.inputGuardrail(guardrail) });
   const { runs, work, settles, history } = serviceOn();
   work(agent);
@@ -46,7 +46,7 @@ test("a refusal by a guardrail's own model takes nothing out of the session", as
   const judge = judgeOn([TOO_LONG, 'Fine.']);
   const { agent, asked } = scripted([toolCall('pay'), 'Paid.', 'Yes.'], {
     tools: [spyTool('pay')],
-    build: (it) => it.outputGuardrail({ name: 'judge', check: async (text) => void (await Runner.run(judge, text)) }),
+    build: (it) => it.outputGuardrail({ name: 'judge', check: (text) => Runner.run(judge, text).then(() => {}) }),
   });
   const { runner } = serviceOn();
   await failureOf(runner.run(agent, 'Pay.', { session: 'chat' }));
