@@ -4,7 +4,7 @@ import { ToolError } from 'turnloop/core';
 import { locate } from '../editor/files.ts';
 import { isInside } from '../paths.ts';
 import { FILE_LIMITS } from './limits.ts';
-import { checkPattern, firstRows, flagsIfAllIgnored, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
+import { checkPattern, firstRows, type Found, GAPS_NOTE, labelOf, ripgrep, WITHOUT_OUTER_RULES } from './ripgrep.ts';
 
 const isFolderAt = (root: string, path: string): Promise<boolean> =>
   locate(root, path)
@@ -60,9 +60,10 @@ export async function findFiles(
   const globs = (await globsOf(root, pattern)).map((glob) => `--glob=${glob}`);
   const options = { maxBytes: FILE_LIMITS.namesBytes, hint: 'Write a glob such as "src/**/*.{ts,tsx}".', signal };
   // A glob wins over ripgrep's ignore rules, so the files that those allow come from a second walk.
-  const flags = ['--files', ...(await flagsIfAllIgnored(root, '', signal))];
-  const walks = [ripgrep(root, flags, options), ripgrep(root, [...flags, ...globs], options)] as const;
-  const [allowed, matching] = await Promise.all(walks);
+  const walk = (...flags: string[]): Promise<[Found, Found]> =>
+    Promise.all([ripgrep(root, flags, options), ripgrep(root, [...flags, ...globs], options)]);
+  let [allowed, matching] = await walk('--files');
+  if (!allowed.text) [allowed, matching] = await walk('--files', WITHOUT_OUTER_RULES);
   if (allowed.isCut || matching.isCut)
     throw new ToolError(`The files' names exceed ${FILE_LIMITS.namesBytes} bytes. Add large folders to .gitignore.`);
   const names = new Set(allowed.text.split('\0'));

@@ -50,10 +50,7 @@ export async function ripgrep(
 }
 
 /** Rules from above a folder may leave nothing in it, as `dist/**` does. Whoever names that folder wants its files. */
-export async function flagsIfAllIgnored(root: string, path: string, signal: AbortSignal): Promise<string[]> {
-  const { text } = await ripgrep(root, ['--files'], { path, maxBytes: 1, signal });
-  return text ? [] : ['--no-ignore-parent'];
-}
+export const WITHOUT_OUTER_RULES = '--no-ignore-parent';
 
 /** A name must not be able to pose as more lines of a result. */
 export const labelOf = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);

@@ -4,7 +4,7 @@ import { ToolError } from 'turnloop/core';
 import { quote } from '../diff/parse.ts';
 import { locate, problemOf, statFile } from '../editor/files.ts';
 import { FILE_LIMITS } from './limits.ts';
-import { checkPattern, firstRows, flagsIfAllIgnored, GAPS_NOTE, labelOf, ripgrep } from './ripgrep.ts';
+import { checkPattern, firstRows, GAPS_NOTE, labelOf, ripgrep, WITHOUT_OUTER_RULES } from './ripgrep.ts';
 
 const FLAGS = [
   '--line-number',
@@ -52,12 +52,11 @@ function rowsOf(output: string): string[] {
 export async function searchFiles(root: string, pattern: string, path: string, signal: AbortSignal): Promise<string> {
   checkPattern(pattern);
   const options = { path: await placeOf(root, path), maxBytes: 4 * FILE_LIMITS.outputLength, hint: HINT, signal };
-  const flags = [
-    ...FLAGS,
-    ...(await flagsIfAllIgnored(root, options.path, signal)),
-    `--regexp=${withBothAccentForms(pattern)}`,
-  ];
-  const { text, isCut, hasGaps } = await ripgrep(root, flags, options);
+  const flags = [...FLAGS, `--regexp=${withBothAccentForms(pattern)}`];
+  let found = await ripgrep(root, flags, options);
+  const isAllIgnored = !found.text && !(await ripgrep(root, ['--files'], { ...options, maxBytes: 1 })).text;
+  if (isAllIgnored) found = await ripgrep(root, [...flags, WITHOUT_OUTER_RULES], options);
+  const { text, isCut, hasGaps } = found;
   const all = rowsOf(text);
   const rows = firstRows(all, FILE_LIMITS.matches);
   if (isCut || rows.length < all.length) rows.push('[There are more matches. Narrow the pattern or the path.]');

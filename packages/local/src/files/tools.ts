@@ -7,6 +7,7 @@ import {
   type ToolOptions,
 } from 'turnloop/core';
 import { checkOptions, is, TOOL_RULES } from 'turnloop/internal';
+import { parameters } from '../parameters.ts';
 import { folderOption } from '../paths.ts';
 import { FILE_LIMITS } from './limits.ts';
 import { listFiles } from './list.ts';
@@ -43,24 +44,16 @@ export function fileTools<Context = unknown>(
     name: 'read',
     description:
       'Reads a text file, an image or a PDF. Each line of text comes after its number and a tab, which are not part of the file.',
-    parameters: {
-      type: 'object',
-      properties: { path: text('Relative to the workspace.'), ...RANGE_PARAMETERS },
-      required: ['path'],
-      additionalProperties: false,
-    },
+    parameters: parameters({ path: text('Relative to the workspace.') }, RANGE_PARAMETERS),
     execute: ({ path, ...range }, { signal }) => readBelow(root, path as string, range, signal),
   });
   const list = functionTool<JsonObject, Context>({
     ...shared,
     name: 'list',
     description: 'Lists the files that match a glob, except those that .gitignore names.',
-    parameters: {
-      type: 'object',
-      properties: { pattern: text('Such as "src/**/*.ts", or a folder. Without a "/" it matches names at any depth.') },
-      required: ['pattern'],
-      additionalProperties: false,
-    },
+    parameters: parameters({
+      pattern: text('Such as "src/**/*.ts", or a folder. Without a "/" it matches names at any depth.'),
+    }),
     execute: ({ pattern }, { signal }) => listFiles(root, pattern as string, signal),
   });
   const search = functionTool<JsonObject, Context>({
@@ -69,15 +62,10 @@ export function fileTools<Context = unknown>(
     description:
       'Finds the lines that match a pattern, as path:line:text. ' +
       `It skips binary files, files over ${FILE_LIMITS.scannedBytes / 1e6} MB, and those that .gitignore names.`,
-    parameters: {
-      type: 'object',
-      properties: {
-        pattern: text('A regular expression as in ripgrep, for one line. Start it with (?i) to ignore case.'),
-        path: text('A file or a folder. Default: the whole workspace.'),
-      },
-      required: ['pattern'],
-      additionalProperties: false,
-    },
+    parameters: parameters(
+      { pattern: text('A regular expression as in ripgrep, for one line. Start it with (?i) to ignore case.') },
+      { path: text('A file or a folder. Default: the whole workspace.') },
+    ),
     execute: ({ pattern, path = '.' }, { signal }) => searchFiles(root, pattern as string, path as string, signal),
   });
 

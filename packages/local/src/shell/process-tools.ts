@@ -8,6 +8,7 @@ import {
 } from 'turnloop/core';
 import { checkOptions, configError, is, type Rules, TOOL_RULES } from 'turnloop/internal';
 import { LIMITS } from '../limits.ts';
+import { parameters } from '../parameters.ts';
 import { type Host, hosts } from './host.ts';
 import type { Verdict } from '../policy/policy.ts';
 import { Processes } from './processes.ts';
@@ -38,12 +39,6 @@ const RULES: Rules<ProcessToolsOptions> = {
 
 const WAIT_MS = 1000;
 const ID = { type: 'string', description: 'The id that start gave.' };
-const parameters = (required: object, optional: object = {}) => ({
-  type: 'object',
-  properties: { ...required, ...optional },
-  required: Object.keys(required),
-  additionalProperties: false,
-});
 
 /** Agents that share a shell share its processes, however often they are built. */
 const tables = new WeakMap<Host, Processes>();

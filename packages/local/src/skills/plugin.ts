@@ -6,6 +6,7 @@ import { FILE_LIMITS } from '../files/limits.ts';
 import { findFiles } from '../files/list.ts';
 import { RANGE_PARAMETERS, readBelow } from '../files/read.ts';
 import { labelOf } from '../files/ripgrep.ts';
+import { parameters } from '../parameters.ts';
 import { folderOption } from '../paths.ts';
 import { discoverSkills, type Skill } from './discover.ts';
 import { SKILL_LIMITS } from './limits.ts';
@@ -85,16 +86,10 @@ export function skills(options: SkillsOptions): Plugin {
     ...shared,
     name: 'read_skill_file',
     description: 'Reads a file of a skill that you have loaded. Each line of text comes after its number and a tab.',
-    parameters: {
-      type: 'object',
-      properties: {
-        name: NAME,
-        path: { type: 'string', description: "Relative to the skill's folder." },
-        ...RANGE_PARAMETERS,
-      },
-      required: ['name', 'path'],
-      additionalProperties: false,
-    },
+    parameters: parameters(
+      { name: NAME, path: { type: 'string', description: "Relative to the skill's folder." } },
+      RANGE_PARAMETERS,
+    ),
     async execute({ name, path, ...range }, { runId, signal }) {
       const skill = await find(name as string);
       if (!loaded.has(runId, skill.name)) throw new ToolError(`Call load_skill for ${quote(skill.name)} first.`);
