@@ -102,7 +102,7 @@ export class WireTools {
     const holdsTools = item.type === 'tool_search_output' || item.type === 'additional_tools';
     if (holdsTools && Array.isArray(item.tools)) return { ...item, tools: this.declare(item.tools) };
     if (item.type !== 'function_call') return item;
-    const call = this.#renamed.size > 0 ? this.#rename(item, (names) => names) : item;
+    const call = this.#rename(item, (names) => names);
     const name = item.name && this.#adapter.nameOf(item.name);
     return name === item.name ? call : { ...call, name };
   }

@@ -198,8 +198,10 @@ export type EntryBody =
   /** The messages and notes that were held enter the history. */
   | { type: 'held_joined' }
   | { type: 'configured'; instructions?: string; tools?: string[] }
-  /** Only for a request that may make the provider act, and only until its fate is known. */
-  /** `execution` tells apart two resumes of one state, where there is no store. */
+  /**
+   * Only for a request that may make the provider act, and only until its fate is known. `execution` tells apart two
+   * resumes of one state, where there is no store.
+   */
   | { type: 'request_started'; execution?: string | undefined }
   | { type: 'request_refused' }
   /** The provider works on a response in the background. Without `id`, that response is given up. */

@@ -4,9 +4,9 @@ import type { Catalog } from '../tools/catalog.ts';
 import { asOffloaded } from '../tools/offload.ts';
 import { TurnloopError } from '../util/errors.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
-import { isCall, keyOfCall, keyOfResult, kindOf, pairId } from '../wire/calls.ts';
+import { isCall, isCallOutput, keyOfCall, keyOfResult, pairId } from '../wire/calls.ts';
 import { type Item, qualifiedName, type ToolDefinition } from '../wire/items.ts';
-import { isSearchOutput, loadedBy, searchCalls } from '../wire/kinds/search.ts';
+import { isSearchCall, isSearchOutput, loadedBy } from '../wire/kinds/search.ts';
 import { detach } from '../wire/repair.ts';
 import { Emulation } from './emulation.ts';
 import type { Model, ModelFeatures } from './model.ts';
@@ -108,11 +108,10 @@ export class Transcript {
     const origin = typeof author === 'string' ? author : original.provider_data && originInData(original.provider_data);
     const isForeign = typeof origin === 'string' && origin !== this.#model.origin;
     let item = isForeign ? this.#adopt(original) : original;
-    const kind = kindOf(original);
-    if (kind && kind.callType === original.type) {
-      if (item) this.#open.set(pairId(item, kind), item);
+    if (isCall(original)) {
+      if (item) this.#open.set(pairId(item), item);
       else this.#dropped.add(pairId(original));
-    } else if (kind) item = this.#outputFor(pairId(original, kind), item);
+    } else if (isCallOutput(original)) item = this.#outputFor(pairId(original), item);
     if (!item) return;
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
@@ -133,8 +132,7 @@ export class Transcript {
       output = rest;
     }
     if (output && this.#offloadOver !== undefined) output = asOffloaded(output, call, this.catalog, this.#offloadOver);
-    if (this.catalog.keepsResults && call && output && this.catalog.find(keyOfCall(call))?.options.keepResult)
-      this.#keep(call, output);
+    if (call && output && this.catalog.find(keyOfCall(call))?.options.keepResult) this.#keep(call, output);
     return this.#dropped.size > 0 && this.#dropped.delete(id) ? undefined : output;
   }
 
@@ -155,17 +153,12 @@ export class Transcript {
   }
 
   #push(item: Item): void {
-    const { type } = item;
-    const paired = type === searchCalls.callType || type === searchCalls.outputType ? this.#countSearch(item) : item;
-    this.#items.push(this.emulation?.encode(paired) ?? item);
-  }
-
-  /** Gives a search's call or output, with an id to pair them by where emulation needs one. */
-  #countSearch(item: Item): Item {
     const isOutput = isSearchOutput(item);
     if (isOutput) this.#searches++;
-    const needsId = !pairId(item) && this.#model.features.toolSearch === 'emulated';
-    return needsId ? { ...item, call_id: `search_${++this.#hosted[isOutput ? 'outputs' : 'calls']}` } : item;
+    const isSearch = isOutput || isSearchCall(item);
+    const needsId = isSearch && !pairId(item) && this.#model.features.toolSearch === 'emulated';
+    const paired = needsId ? { ...item, call_id: `search_${++this.#hosted[isOutput ? 'outputs' : 'calls']}` } : item;
+    this.#items.push(this.emulation?.encode(paired) ?? item);
   }
 
   /** When not all loaded tools fit, a search can change which do without loading anything new. */

@@ -35,8 +35,6 @@ export class Catalog {
   readonly deferred: readonly LocalTool[];
   readonly hosted: readonly HostedTool[];
   readonly search: SearchTool | undefined;
-  /** Whether any tool has `keepResult`. */
-  readonly keepsResults: boolean;
   readonly #agent: string;
   readonly #byKey = new Map<string, LocalTool>();
   readonly #byFormerKey = new Map<string, LocalTool>();
@@ -70,7 +68,6 @@ export class Catalog {
     this.names = this.tools.map(qualifiedName);
     this.deferred = this.tools.filter((tool): tool is LocalTool => tool.kind === 'local' && Boolean(tool.deferLoading));
     this.hosted = this.tools.filter((tool) => tool.kind === 'hosted');
-    this.keepsResults = [...this.#byKey.values()].some((tool) => tool.options.keepResult);
     this.search = this.#byKey.get(SEARCH_KEY) as SearchTool | undefined;
     const deferred = [...all, ...groups].find((tool) => tool.deferLoading);
     if (deferred && !this.search) {

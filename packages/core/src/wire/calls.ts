@@ -35,8 +35,8 @@ export const namedTypeOf = (callType: string | undefined): CallKind['namedType']
 export const safetyChecksOf = (call: Item): SafetyCheck[] => kindOf(call).safetyChecks?.of(call) ?? [];
 
 /** The id that ties a call to its output. Hosted searches have none and pair by position. */
-export const pairId = (item: Item, kind: CallKind | undefined = kindOf(item)): string =>
-  kind?.pairId?.(item) ?? (item.execution === 'server' ? '' : (item.call_id ?? ''));
+export const pairId = (item: Item): string =>
+  kindOf(item)?.pairId?.(item) ?? (item.execution === 'server' ? '' : (item.call_id ?? ''));
 
 /** Whether this item of a response awaits an answer from us, and not from the provider. */
 export function isLocalCall(item: Item, response: readonly Item[]): boolean {

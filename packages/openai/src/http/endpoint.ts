@@ -1,7 +1,7 @@
 import { type RetryOptions, TurnloopError } from 'turnloop/core';
 import { configError, is, isObject, rule, type Rules } from 'turnloop/internal';
 import { clientTransport, type OpenAIClient } from './client-transport.ts';
-import { httpFor, isNode, nodeTransport } from './node-transport.ts';
+import { isNode, nodeTransport } from './node-transport.ts';
 import type { Transport } from './transport.ts';
 
 export interface ConnectionOptions extends RetryOptions {
@@ -91,8 +91,6 @@ export class Endpoint {
     url.username = url.password = '';
     this.url = url;
     this.options = options;
-    // Loading Node's HTTP modules takes milliseconds, which the first request should not wait for.
-    if (!client && isNode()) httpFor(url);
   }
 
   /** Strings that must never appear in an error. A client may get a new key for each request. */

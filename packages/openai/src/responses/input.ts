@@ -156,8 +156,8 @@ export class InputEncoder {
     if (typeof item.call_id === 'number') item = { ...item, call_id: String(item.call_id) };
     const fields = refusedFields(item, input, index);
     const { id } = item;
-    const { size } = this.#ids;
-    if (id !== undefined && (this.#ids.add(id).size === size || !isValidId(item))) fields.push('id');
+    if (id !== undefined && (this.#ids.has(id) || !isValidId(item))) fields.push('id');
+    if (id) this.#ids.add(id);
     if (fields.length === 0) return item;
     const copy = { ...item };
     for (const field of fields) delete copy[field];

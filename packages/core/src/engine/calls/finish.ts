@@ -5,7 +5,7 @@ import { LIMITS } from '../../util/limits.ts';
 import { kindOf, nameOfCall } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
 import { functionCalls } from '../../wire/kinds/function.ts';
-import { replyWithOutput } from '../../wire/kinds/kind.ts';
+import { reply } from '../../wire/kinds/kind.ts';
 import { type Outcome, savedJson, UnsendableError } from '../../wire/output.ts';
 import { toolEventOf } from '../job.ts';
 import type { Scope } from '../scope.ts';
@@ -21,7 +21,7 @@ function answerTo(call: Call, outcome: Outcome): Item[] {
   const output = outcome.problem ?? savedJson(outcome.value);
   if (output.length > LIMITS.mediaLength)
     throw new UnsendableError(`it exceeds ${LIMITS.mediaLength} characters. Return a reference to it`);
-  return [replyWithOutput(functionCalls.outputType, item, output)];
+  return [reply(functionCalls.outputType, item, { output })];
 }
 
 /** A result that cannot be put in wire form makes the call a failed one, unless `onUnsaved` takes it over. */

@@ -102,8 +102,10 @@ async function endOfWait({ scope: { run } }: Job, wait: SignalWait | TimerWait):
   // A signal that was posted before the deadline beats it, even if we have not seen it yet.
   if (isDue && inbox && !signalFor(run, wait)) await lease!.bounded(inbox.refresh());
   const signal = signalFor(run, wait);
-  if (signal) run.takenSignals.set(signal.id, wait.call);
-  if (signal) return { ended: 'returned', value: JSON.parse(signal.body), source: { signal: signal.id } };
+  if (signal) {
+    run.takenSignals.set(signal.id, wait.call);
+    return { ended: 'returned', value: JSON.parse(signal.body), source: { signal: signal.id } };
+  }
   return isDue
     ? {
         ended: 'timed_out',
@@ -119,7 +121,7 @@ export function earlierAttempt(job: Job): Promise<Attempt> | undefined {
     return state.sideEffects === 'unsafe' || sideEffectsOf(job.tool) === 'unsafe' ? settleOrAsk(job) : undefined;
   if (state.phase !== 'waiting') return undefined;
   if (state.wait.kind !== 'question') return endOfWait(job, state.wait);
-  return state.wait.interruption.kind === 'unknown_outcome' && attempts > 0 ? settleOrAsk(job) : undefined;
+  return isAskedAbout(job.call) && attempts > 0 ? settleOrAsk(job) : undefined;
 }
 
 export const isAskedAbout = (call: Call): boolean =>

@@ -2,7 +2,7 @@ import { isObject } from '../../util/json.ts';
 import type { ToolDefinition } from '../items.ts';
 import { toOutput } from '../output.ts';
 import { boundedText, functionCalls } from './function.ts';
-import { type CallKind, replyWithOutput } from './kind.ts';
+import { type CallKind, reply } from './kind.ts';
 
 function describeInput({ format }: ToolDefinition): string {
   if (!isObject(format) || format.type !== 'grammar') return 'The raw input.';
@@ -16,7 +16,7 @@ export const customCalls: CallKind = {
   outputType: 'custom_tool_call_output',
   target: (call) => functionCalls.target(call),
   arguments: (call) => boundedText(call.input ?? ''),
-  answer: (call, outcome) => [replyWithOutput('custom_tool_call_output', call, toOutput(outcome))],
+  answer: (call, outcome) => [reply('custom_tool_call_output', call, { output: toOutput(outcome) })],
   emulated: {
     toolType: 'custom',
     feature: 'customTools',

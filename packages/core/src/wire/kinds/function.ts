@@ -3,7 +3,7 @@ import { LIMITS } from '../../util/limits.ts';
 import { parseExactJson } from '../../util/parse-json.ts';
 import type { Item } from '../items.ts';
 import { toOutput } from '../output.ts';
-import { type CallKind, replyWithOutput } from './kind.ts';
+import { type CallKind, reply } from './kind.ts';
 
 export function boundedText(text: unknown): string {
   if (typeof text !== 'string') throw new TypeError('they are not text');
@@ -33,5 +33,5 @@ export const functionCalls: CallKind = {
     namespace: namespace === name ? undefined : (namespace ?? undefined),
   }),
   arguments: jsonArguments,
-  answer: (call, outcome) => [replyWithOutput('function_call_output', call, toOutput(outcome))],
+  answer: (call, outcome) => [reply('function_call_output', call, { output: toOutput(outcome) })],
 };

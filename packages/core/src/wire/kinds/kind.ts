@@ -67,9 +67,5 @@ export const reply = (type: string, call: Item, fields: Item): Item =>
     ? { type, call_id: call.call_id, ...fields, caller: call.caller }
     : { type, call_id: call.call_id, ...fields };
 
-/** A literal has the hidden class of its parsed copy, so code that walks a history sees one kind of object less. */
-export const replyWithOutput = (type: string, { call_id, caller }: Item, output: unknown): Item =>
-  caller ? { type, call_id, output, caller } : { type, call_id, output };
-
 export const notes = (...texts: (string | undefined)[]): Item[] =>
   texts.flatMap((text) => (text ? [runtimeNote(text)] : []));
