@@ -178,3 +178,14 @@ test.each([
   expect(pay.runs.map(({ cents }) => cents)).toEqual(paid);
   expect(outputs()[0]).toMatch(told);
 });
+
+test.each([
+  ['first', [{ cents: 'many' }, { cents: 50 }]],
+  ['last', [{ cents: 50 }, { cents: 'many' }]],
+])('of two next.with at once with the invalid one %s, the model hears that the other ran', async (_, both) => {
+  const { agent, outputs } = await serve([toolCall('pay', { cents: 100 }), 'done']);
+  const pay = payTool();
+  const tool = (_call, next) => Promise.all(both.map((args) => next.with(args)));
+  await Runner.run(agent().tool(pay).build(), 'go', { middleware: [{ tool }] });
+  expect([pay.runs, outputs()]).toEqual([[{ cents: 50 }], [expect.stringMatching(/^The tool ran.*refused/)]]);
+});

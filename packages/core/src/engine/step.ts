@@ -130,6 +130,9 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
   let saved = first;
   let isStartUnused = true;
   let firstGiven: { value: unknown } | undefined;
+  const attempts: Promise<unknown>[] = [];
+  /** Those that came before the tool had run. An attempt beside them may still run it. */
+  const refusals = new Set<unknown>();
   const runTool = async ({ value }: Arguments): Promise<unknown> => {
     if (call.state.phase !== 'started' && call === scope.run.view.calls[call.id])
       throw new ToolError('The call is no longer running.');
@@ -142,7 +145,8 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     return result;
   };
   // A model that hears only of the refusal would make the call again.
-  const afterAttempt = (error: unknown): never => {
+  const refuse = (error: unknown): never => {
+    if (isStartUnused) refusals.add(error);
     if (isStartUnused || !(error instanceof ToolError)) throw error;
     throw new ToolError(`${RAN_ONCE} A further attempt, with other arguments, was refused.`, { cause: error });
   };
@@ -153,7 +157,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     const { args, ask } =
       value === UNCHANGED || isAsBefore || childOf(scope.run.view, call)
         ? { args: first }
-        : await recheck(first, value).catch(afterAttempt);
+        : await recheck(first, value).catch(refuse);
     if (ask && !isStartUnused)
       throw new ToolError(`${RAN_ONCE} The changed arguments need approval, which a second attempt cannot ask for.`);
     // Middleware shares any instance in the arguments, such as a URL, and could have changed it in place.
@@ -180,7 +184,13 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     inner.isAsking = true;
     throw new ToolError('The changed arguments need approval.');
   };
-  return () => throughMiddleware(job, first, innermost)(UNCHANGED);
+  const tracked = (value: unknown): Promise<unknown> => attempts[attempts.push(innermost(value)) - 1]!;
+  const onError = async (error: unknown): Promise<never> => {
+    if (!refusals.has(error)) throw error;
+    await Promise.allSettled(attempts);
+    return refuse(error);
+  };
+  return () => throughMiddleware(job, first, tracked)(UNCHANGED).catch(onError);
 }
 
 const wrapsTools = ({ tool }: Middleware): boolean => tool !== undefined;
