@@ -57,6 +57,17 @@ describe('read', () => {
     expect(`${rows.join('\n')}\n`).toBe(numbered(5_000, (n) => `${n}\t${line(n)}`));
   });
 
+  test('takes text that starts like an image for text', async () => {
+    expect(await read('GIF89a is the usual version.\n')).toBe('1\tGIF89a is the usual version.');
+  });
+
+  test.each([
+    ['a progress bar before the first LF', 'built\nfailed\n', 2],
+    ['CR alone', 'built\rfailed\r', 20_002],
+  ])('numbers the lines of a long file with %s', async (_how, end, offset) => {
+    expect(await read('50% done\r'.repeat(20_000) + end, { offset })).toBe(`${offset}\tfailed`);
+  });
+
   test('says what it does not show as it is', async () => {
     expect(await read('')).toBe('[The file is empty.]');
     expect(await read(numbered(2_001))).toMatch(/2000\tline 2000\n\[The file goes on. Read more with offset 2001.]$/);
@@ -353,4 +364,14 @@ test('a folder of which everything is ignored can be searched by name, or be the
 test('a search says when zero bytes have ended it early', async () => {
   const root = folderWith({ log: `ERROR one\n${'fine\n'.repeat(60_000)}\0\0\nERROR two\n` });
   expect(await told(root, 'search', { pattern: 'ERROR' })).toEqual([expect.stringMatching(/one\n.*zero bytes/)]);
+});
+
+test("a folder's name with a slash is found at any depth, unless the root has that folder", async () => {
+  const root = folderWith({ 'src/components/a.ts': '', 'src/lib/b.ts': '', 'lib/c.ts': '' });
+  const patterns = ['components/', './components/', 'lib/'].map((pattern) => ({ pattern }));
+  expect(await told(root, 'list', ...patterns)).toEqual([
+    'src/components/a.ts',
+    expect.stringContaining('No files match'),
+    'lib/c.ts',
+  ]);
 });

@@ -131,6 +131,9 @@ describe('a SKILL.md as people save it', () => {
     ['a glob', skill('pdf', 'paths: *.pdf\n')],
     ['a comment', described('description: About pdf. # Keep this short.')],
     ['a backtick first', described('description: `qpdf` recipes'), '`qpdf` recipes'],
+    ['an exclamation mark first', described('description: !important for forms'), '!important for forms'],
+    ['an ampersand first', described('description: &nbsp; in forms'), '&nbsp; in forms'],
+    ['an anchor that is used', described('description: &about About pdf.\nsummary: *about')],
     ['a number', described('description: 1040'), '1040'],
     ['lines that look like more skills', described('description: |\n  Forms.\n  - tax: Pay.'), 'Forms. - tax: Pay.'],
   ])('loads with %s', async (_what, content, description = 'About pdf.') => {

@@ -32,6 +32,15 @@ function lineOf(number: number, start: string): Line {
   };
 }
 
+/** CR ends lines only in a file that has no LF. Elsewhere it redraws one, as a progress bar does. */
+async function newlineOf(file: FileHandle, head: Buffer, signal: AbortSignal): Promise<'\r' | '\n'> {
+  if (head.includes('\n') || !head.includes('\r')) return '\n';
+  const range = { start: head.length, end: FILE_LIMITS.scannedBytes, autoClose: false, signal };
+  for await (const chunk of file.createReadStream(range).iterator({ destroyOnReturn: false }))
+    if ((chunk as Buffer).includes('\n')) return '\n';
+  return '\r';
+}
+
 /** The lines from `first` on. It returns the number of lines in the file. */
 async function* linesOf(
   file: FileHandle,
@@ -40,7 +49,7 @@ async function* linesOf(
   signal: AbortSignal,
 ): AsyncGenerator<Line, number> {
   const decoder = new TextDecoder(encodingOf(head));
-  const newline = head.includes('\r') && !head.includes('\n') ? '\r' : '\n';
+  const newline = await newlineOf(file, head, signal);
   const buffer = Buffer.allocUnsafe(256 * 1024);
   let [number, position, partial] = [1, 0, ''];
   for (;;) {

@@ -45,7 +45,7 @@ async function globsOf(root: string, pattern: string): Promise<string[]> {
   const rest = segments.slice(depth);
   if (rest.length === 0 || pattern.endsWith('/')) rest.push('**');
   // Starting with a folder also keeps a first "!" or "#" from being read as syntax.
-  const start = depth > 0 || pattern.includes('/') ? ['', ...segments.slice(0, depth).map(escaped)].join('/') : '**';
+  const start = depth > 0 || /\/[^/]/.test(pattern) ? ['', ...segments.slice(0, depth).map(escaped)].join('/') : '**';
   const globs = readingsOf(rest.join('/')).map((glob) => `${start}/${glob}`);
   return [...new Set(globs.flatMap((it) => [it, it.normalize('NFC'), it.normalize('NFD')]))];
 }

@@ -7,7 +7,8 @@ import { FILE_LIMITS } from './limits.ts';
 import { encodingOf, type LineRange, readLines } from './lines.ts';
 
 const HEAD_BYTES = 65_536;
-const MEDIA = /^(image\/(png|jpeg|gif|webp)|application\/pdf)$/;
+const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+const PDF = 'application/pdf';
 
 /** The parameters that choose a range of lines. */
 export const RANGE_PARAMETERS: Record<string, JsonSchema> = {
@@ -24,14 +25,16 @@ async function contentOf(path: string, range: LineRange, signal: AbortSignal): P
     const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES), 0, HEAD_BYTES, 0);
     const head = buffer.subarray(0, bytesRead);
     const { filetypemime } = await import('magic-bytes.js');
-    const mediaType = filetypemime(head).find((type) => MEDIA.test(type));
+    // Text can start like a GIF, but every image has a zero byte.
+    const isBinary = encodingOf(head) === 'utf-8' && head.includes(0);
+    const mediaType = filetypemime(head).find((type) => type === PDF || (isBinary && IMAGE.test(type)));
     if (mediaType && size > FILE_LIMITS.mediaBytes)
       throw new ToolError(`It is ${size} bytes of ${mediaType}, and the limit is ${FILE_LIMITS.mediaBytes}.`);
     if (mediaType) {
       const source = { data: await file.readFile({ encoding: 'base64', signal }), mediaType };
-      return mediaType.startsWith('image/') ? imagePart(source) : filePart({ ...source, filename: basename(path) });
+      return mediaType === PDF ? filePart({ ...source, filename: basename(path) }) : imagePart(source);
     }
-    if (encodingOf(head) === 'utf-8' && head.includes(0))
+    if (isBinary)
       throw new ToolError(`It is a binary file of ${size} bytes. Only text, PNG, JPEG, GIF, WebP and PDF can be read.`);
     return await readLines(file, head, range, signal);
   } finally {

@@ -36,12 +36,16 @@ function quoteIfProse(field: string, key: string, value: string): string {
   return isProse ? quoted(key, value) : field;
 }
 
-/** YAML would end a plain description at `issue #12` or `in #general`, and take the rest for a comment. */
-const withHashesKept = (frontMatter: string): string =>
+/** YAML would take the end of `see issue #12` for a comment, `!important` for a tag and `&more` for an anchor. */
+function losesWords(value: string, frontMatter: string): boolean {
+  const anchor = /^\s*&(\S*)/.exec(value)?.[1];
+  if (anchor !== undefined) return !anchor || !frontMatter.includes(`*${anchor}`);
+  return /^\s*!(?!!str\s)/.test(value) || (/^\s*[^\s"'|>[{#]/.test(value) && /\S[ \t]+#[^\s#]/.test(value));
+}
+
+const withWordsKept = (frontMatter: string): string =>
   frontMatter.replace(FIELD, (field, key: string, value: string) =>
-    key === 'description' && /^\s*[^\s"'|>[{#]/.test(value) && /\S[ \t]+#[^\s#]/.test(value)
-      ? quoted(key, value)
-      : field,
+    key === 'description' && losesWords(value, frontMatter) ? quoted(key, value) : field,
   );
 
 /** Text that is copied from a web page has no-break spaces where YAML needs plain ones. */
@@ -50,7 +54,7 @@ const mended = (frontMatter: string): string => frontMatter.replaceAll('\u00a0',
 async function fieldsOf(frontMatter: string): Promise<JsonObject> {
   const { parseDocument } = await import('yaml');
   // In the failsafe schema every value is text, so a skill may be named 2024 or no.
-  const parse = (text: string) => parseDocument(withHashesKept(text), { schema: 'failsafe', logLevel: 'error' });
+  const parse = (text: string) => parseDocument(withWordsKept(text), { schema: 'failsafe', logLevel: 'error' });
   const written = parse(frontMatter);
   // A glob such as `*.ts` parses as a reference, and fails only when it is resolved.
   const isDoubtful = written.errors.length > 0 || (/:[ \t]+\*/.test(frontMatter) && !/:[ \t]+&/.test(frontMatter));
