@@ -77,7 +77,7 @@ export const MUTATIONS: Record<string, Mutation> = {
   'prune-drops-history': { file: 'runner/erasing.ts', from: 'if (savedBaseOf(entries)) continue;', to: 'continue;' },
   'prune-drops-outcome': { file: 'runner/erasing.ts', from: ' && run.interruptions.length === 0', to: '' },
   'replay-changes-order': {
-    file: 'engine/script.ts',
+    file: 'engine/script/run.ts',
     from: 'this.#state = state;',
     to: 'this.#state = state; state.finished.reverse();',
   },

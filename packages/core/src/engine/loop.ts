@@ -15,7 +15,7 @@ import { Frame } from './frame.ts';
 import { handOff } from './handoff.ts';
 import { acceptInput, admitMessages, hasMessages } from './input.ts';
 import type { CallHost } from './job.ts';
-import { runScript } from './script.ts';
+import { runScript } from './script/run.ts';
 import { takeTurn } from './turn/turn.ts';
 
 /** The one loop. It does the step that the journal's phase names until the thread is done or must wait. */

@@ -1,15 +1,6 @@
-// The step for the `script` phase: code asks for calls, and gets their results in the order in which they first finished.
-import {
-  type Call,
-  callsOf,
-  childOf,
-  type CallState,
-  isFinished,
-  openCallsIn,
-  stepNameOf,
-  type ThreadState,
-} from '../journal/view.ts';
-import type { RunContext } from '../tools/context.ts';
+// The step for the `script` phase: code runs from its top, and each call that it asks for goes through the pipeline.
+import { type Call, callsOf, isFinished, openCallsIn, stepNameOf, type ThreadState } from '../../journal/view.ts';
+import type { RunContext } from '../../tools/context.ts';
 import {
   type LocalTool,
   namesOf,
@@ -18,29 +9,29 @@ import {
   type ScriptHost,
   type StepRequest,
   type StepResult,
-} from '../tools/tool.ts';
-import { onAbort, untilAborted } from '../util/abort.ts';
-import { configError, type ErrorCode, limitError, ToolError, TurnloopError } from '../util/errors.ts';
-import { isSameJson, own, toJson, toJsonText } from '../util/json.ts';
-import { LIMITS } from '../util/limits.ts';
-import { Slots } from '../util/slots.ts';
-import { nextTask } from '../util/time.ts';
-import { nameOfCall } from '../wire/calls.ts';
-import { type Item, qualifiedName } from '../wire/items.ts';
-import { functionCalls } from '../wire/kinds/function.ts';
-import { answerWith, recordAnswer } from './answer.ts';
-import { passBudgetGate } from './budget.ts';
-import { askAboutAbandoned, hasUnknownOutcome } from './calls/outcomes.ts';
-import { runCall } from './calls/pipeline.ts';
-import type { Progress } from './execution.ts';
-import type { Frame } from './frame.ts';
-import type { CallHost } from './job.ts';
-import { Lanes } from './wait.ts';
+} from '../../tools/tool.ts';
+import { onAbort, untilAborted } from '../../util/abort.ts';
+import { configError, type ErrorCode, limitError, ToolError, TurnloopError } from '../../util/errors.ts';
+import { isSameJson, own, toJson, toJsonText } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { Slots } from '../../util/slots.ts';
+import { nextTask } from '../../util/time.ts';
+import { nameOfCall } from '../../wire/calls.ts';
+import { type Item, qualifiedName } from '../../wire/items.ts';
+import { functionCalls } from '../../wire/kinds/function.ts';
+import { answerWith, recordAnswer } from '../answer.ts';
+import { passBudgetGate } from '../budget.ts';
+import { hasUnknownOutcome } from '../calls/outcomes.ts';
+import { runCall } from '../calls/pipeline.ts';
+import type { Progress } from '../execution.ts';
+import type { Frame } from '../frame.ts';
+import type { CallHost } from '../job.ts';
+import { Lanes } from '../wait.ts';
+import { CatchUp } from './catch-up.ts';
+import { resultOfStep, Results } from './results.ts';
+import { UnclaimedSteps } from './unclaimed.ts';
 
 type ScriptState = Extract<ThreadState, { phase: 'script' }>;
-
-const DROPPED_STEP =
-  'This step started and left no outcome, and the workflow has not asked for it again. Find out whether it took effect: then respond with its result, or reject.';
 
 /** These stop the run at once. After any other, the steps that have started finish first, or their outcomes would be unknown. */
 const STOPS_AT_ONCE: readonly ErrorCode[] = ['guardrail_blocked', 'store_failed', 'lease_lost', 'cancelled', 'aborted'];
@@ -50,28 +41,6 @@ const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
 
 const wasEdited = ({ editedFrom, arguments: args, attempts }: Call): boolean =>
   attempts > 0 && editedFrom !== undefined && !isSameJson(editedFrom, args);
-
-function resultOfStep({ state, attempts }: Call): StepResult {
-  const { status, output, at } = state as Extract<CallState, { phase: 'finished' }>;
-  const text = output[0]!.output as string;
-  const hasValue = status === 'completed' || status === 'responded';
-  return {
-    status,
-    value: hasValue && text ? JSON.parse(text) : undefined,
-    problem: hasValue ? undefined : text,
-    started: attempts > 0,
-    at,
-  };
-}
-
-interface CatchUp {
-  /** How many results were saved. */
-  saved: number;
-  /** The unfinished steps that are code themselves. Their failure is not saved, so they catch up before the rest start. */
-  nested: Set<string>;
-  nestedStarts: (() => void)[];
-  starts: (() => void)[];
-}
 
 /** One run of a script's code, from its top to its end or to a pause. */
 class ScriptRun implements ScriptHost {
@@ -86,18 +55,9 @@ class ScriptRun implements ScriptHost {
   readonly #agentSlots: Slots | undefined;
   readonly #tools = new Map<string, LocalTool>();
   readonly #names = new Set<string>();
-  /** The calls whose result the code is waiting for, and those of them whose result is not saved yet. */
-  readonly #awaited = new Map<string, (result: StepResult) => void>();
-  readonly #working = new Set<string>();
-  /** Unfinished steps from before wait here until the code has had its saved results, which may make it fail. */
-  #catchingUp: CatchUp | undefined;
-  /** How far into the thread's `finished` we are, and what we passed because the code had not asked for it. */
-  #next = 0;
-  readonly #passed: string[] = [];
-  /** Steps that may have acted and that the code has not asked for yet. A redeploy may have renamed them. */
-  readonly #unclaimed: Set<Call>;
-  /** New steps, which wait until those are claimed or decided. */
-  readonly #held = new Map<string, () => void>();
+  readonly #results: Results;
+  readonly #unclaimed: UnclaimedSteps;
+  #catchUp: CatchUp | undefined;
   /** The steps whose promise nothing is waiting on yet, by name. */
   readonly #unwatched = new Set<string>();
   /** `isFatal` is for an error that did not come out of the code. */
@@ -115,12 +75,11 @@ class ScriptRun implements ScriptHost {
     this.#script = script;
     this.#lanes = new Lanes(frame);
     const open = callsOf(view, frame.thread).filter((call) => !isFinished(call));
-    const nested = new Set(open.filter((call) => childOf(view, call)?.state.phase === 'script').map(({ id }) => id));
-    if (state.finished.length > 0 || nested.size > 0 || frame.run.catchingUp.has(frame.thread.id))
-      this.#catchingUp = { saved: state.finished.length, nested, nestedStarts: [], starts: [] };
+    this.#results = new Results(view, state.finished);
+    this.#unclaimed = new UnclaimedSteps(frame, open, () => this.#ending !== undefined);
+    this.#catchUp = CatchUp.of(frame, open, state.finished.length);
     const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
     this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
-    this.#unclaimed = new Set(open.filter((call) => hasUnknownOutcome(view, [call])));
     this.#host = {
       scope: frame,
       siteFor,
@@ -196,9 +155,9 @@ class ScriptRun implements ScriptHost {
       // The code may change a new step's arguments while that is held.
       const args = known ? undefined : toJsonText(step.args ?? {});
       const begin = (): void => this.#begin(known ?? this.#record(step, args!), !known, tool as LocalTool, resolve);
-      if (!known && this.#unclaimed.size > 0 && !isWait(kind)) this.#held.set(name, begin);
+      if (!known && this.#unclaimed.areLeft && !isWait(kind)) this.#unclaimed.held.set(name, begin);
       else if (known || !this.#frame.run.isHalted) begin();
-      if (known && this.#unclaimed.delete(known)) this.#releaseHeld();
+      if (known) this.#unclaimed.claim(known);
       this.#changed();
     });
   }
@@ -213,31 +172,28 @@ class ScriptRun implements ScriptHost {
   }
 
   #begin(call: Call, isNew: boolean, tool: LocalTool, resolve: (result: StepResult) => void): void {
-    this.#awaited.set(call.id, resolve);
+    this.#results.awaited.set(call.id, resolve);
     if (isFinished(call)) return;
     this.#tools.set(call.id, tool);
     const { run } = this.#frame;
     const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
     const begin = (): Promise<void> => {
-      // Only now, since the other steps must not wait for a queue of slots.
-      if (this.#catchingUp?.nested.has(call.id)) run.catchingUp.add(call.id);
+      this.#catchUp?.onBegin(call);
       return runCall(this.#host, call);
     };
     // An agent that is still in the queue when the code ends has nobody to answer.
     const queued = async (): Promise<void> => (this.#ending && call.attempts === 0 ? undefined : begin());
     const work = async (): Promise<void> => {
-      this.#working.add(call.id);
+      this.#results.unsaved.add(call.id);
       await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
-      this.#working.delete(call.id);
+      this.#results.unsaved.delete(call.id);
       if (run.catchingUp.delete(call.id)) run.tellNews();
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
     const start = (): void => this.#lanes.add([call], work);
-    const catchUp = this.#catchingUp;
     if (call.state.phase === 'waiting' && call.state.wait.kind !== 'question') this.#lanes.park([call], work);
-    else if (!catchUp || (isNew && catchUp.nested.size === 0) || hasUnknownOutcome(run.view, [call])) start();
-    else (catchUp.nested.has(call.id) ? catchUp.nestedStarts : catchUp.starts).push(start);
+    else if (!this.#catchUp?.defer(call, isNew, start)) start();
   }
 
   /** For an error that is no step's result, and so fails the run. */
@@ -248,15 +204,9 @@ class ScriptRun implements ScriptHost {
     void this.fail(error);
   }
 
-  #startLeftOvers({ nested, nestedStarts, starts }: CatchUp): void {
-    const { run, thread } = this.#frame;
-    if (!this.#hasFailed) {
-      for (const start of nestedStarts.splice(0)) start();
-      for (const id of run.catchingUp) if (nested.has(id!)) return;
-      for (const start of starts) start();
-      if (run.catchingUp.delete(thread.id)) run.tellNews();
-    }
-    this.#catchingUp = undefined;
+  #endCatchUp(catchUp: CatchUp): void {
+    if (!this.#hasFailed && !catchUp.startDeferred()) return;
+    this.#catchUp = undefined;
     this.#changed();
   }
 
@@ -264,48 +214,15 @@ class ScriptRun implements ScriptHost {
     return this.#ending !== undefined && 'error' in this.#ending;
   }
 
-  #releaseHeld(): void {
-    if (this.#unclaimed.size > 0 || this.#ending || this.#frame.run.isHalted) return;
-    for (const [name, begin] of this.#held) if (this.#held.delete(name)) begin();
-  }
-
-  /** Gives the code the earliest result that it is waiting for, once that is saved. */
-  #deliver(): boolean {
-    const { finished } = this.#state;
-    let at = this.#passed.findIndex((id) => this.#awaited.has(id));
-    while (at < 0 && this.#awaited.size > 0 && this.#next < (this.#catchingUp?.saved ?? finished.length)) {
-      const id = finished[this.#next++]!;
-      this.#passed.push(id);
-      if (this.#awaited.has(id)) at = this.#passed.length - 1;
-    }
-    const id = this.#passed[at];
-    if (id === undefined || this.#working.has(id)) return false;
-    this.#passed.splice(at, 1);
-    this.#awaited.get(id)!(resultOfStep(this.#frame.run.view.calls[id]!));
-    return this.#awaited.delete(id);
-  }
-
-  /** Asks about the steps that the code has left behind. Gives whether that let anything go on. */
-  #settleUnclaimed(): boolean {
-    const { view } = this.#frame.run;
-    const { size } = this.#unclaimed;
-    for (const call of this.#unclaimed) {
-      askAboutAbandoned(this.#frame, [call], DROPPED_STEP);
-      if (!hasUnknownOutcome(view, [call])) this.#unclaimed.delete(call);
-    }
-    this.#releaseHeld();
-    return size > this.#unclaimed.size;
-  }
-
   #awaitsStep(): boolean {
     const { calls } = this.#frame.run.view;
-    for (const id of this.#awaited.keys()) if (!this.#unwatched.has(stepNameOf(calls[id]!)!)) return true;
+    for (const id of this.#results.awaited.keys()) if (!this.#unwatched.has(stepNameOf(calls[id]!)!)) return true;
     return false;
   }
 
   #onReturn(value: unknown): void {
     const { calls } = this.#frame.run.view;
-    const steps = [...this.#awaited.keys()].map((id) => calls[id]!).filter((call) => !isWait(call.asker.kind));
+    const steps = [...this.#results.awaited.keys()].map((id) => calls[id]!).filter((call) => !isWait(call.asker.kind));
     // The code never got these results, so it cannot have noticed a failure among them.
     for (const call of steps.filter((it) => isFinished(it) && this.#unwatched.has(stepNameOf(it)!))) {
       const { problem } = resultOfStep(call);
@@ -313,7 +230,7 @@ class ScriptRun implements ScriptHost {
         this.#ending ??= { error: Object.assign(new ToolError(problem), { subject: stepNameOf(call) }) };
     }
     const running = steps.filter((call) => !isFinished(call)).map((call) => stepNameOf(call)!);
-    this.#ending ??= { value, unfinished: [...running, ...this.#held.keys()] };
+    this.#ending ??= { value, unfinished: [...running, ...this.#unclaimed.held.keys()] };
     this.#changed();
   }
 
@@ -338,15 +255,16 @@ class ScriptRun implements ScriptHost {
         await (this.#script.idle && !this.#ending
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
-        if (signal.aborted || (!this.#ending && !run.isHalted && this.#deliver())) continue;
+        if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver(this.#catchUp?.saved))) continue;
         // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
-        if (this.#catchingUp && this.#awaited.size > 0) this.#startLeftOvers(this.#catchingUp);
+        if (this.#catchUp && this.#results.awaited.size > 0) this.#endCatchUp(this.#catchUp);
         else if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
-        const isStuck = this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#held.size > 0;
+        const isStuck =
+          this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#unclaimed.held.size > 0;
         // If nothing is stuck or busy, the code is waiting for something of its own.
         if (lanes.isBusy || !isStuck) await lanes.nextChange();
-        else if (!this.#settleUnclaimed()) break;
+        else if (!this.#unclaimed.settle()) break;
       }
     } finally {
       this.#isClosed = true;
