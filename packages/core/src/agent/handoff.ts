@@ -63,7 +63,7 @@ export function handoffTool(
     description: rest.description ?? `Hands the conversation over to the agent "${target.name}".`,
     formerNames: target.config.formerNames.map((name) => `transfer_to_${slug(name)}`),
     parameters: input,
-    sideEffects: rest.sideEffects ?? (onHandoff ? 'unsafe' : 'idempotent'),
+    sideEffects: rest.sideEffects ?? (onHandoff ? 'unsafe' : 'none'),
     async execute(args, ctx) {
       await onHandoff?.(args, ctx);
       return `Transferred to "${target.name}".`;

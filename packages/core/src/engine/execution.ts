@@ -46,11 +46,15 @@ export class Execution {
   readonly toolErrors: Map<string, unknown> = new Map();
   /** What a workflow could not catch, and so no workflow around it may. */
   readonly fatalErrors: Set<unknown> = new Set();
+  /** What a guardrail or another callback threw. It fails the run, whatever is around the agent that it belongs to. */
+  readonly callbackErrors: Set<unknown> = new Set();
+  /** The calls that ended with an error of the run's. A resume tries them before it starts the steps beside them. */
+  readonly failedCalls: string[] = [];
   /** The questions that callbacks and `reconcile` have had their chance at, and that are now a person's. */
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();
-  /** The calls whose nested code is being given its saved results again, which may make it fail again. */
+  /** The calls that the steps beside them wait for, since they may fail again: see `CatchUp`. */
   readonly catchingUp: Set<string | undefined> = new Set();
   /** The call that has each signal. It stays in the inbox until that call's result has passed its guardrails. */
   readonly takenSignals: Map<string, string> = new Map();

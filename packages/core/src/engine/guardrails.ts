@@ -38,11 +38,11 @@ export async function guard<Value, Context extends RunContext & { callId?: strin
   ctx: Context,
 ): Promise<Guarded<Value>> {
   let replaced = false;
-  const graceMs = stage === 'tool_output' ? GRACE_MS : 0;
+  const calling = { graceMs: stage === 'tool_output' ? GRACE_MS : 0 };
   for (const guardrail of guardrails) {
     const { name } = guardrail;
     const began = performance.now();
-    const answer = await scope.callUser(`Guardrail "${name}"`, () => guardrail.check(value, ctx), graceMs);
+    const answer = await scope.callUser(`Guardrail "${name}"`, () => guardrail.check(value, ctx), calling);
     const verdict = verdictOf(answer, name, stage);
     scope.record({ type: 'guardrail_checked', stage, name, verdict, call: ctx.callId });
     scope.notify('guardrail', { stage, name, verdict, durationMs: performance.now() - began, callId: ctx.callId });

@@ -7,13 +7,35 @@ import { stepNameOf, type Thread } from '../journal/view.ts';
 import { ProviderError } from '../model/errors.ts';
 import type { RunContext, ToolContext } from '../tools/context.ts';
 import { untilAborted } from '../util/abort.ts';
-import { messageOf, TurnloopError } from '../util/errors.ts';
+import { type ErrorCode, messageOf, ToolError, TurnloopError } from '../util/errors.ts';
 import { copyOf, isThenable, type MaybePromise, own, toJson } from '../util/json.ts';
 import type { Execution } from './execution.ts';
 import type { Lifecycle, LifecycleName, LifecyclePayload } from './lifecycle.ts';
 
 /** How long a stopped run waits for a tool to wind down, or for a result that would otherwise be lost. */
 export const GRACE_MS = 200;
+
+interface Calling {
+  /** How long a stopped run waits for it. */
+  graceMs?: number | undefined;
+  /** It is a model, whose failures a workflow or `formatError` may take. */
+  isModel?: true;
+}
+
+/** A runner's methods throw these about the run that they were asked for. */
+const ABOUT_A_RUN: readonly ErrorCode[] = [
+  'cancelled',
+  'invalid_decision',
+  'already_decided',
+  'approval_expired',
+  'already_resumed',
+  'run_not_found',
+  'run_exists',
+  'run_busy',
+  'run_ended',
+  'session_paused',
+  'session_moved_on',
+];
 
 const warned = new Set<string>();
 const MAX_WARNINGS = 100;
@@ -79,8 +101,8 @@ export class Scope {
       globalThis.console?.warn(`turnloop: ${message.replace(/\p{Cc}/gu, ' ')}`);
   }
 
-  /** Calls the application's code. An error there fails the run, which can be resumed. A stopped run waits `graceMs` for it. */
-  async callUser<T>(what: string, callback: () => MaybePromise<T>, graceMs: number = 0): Promise<T> {
+  /** Calls the application's code. An error there fails the run, which can be resumed. */
+  async callUser<T>(what: string, callback: () => MaybePromise<T>, { graceMs, isModel }: Calling = {}): Promise<T> {
     if (!graceMs) this.signal.throwIfAborted();
     try {
       const answer = callback();
@@ -89,17 +111,22 @@ export class Scope {
       return await (graceMs ? racing.catch(() => pTimeout(answer, { milliseconds: graceMs })) : racing);
     } catch (error) {
       this.signal.throwIfAborted();
-      throw this.failureOf(what, error);
+      const failure = this.failureOf(what, error);
+      if (!isModel || failure instanceof ToolError) this.run.callbackErrors.add(failure);
+      throw failure;
     }
   }
 
+  /** A provider's error keeps its code even if it is another run's, since that says whether to try again. */
   failureOf(what: string, error: unknown): TurnloopError {
-    // The cancellation or the limit of another run, which the callback started, says nothing about this one.
-    const isAnothers =
-      error instanceof TurnloopError &&
-      (error.state ? error.state.runId !== this.ctx.runId : error.code === 'cancelled' && !this.signal.aborted);
-    if (error instanceof ProviderError || (error instanceof TurnloopError && !isAnothers)) return error;
-    return callbackError(what, error);
+    const isKept = error instanceof ProviderError || (error instanceof TurnloopError && !this.isAnothers(error));
+    return isKept ? error : callbackError(what, error);
+  }
+
+  /** Whether the application's code got this error from another run, so that it says nothing about this one. */
+  isAnothers(error: unknown): boolean {
+    if (!(error instanceof TurnloopError) || error === this.signal.reason) return false;
+    return error.state ? error.state.runId !== this.ctx.runId : ABOUT_A_RUN.includes(error.code);
   }
 }
 

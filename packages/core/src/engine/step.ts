@@ -12,7 +12,7 @@ import { parseArguments, withDefaults } from './calls/arguments.ts';
 import { throughMiddleware, UNCHANGED } from './calls/middleware.ts';
 import { claimOnce } from './claims.ts';
 import { type Arguments, type Attempt, type Job, PAUSED_ATTEMPT, sideEffectsOf, toolEventOf } from './job.ts';
-import { GRACE_MS } from './scope.ts';
+import { callbackError, GRACE_MS } from './scope.ts';
 
 const TIMED_OUT: Attempt = { ended: 'timed_out' };
 const FIRST_RETRY_MS = 100;
@@ -131,6 +131,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
   let isStartUnused = true;
   let firstGiven: { value: unknown } | undefined;
   const attempts: Promise<unknown>[] = [];
+  const fromInside = new Set<unknown>();
   /** Those that came before the tool had run. An attempt beside them may still run it. */
   const refusals = new Set<unknown>();
   const runTool = async ({ value }: Arguments): Promise<unknown> => {
@@ -184,10 +185,17 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     inner.isAsking = true;
     throw new ToolError('The changed arguments need approval.');
   };
-  const tracked = (value: unknown): Promise<unknown> => attempts[attempts.push(innermost(value)) - 1]!;
+  const tracked = (value: unknown): Promise<unknown> => {
+    const attempt = innermost(value);
+    attempts.push(attempt.catch((error: unknown) => fromInside.add(error)));
+    return attempt;
+  };
   const onError = async (error: unknown): Promise<never> => {
+    // A nested agent's error is the run's, and one that middleware got from another run must not pass for that.
+    if (tool.role === 'agent' && !fromInside.has(error) && scope.isAnothers(error))
+      throw callbackError('Tool middleware', error);
     if (!refusals.has(error)) throw error;
-    await Promise.allSettled(attempts);
+    await Promise.all(attempts);
     return refuse(error);
   };
   return () => throughMiddleware(job, first, tracked)(UNCHANGED).catch(onError);

@@ -35,6 +35,8 @@ function mayBeDropped({ view, unrequested, catchingUp }: Execution, call: string
 function matchSignals(run: Execution): Map<string, Signal> {
   const { view, journal, takenSignals } = run;
   const unread = journal.inbox?.unread('signal', journal.runId).map((post, order) => ({ ...post, order })) ?? [];
+  // A call that was abandoned with its signal gives that back.
+  for (const [id, call] of takenSignals) if (!own(view.waits, call)) takenSignals.delete(id);
   const signals = Map.groupBy(
     unread.filter(({ id }) => !takenSignals.has(id)),
     ({ subject }) => subject,
@@ -114,6 +116,11 @@ export class Lanes {
 
   get isBusy(): boolean {
     return this.#busy > 0;
+  }
+
+  /** One of the waits that end in order of time is being ended. */
+  get isEndingWait(): boolean {
+    return this.#isEndingWait;
   }
 
   get hasParked(): boolean {

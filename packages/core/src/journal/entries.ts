@@ -167,6 +167,8 @@ export type EntryBody =
       contentRefused?: true;
       /** It named an image or a file, and those items have some. */
       attachmentsRefused?: true;
+      /** In a run with steps, the calls that failed it. */
+      calls?: string[];
       /** When a worker tries again. */
       retryAt?: number;
     }

@@ -108,7 +108,7 @@ export function onStarted(view: RunView, call: Call, entry: EntryOf<'call_starte
   if (call.attempts++ === 0 && isCounted(call)) view.toolCalls++;
   const before = state.phase === 'started' ? { ...state, before: undefined } : state;
   moveTo(view, call, { phase: 'started', sideEffects: entry.sideEffects ?? 'unsafe', before });
-  call.mayAct = entry.sideEffects !== 'none' && call.asker.kind !== 'handoff';
+  call.mayAct = entry.sideEffects !== 'none';
   call.arguments = entry.arguments;
   call.rewritten = entry.rewritten;
 }

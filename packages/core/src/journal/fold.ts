@@ -191,6 +191,7 @@ function applyToRun(view: RunView, entry: Entry): void {
       return;
     case 'run_paused':
       view.status = 'interrupted';
+      view.failedCalls = undefined;
       view.attempts = 0;
       view.announcing = entry.announce && { at: entry.at, failures: view.announcing?.failures ?? 0 };
       return;
@@ -200,6 +201,7 @@ function applyToRun(view: RunView, entry: Entry): void {
       return;
     case 'run_failed':
       view.status = 'failed';
+      view.failedCalls = entry.calls ?? view.failedCalls;
       view.ending = entry;
       view.block = undefined;
       view.root.contentRefused = entry.attachmentsRefused ? 'attachments' : (entry.contentRefused ?? false);

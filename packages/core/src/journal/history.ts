@@ -74,11 +74,32 @@ function progressOf({ state }: Call): string {
   return state.phase === 'waiting' && state.wait.kind !== 'question' ? 'ran, and was waiting' : 'unfinished';
 }
 
-/** The calls that a nested agent, workflow or code has started, at any depth. */
-export function startedWithin(view: RunView, outer: Call): Call[] {
+interface InnerCall {
+  name: string;
+  progress: string;
+  mayAct: boolean;
+}
+
+/** The calls that a nested agent, workflow or code has started, at any depth, with those that a provider ran for it. */
+export function callsWithin(view: RunView, outer: Call): InnerCall[] {
   const isWithin = (call: Call | undefined): boolean =>
     call !== undefined && (call.thread === outer.id || isWithin(own(view.calls, call.thread)));
-  return childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
+  const calls = childOf(view, outer) ? Object.values(view.calls).filter((it) => it.attempts > 0 && isWithin(it)) : [];
+  const items = [outer, ...calls].flatMap((call) => childOf(view, call)?.newItems ?? []);
+  return [
+    ...calls.map((call) => ({
+      name: nameOfCall(call.item),
+      progress: progressOf(call),
+      mayAct: call.mayAct === true && !childOf(view, call),
+    })),
+    ...items
+      .filter(({ type }) => type === 'mcp_call')
+      .map(({ server_label: server, name, error }) => ({
+        name: `${String(server)}.${name}`,
+        progress: error ? 'failed' : 'completed',
+        mayAct: true,
+      })),
+  ];
 }
 
 /**
@@ -86,8 +107,7 @@ export function startedWithin(view: RunView, outer: Call): Call[] {
  * that call again. Results are left out, since they have not passed the nested thread's output guardrails.
  */
 export function describeInnerCalls(view: RunView, outer: Call): string {
-  const calls = startedWithin(view, outer);
-  const lines = calls.map((call) => `${nameOfCall(call.item)} (${progressOf(call)})`);
+  const lines = callsWithin(view, outer).map(({ name, progress }) => `${name} (${progress})`);
   const counted = [...Map.groupBy(lines, String)].map(([line, { length }]) =>
     length > 1 ? `${length} × ${line}` : line,
   );

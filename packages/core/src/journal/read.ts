@@ -33,7 +33,7 @@ const SHAPES: Record<Entry['type'], Shape> = {
   },
   run_resumed: {},
   run_paused: {},
-  run_failed: { code: text, message: text },
+  run_failed: { code: text, message: text, calls: texts },
   run_released: {},
   run_cancelled: { undecided: texts },
   base_saved: {

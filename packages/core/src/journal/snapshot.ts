@@ -5,7 +5,7 @@ import { isSettled, replaceHistory, settledHistory } from './history.ts';
 import type { Question, RunView } from './view.ts';
 
 /** Raise it whenever the fold would make another base of the same entries. Older snapshots are then ignored. */
-const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = 2;
 
 /** It depends on nothing that is appended after a run has ended, since later runs' entries count on its positions. */
 export function baseAfter(view: RunView): SessionBase {

@@ -196,6 +196,8 @@ export interface RunView {
   budget?: Budget | undefined;
   /** Why the run failed or was cancelled. */
   ending?: EntryOf<'run_failed' | 'run_cancelled'> | undefined;
+  /** The calls that last failed the run, until it has paused without failing. */
+  failedCalls?: string[] | undefined;
   /** A guardrail has blocked the run, and the failure that follows is not in the journal yet. */
   block?: { name: string; stage: GuardrailStage } | undefined;
   driver?: RunDriver | undefined;
@@ -213,6 +215,10 @@ export const isLeftByFirstRelease = ({ status, start }: Pick<RunView, 'status' |
   status === 'running' && start.version === 1;
 
 export const isFinished = (call: Call): boolean => call.state.phase === 'finished';
+
+/** It waits for a signal or a time, and not for a person. */
+export const isWaitingForEvent = ({ state }: Call): boolean =>
+  state.phase === 'waiting' && state.wait.kind !== 'question';
 
 export const childOf = (view: RunView, call: Call): Thread | undefined => own(view.threads, call.id);
 

@@ -127,7 +127,7 @@ export const blockedEntry = ({
 });
 
 function failureEntry(
-  { journal, view, requestError }: Execution,
+  { journal, view, requestError, failedCalls }: Execution,
   error: TurnloopError,
   { releasesOnAbort, maxAttempts = 0 }: Supervision,
 ): EntryBody {
@@ -142,6 +142,7 @@ function failureEntry(
     code,
     message: PRIVATE_FAILURES.includes(code) ? code.replace('_', ' ') : error.message,
     subject,
+    calls: failedCalls.length > 0 ? [...failedCalls] : undefined,
     contentRefused,
     attachmentsRefused:
       (contentRefused && ABOUT_MEDIA.test(error.message) && hasNewAttachments(view.root)) || undefined,

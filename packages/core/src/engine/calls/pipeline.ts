@@ -1,6 +1,6 @@
 // The one tool pipeline. A model's call, a workflow's step and a call from model-written code all pass through it.
 import type { CallStatus } from '../../journal/entries.ts';
-import { describeInnerCalls, startedWithin } from '../../journal/history.ts';
+import { callsWithin, describeInnerCalls } from '../../journal/history.ts';
 import {
   type Call,
   childOf,
@@ -57,7 +57,12 @@ export async function runCall(host: CallHost, call: Call, hold: boolean = false,
   const { view, journal } = scope.run;
   scope.signal.throwIfAborted();
   const isWorthTrying = !view.isPreempted || call.attempts > 0;
-  if (!finishByDecision(scope, call) && isWorthTrying) await runStages(host, call, hold, headStart);
+  try {
+    if (!finishByDecision(scope, call) && isWorthTrying) await runStages(host, call, hold, headStart);
+  } catch (error) {
+    if (!scope.signal.aborted && view.steps > 0) scope.run.failedCalls.push(call.id);
+    throw error;
+  }
   if (view.isPreempted && !isFinished(call)) await dropForMessage(scope, call);
   await journal.commit();
 }
@@ -73,7 +78,9 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
   const { view } = scope.run;
   if (view.earlier.length > 0 && view.root.state.phase === 'script') await settleEarlierOutcomesOf(job);
 
-  let attempt = call.state.phase === 'proposed' ? undefined : await earlierAttempt(job);
+  const isNew = call.state.phase === 'proposed';
+  const beganUnknown = !isNew && hasUnknownOutcome(view, [call]);
+  let attempt = isNew ? undefined : await earlierAttempt(job);
   let args: Arguments | undefined;
   if (!attempt) {
     // 2. Parse, and 3. input guardrails.
@@ -87,7 +94,7 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
     // 5. Execute.
     attempt = await execute(job, args, headStart);
   }
-  if (!isPlainResult(job, attempt)) attempt = await pastWaits(job, attempt);
+  if (!isPlainResult(job, attempt)) attempt = await pastWaits(job, attempt, beganUnknown);
   if (attempt.ended === 'paused') return;
   if (attempt.ended === 'threw') scope.run.toolErrors.set(call.id, attempt.error);
   const source = attempt.ended === 'returned' ? attempt.source : undefined;
@@ -182,7 +189,7 @@ const isPlainResult = ({ scope, call }: Job, attempt: Attempt): boolean =>
   attempt.ended === 'returned' && !(attempt.value instanceof WaitRequest) && !childOf(scope.run.view, call);
 
 /** Follows an attempt that is not yet an outcome: one that asks to wait, or that leaves something unknown. */
-async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
+async function pastWaits(job: Job, attempt: Attempt, beganUnknown: boolean): Promise<Attempt> {
   const { scope, call } = job;
   const { view } = scope.run;
   if (attempt.ended === 'returned' && attempt.value instanceof WaitRequest) {
@@ -192,10 +199,12 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   }
   const child = childOf(view, call);
   const isFromCode = stepNameOf(call) !== undefined;
-  // Like any tool's timeout, a nested agent's is for its model to deal with. It cannot withdraw a question, though.
+  // Like any tool's timeout, a nested agent's is for its model to deal with. It cannot withdraw a question, though,
+  // nor what a crash left unknown.
   const isModelsToHandle =
     attempt.ended === 'timed_out' &&
     !isFromCode &&
+    !beganUnknown &&
     child?.state.phase !== 'script' &&
     !openCallsIn(view, [call]).some(isAskedAbout);
   if (attempt.ended !== 'paused' && child && !isModelsToHandle && hasUnknownOutcome(view, [call])) {
@@ -204,9 +213,8 @@ async function pastWaits(job: Job, attempt: Attempt): Promise<Attempt> {
   }
   // A model is told that a call which timed out may have acted. Code would just try it again.
   if (attempt.ended !== 'timed_out' || !isFromCode || call.state.phase !== 'started') return attempt;
-  const mayHaveActed =
-    isUnaccountedFor(call) || startedWithin(view, call).some((it) => it.mayAct && !childOf(view, it));
-  return mayHaveActed ? pastWaits(job, await settleOrAsk(job)) : attempt;
+  const mayHaveActed = isUnaccountedFor(call) || callsWithin(view, call).some(({ mayAct }) => mayAct);
+  return mayHaveActed ? pastWaits(job, await settleOrAsk(job), beganUnknown) : attempt;
 }
 
 const LASTING_FAILURES: readonly ErrorCode[] = [
@@ -221,7 +229,9 @@ const LASTING_FAILURES: readonly ErrorCode[] = [
  * failures instead, and a workflow gets those that neither waiting nor another key would cure.
  */
 function failsRun({ scope, tool, call }: Job, error: unknown): boolean {
-  if (tool.role !== 'agent' || error instanceof ToolError) return false;
+  if (tool.role !== 'agent') return false;
+  if (scope.run.callbackErrors.has(error)) return true;
+  if (error instanceof ToolError) return false;
   if (call.asker.kind === 'run' && scope.run.fatalErrors.has(error)) return true;
   const isLasting = hasCode(error, ...LASTING_FAILURES);
   if (tool.options.formatError && call.asker.kind !== 'run') return !isLasting && !(error instanceof ProviderError);
@@ -261,14 +271,11 @@ async function verdictOn(
   return { status: 'failed', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
 }
 
-/** A model that hears only that a workflow failed would call it again, and so repeat the steps that did act. */
+/** A model that hears only that a workflow or an agent failed would call it again, and so repeat what did act. */
 function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
-  const child = target && isModelsDoing(view, call) ? childOf(view, call) : undefined;
-  const hasActed = ({ state, mayAct }: Call): boolean =>
-    state.phase === 'finished' ? state.status !== 'failed' : mayAct === true;
-  return child?.state.phase === 'script' && startedWithin(view, call).some(hasActed)
-    ? describeInnerCalls(view, call)
-    : '';
+  const calls = target && isModelsDoing(view, call) ? callsWithin(view, call) : [];
+  const hasActed = calls.some(({ mayAct, progress }) => mayAct && progress !== 'failed');
+  return hasActed ? describeInnerCalls(view, call) : '';
 }
 
 function nextPhaseOf({ role, target, options }: LocalTool): { handoff: string } | { ends: object } | undefined {

@@ -1,5 +1,13 @@
 // The step for the `script` phase: code runs from its top, and each call that it asks for goes through the pipeline.
-import { type Call, callsOf, isFinished, openCallsIn, stepNameOf, type ThreadState } from '../../journal/view.ts';
+import {
+  type Call,
+  callsOf,
+  isFinished,
+  isWaitingForEvent,
+  openCallsIn,
+  stepNameOf,
+  type ThreadState,
+} from '../../journal/view.ts';
 import type { RunContext } from '../../tools/context.ts';
 import {
   type LocalTool,
@@ -187,12 +195,13 @@ class ScriptRun implements ScriptHost {
       this.#results.unsaved.add(call.id);
       await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
       this.#results.unsaved.delete(call.id);
+      if (this.#catchUp && this.#lanes.isEndingWait) this.#catchUp.results = this.#state.finished.length;
       if (run.catchingUp.delete(call.id)) run.tellNews();
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
     const start = (): void => this.#lanes.add([call], work);
-    if (call.state.phase === 'waiting' && call.state.wait.kind !== 'question') this.#lanes.park([call], work);
+    if (isWaitingForEvent(call)) this.#lanes.park([call], work);
     else if (!this.#catchUp?.defer(call, isNew, start)) start();
   }
 
@@ -204,14 +213,23 @@ class ScriptRun implements ScriptHost {
     void this.fail(error);
   }
 
-  #endCatchUp(catchUp: CatchUp): void {
-    if (!this.#hasFailed && !catchUp.startDeferred()) return;
+  #catchUpFurther(catchUp: CatchUp): void {
+    if (!this.#hasFailed) {
+      if (!catchUp.startFirst()) return;
+      if (!this.#ending) this.#lanes.restart(true);
+      if (this.#lanes.isEndingWait) return;
+      catchUp.startOthers();
+    }
     this.#catchUp = undefined;
     this.#changed();
   }
 
+  /** The code threw, or returned too early, which fails it too. */
   get #hasFailed(): boolean {
-    return this.#ending !== undefined && 'error' in this.#ending;
+    const ending = this.#ending;
+    return (
+      ending !== undefined && ('error' in ending || (ending.unfinished.length > 0 && 'leftRunning' in this.#script))
+    );
   }
 
   #awaitsStep(): boolean {
@@ -255,9 +273,10 @@ class ScriptRun implements ScriptHost {
         await (this.#script.idle && !this.#ending
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
-        if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver(this.#catchUp?.saved))) continue;
+        if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver(this.#catchUp?.results)))
+          continue;
         // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
-        if (this.#catchUp && this.#results.awaited.size > 0) this.#endCatchUp(this.#catchUp);
+        if (this.#catchUp && this.#results.awaited.size > 0) this.#catchUpFurther(this.#catchUp);
         else if (!this.#ending) lanes.restart(true);
         if (changes !== this.#changes) continue;
         const isStuck =

@@ -10,6 +10,7 @@ import { spendingOf } from '../budget.ts';
 import { claimOnce, releaseClaim } from '../claims.ts';
 import { Halted } from '../execution.ts';
 import type { Frame } from '../frame.ts';
+import { callbackError } from '../scope.ts';
 import { tidyItem } from './response.ts';
 
 const DEFAULT_RETRIES = 2;
@@ -52,7 +53,15 @@ function copyOfRequest(request: ModelRequest): { copy: ModelRequest; current: ()
 }
 
 function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) => Promise<ModelResponse> {
-  let chain = (request: ModelRequest): Promise<ModelResponse> => model.respond(request);
+  const fromModel = new Set<unknown>();
+  let chain = async (request: ModelRequest): Promise<ModelResponse> => {
+    try {
+      return await model.respond(request);
+    } catch (error) {
+      fromModel.add(error);
+      throw error;
+    }
+  };
   for (const { model: wrap } of frame.middleware.toReversed()) {
     const inner = chain;
     if (!wrap) continue;
@@ -67,7 +76,11 @@ function throughMiddleware(frame: Frame, model: Model): (request: ModelRequest) 
       return copyOf(await wrap({ model, request: copy, ctx: frame.ctx, parentCallId: frame.thread.id }, next));
     };
   }
-  return chain;
+  // A provider's refusal of a run that middleware started must not pass for a refusal of this request.
+  const blame = (error: unknown): never => {
+    throw !fromModel.has(error) && frame.isAnothers(error) ? callbackError('Model middleware', error) : error;
+  };
+  return (request) => chain(request).catch(blame);
 }
 
 function recordRefusal(frame: Frame): void {
@@ -93,7 +106,8 @@ function begin(frame: Frame, plan: RequestPlan, { signal, pending }: ModelReques
 function send(frame: Frame, model: Model, request: ModelRequest): Promise<ModelResponse> {
   frame.notify('model_start', { model: model.name });
   const respond = frame.middleware.length > 0 ? throughMiddleware(frame, model) : undefined;
-  return frame.callUser(`The model "${model.name}"`, () => (respond ? respond(request) : model.respond(request)));
+  const ask = (): Promise<ModelResponse> => (respond ? respond(request) : model.respond(request));
+  return frame.callUser(`The model "${model.name}"`, ask, { isModel: true });
 }
 
 function tidied(frame: Frame, model: Model, response: ModelResponse): ModelResponse {
