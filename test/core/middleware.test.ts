@@ -1,4 +1,4 @@
-import { memoryStore, Runner } from 'turnloop';
+import { memoryStore, Runner, ToolError } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -188,4 +188,12 @@ test.each([
   const tool = (_call, next) => Promise.all(both.map((args) => next.with(args)));
   await Runner.run(agent().tool(pay).build(), 'go', { middleware: [{ tool }] });
   expect([pay.runs, outputs()]).toEqual([[{ cents: 50 }], [expect.stringMatching(/^The tool ran.*refused/)]]);
+});
+
+test("a guardrail's ToolError about changed arguments fails the run, as it does for the model's", async () => {
+  const { agent } = await serve([toolCall('pay', { cents: 100 }), 'done']);
+  const check = ({ cents }) => (cents > 100 ? Promise.reject(new ToolError('The scanner is down.')) : undefined);
+  const pay = payTool({ inputGuardrails: [{ name: 'scan', check }] });
+  const run = Runner.run(agent().tool(pay).build(), 'go', { middleware: [doubling] });
+  await expect(run).rejects.toMatchObject({ code: 'tool_error' });
 });

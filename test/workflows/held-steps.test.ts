@@ -1,11 +1,11 @@
 // A step that has not started must not start for code that has failed, or is about to fail again.
 import { Agent, workflow } from 'turnloop';
-import { scriptedModel } from 'turnloop/testing';
+import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { failureOf } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { callerOf, delay, flowOf, stored } from './support.ts';
+import { agentOf, callerOf, delay, flowOf, stored } from './support.ts';
 
 const approvals = async (runner) => (await runner.runs.pending()).map(({ id }) => ({ id, decision: 'approve' }));
 
@@ -69,4 +69,91 @@ test('a step that is still queued when the function returns does not start', asy
   );
   const { code } = await failureOf(stored().run(claim, {}, { toolConcurrency: 1 }));
   expect([code, pay.runs]).toEqual(['invalid_config', []]);
+});
+
+/** The ways to a payment that needs approval. */
+const PAYERS = {
+  'a call': (pay) => (flow) => flow.call('pay', pay, {}),
+  'an agent': (pay) => (flow) => flow.run('payer', callerOf(pay), 'go'),
+  'a nested workflow': (pay) => (flow) => flow.run('payer', flowOf(PAYERS['a call'](pay)), {}),
+  'two nested workflows': (pay) => (flow) => flow.call('payer', flowOf(PAYERS['a nested workflow'](pay)).asTool(), {}),
+};
+
+describe.each(Object.entries(PAYERS))('a payment that is approved in %s', (_, payerOf) => {
+  const payTool = () => spyTool('pay', { needsApproval: true });
+
+  test('is not made when a nested workflow returns on a withdrawal, and the code then throws', async () => {
+    const [runner, pay] = [stored(), payTool()];
+    const watch = flowOf((flow) => flow.waitFor('withdrawn'));
+    const withdrawn = (flow) => flow.run('watch', watch, {}).then(() => Promise.reject(new Error('Withdrawn.')));
+    const claim = flowOf((flow) => Promise.race([payerOf(pay)(flow), withdrawn(flow)]));
+    const { runId } = await runner.run(claim, {});
+    await runner.runs.signal(runId, 'withdrawn', true);
+    const { message } = await failureOf(runner.resume(claim, runId, { decisions: await approvals(runner) }));
+    expect([message, pay.runs]).toEqual([expect.stringContaining('Withdrawn.'), []]);
+  });
+
+  test.each([
+    ['Fraud.', 0],
+    ['Fine.', 1],
+  ])('waits until the code has read the answer "%s" of the step that had failed', async (output, payments) => {
+    const [runner, pay] = [stored(), payTool()];
+    const { agent } = agentOf([{ status: 401 }, { output, delayMs: 20 }]);
+    async function check(flow) {
+      if ((await flow.run('check', agent, 'go')) === 'Fraud.') throw new Error('Fraud.');
+    }
+    const claim = flowOf((flow) => Promise.all([payerOf(pay)(flow), check(flow)]));
+    await failureOf(runner.run(claim, {}, { runId: 'run' }));
+    await runner.resume(claim, 'run', { decisions: await approvals(runner) }).catch(() => {});
+    expect([(await runner.runs.get('run')).status, pay.runs.length]).toEqual([
+      payments ? 'completed' : 'failed',
+      payments,
+    ]);
+  });
+
+  test('leaves the run paused while its budget is spent', async () => {
+    const [runner, pay] = [stored(), payTool()];
+    const claim = flowOf((flow) =>
+      Promise.all([payerOf(pay)(flow), flow.run('look', callerOf(spyTool('look')), 'go')]),
+    );
+    const { runId, interruptions } = await runner.run(claim, {}, { budget: { toolCalls: 1 } });
+    const decisions = interruptions
+      .filter(({ kind }) => kind === 'approval')
+      .map(({ id }) => ({ id, decision: 'approve' }));
+    const resumed = await runner.resume(claim, runId, { decisions, signal: AbortSignal.timeout(3_000) });
+    expect([resumed.interruptions.map(({ kind }) => kind), pay.runs]).toEqual([['budget'], []]);
+  });
+});
+
+test('the step that failed is not tried again after a withdrawal', async () => {
+  const [runner, pay] = [stored(), spyTool('pay')];
+  const { agent } = agentOf([{ status: 401 }, toolCall('pay', {}), 'Paid.'], pay);
+  const claim = flowOf((flow) => Promise.race([flow.run('payer', agent, 'go'), withdrawal(flow)]));
+  await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  await runner.runs.signal('run', 'withdrawn', true);
+  const { message } = await failureOf(runner.resume(claim, 'run'));
+  expect([message, pay.runs]).toEqual([expect.stringContaining('Withdrawn.'), []]);
+});
+
+test('a wait ends while the step that failed is being tried again', async () => {
+  const [runner, woken] = [stored(), Promise.withResolvers()];
+  const slow = spyTool('slow', { execute: () => runner.runs.signal('run', 'go on', 1).then(() => woken.promise) });
+  const { agent } = agentOf([{ status: 401 }, toolCall('slow', {}), 'Done.'], slow);
+  const claim = flowOf((flow) =>
+    Promise.all([flow.run('agent', agent, 'go'), flow.waitFor('go on').then(woken.resolve)]),
+  );
+  await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  expect((await runner.resume(claim, 'run')).status).toBe('completed');
+});
+
+test('an approved agent that waits for a slot does not go on after the code has failed', async () => {
+  const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+  const withdraw = () => runner.runs.signal('run', 'withdrawn', 1).then(() => delay(100));
+  const first = callerOf(spyTool('slow', { needsApproval: true, execute: withdraw }));
+  const run = (flow) =>
+    Promise.all([flow.run('first', first, 'go'), flow.run('payer', callerOf(pay), 'go'), withdrawal(flow)]);
+  const claim = flowOf(run, { concurrency: 1 });
+  await runner.run(claim, {}, { runId: 'run' });
+  await failureOf(runner.resume(claim, 'run', { decisions: await approvals(runner) }));
+  expect(pay.runs).toEqual([]);
 });

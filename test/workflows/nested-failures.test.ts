@@ -4,7 +4,7 @@ import { scriptedModel, toolCall } from 'turnloop/testing';
 import { describe, expect, test } from 'vitest';
 import { failureOf } from '../support/serve.ts';
 import { never, spyTool } from '../support/tools.ts';
-import { agentOf, callerOf, flowOf, stored } from './support.ts';
+import { agentOf, callerOf, delay, flowOf, stored } from './support.ts';
 
 const builder = (name, script) => Agent.builder(name).model(scriptedModel(script, { maxRetries: 0 }));
 const resultsIn = (input) => input.filter(({ type }) => type === 'function_call_output').map(({ output }) => output);
@@ -123,4 +123,46 @@ describe("another run's error", () => {
       expect([error.code, error.cause.code, status]).toEqual(['callback_failed', code, 'failed']);
     });
   });
+});
+
+describe.each([
+  ['throws', () => Promise.reject(new Error('The scanner is down.')), 'callback_failed'],
+  ['gives no verdict', () => true, 'invalid_config'],
+])('a guardrail that %s', (_, check, code) => {
+  const clerk = () => clerkOf(spyTool('pay')).outputGuardrail({ name: 'scan', check }).build();
+
+  test('fails a workflow whatever its middleware makes of that', async () => {
+    const middleware = [{ tool: (_, next) => next().catch(() => Promise.reject(new ToolError('Unavailable.'))) }];
+    const claim = flowOf((flow) => flow.run('clerk', clerk(), 'Pay.').catch(() => 'Pay again.'));
+    expect((await failureOf(stored({ middleware }).run(claim, {}))).code).toBe(code);
+  });
+
+  test('is not hidden by a timeout that strikes while the steps beside it finish', async () => {
+    const read = (flow) => flow.step('read', never, { sideEffects: 'none' });
+    const claim = flowOf((flow) => Promise.all([read(flow), flow.run('clerk', clerk(), 'Pay.')]));
+    expect((await failureOf(stored().run(callerOf(claim.asTool(TIMEOUT)), 'go'))).code).toBe(code);
+  });
+});
+
+test("one of an agent's parallel calls that fails lets the workflow's started steps finish", async () => {
+  const [runner, pay] = [stored(), spyTool('pay', { execute: () => delay(400).then(() => 'paid') })];
+  const helper = builder('helper', [{ status: 401 }, 'Fine.']).build();
+  const { agent } = agentOf([[toolCall('helper', TASK), toolCall('look')], 'Done.'], helper.asTool(), spyTool('look'));
+  const claim = flowOf((flow) => Promise.all([flow.call('pay', pay, {}), flow.run('agent', agent, 'go')]));
+  await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  expect([(await runner.resume(claim, 'run')).finalOutput, pay.runs.length]).toEqual([['paid', 'Done.'], 1]);
+});
+
+test.each([
+  ['its answer is rejected', {}, 'Paid.', { outputGuardrails: [{ name: 'no', check: () => ({ reject: 'No.' }) }] }],
+  ['the error is cut', {}, { status: 500 }, { maxOutputLength: 5, formatError: () => 'It has failed.' }],
+  [
+    'its own call threw',
+    { execute: () => Promise.reject(new Error('Reset.')) },
+    { status: 500 },
+    { formatError: String },
+  ],
+])('the outer model hears what an agent had called when %s', async (_, payOptions, then, options) => {
+  const tool = clerkOf(spyTool('pay', payOptions), then).build().asTool(options);
+  expect((await stored().run(callerOf(tool, TASK), 'go')).finalOutput).toContain('It had called: pay');
 });

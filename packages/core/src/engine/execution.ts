@@ -54,7 +54,7 @@ export class Execution {
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();
-  /** The calls that the steps beside them wait for, since they may fail again: see `CatchUp`. */
+  /** The threads whose code is being given its saved results again, and so may yet ask for those. */
   readonly catchingUp: Set<string | undefined> = new Set();
   /** The call that has each signal. It stays in the inbox until that call's result has passed its guardrails. */
   readonly takenSignals: Map<string, string> = new Map();

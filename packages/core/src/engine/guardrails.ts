@@ -15,7 +15,12 @@ export interface Guarded<Value> {
   rejection?: string;
 }
 
-function verdictOf(answer: unknown, name: string, stage: GuardrailStage): 'allow' | 'block' | 'replace' | 'reject' {
+function verdictOf(
+  scope: Scope,
+  answer: unknown,
+  name: string,
+  stage: GuardrailStage,
+): 'allow' | 'block' | 'replace' | 'reject' {
   if (answer === undefined || answer === null) return 'allow';
   const isTool = stage.startsWith('tool');
   if (isObject(answer)) {
@@ -24,9 +29,11 @@ function verdictOf(answer: unknown, name: string, stage: GuardrailStage): 'allow
     if ('replace' in answer) return 'replace';
   }
   // Anything else might have been meant to block, so it must not pass.
-  throw configError(
+  const error = configError(
     `Guardrail "${name}" must return nothing, {block: reason}${isTool ? ', {reject: message}' : ''} or {replace: value}.`,
   );
+  scope.run.callbackErrors.add(error);
+  throw error;
 }
 
 /** Runs guardrails in order, each on what the one before left. A block throws. */
@@ -43,7 +50,7 @@ export async function guard<Value, Context extends RunContext & { callId?: strin
     const { name } = guardrail;
     const began = performance.now();
     const answer = await scope.callUser(`Guardrail "${name}"`, () => guardrail.check(value, ctx), calling);
-    const verdict = verdictOf(answer, name, stage);
+    const verdict = verdictOf(scope, answer, name, stage);
     scope.record({ type: 'guardrail_checked', stage, name, verdict, call: ctx.callId });
     scope.notify('guardrail', { stage, name, verdict, durationMs: performance.now() - began, callId: ctx.callId });
     const fields = answer as { block: string; reject: string; replace: Value };

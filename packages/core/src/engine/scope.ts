@@ -112,7 +112,7 @@ export class Scope {
     } catch (error) {
       this.signal.throwIfAborted();
       const failure = this.failureOf(what, error);
-      if (!isModel || failure instanceof ToolError) this.run.callbackErrors.add(failure);
+      if (!isModel || failure !== error || failure instanceof ToolError) this.run.callbackErrors.add(failure);
       throw failure;
     }
   }

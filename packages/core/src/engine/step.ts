@@ -1,7 +1,7 @@
 // The one durable step: save the intent, check the lease, make the effect. The pipeline then saves the outcome.
 import pTimeout from 'p-timeout';
 import type { Middleware } from '../agent/middleware.ts';
-import { childOf } from '../journal/view.ts';
+import { childOf, isUnderCode } from '../journal/view.ts';
 import { isSameValue } from '../schema/values.ts';
 import { WaitRequest } from '../tools/kinds/wait.ts';
 import { untilAborted } from '../util/abort.ts';
@@ -116,6 +116,8 @@ interface Inner {
   /** Changed arguments are being put to a person. */
   isAsking?: true;
   wait?: WaitRequest;
+  /** A callback inside a nested agent threw, and no later attempt has got past that. */
+  failure?: Attempt | undefined;
   /** The tool, until it settles. */
   running?: Promise<unknown> | undefined;
 }
@@ -141,6 +143,10 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
     if (inner.running && tool.role === 'agent') return inner.running;
     isStartUnused = false;
     const running = (inner.running = (async () => tool.run(value, ctx, host.siteFor(call.id)))());
+    running.then(
+      () => (inner.failure = undefined),
+      (error: unknown) => scope.run.callbackErrors.has(error) && (inner.failure = { ended: 'threw', error }),
+    );
     const result = await running.finally(() => inner.running === running && (inner.running = undefined));
     if (result instanceof WaitRequest) inner.wait = result;
     return result;
@@ -201,6 +207,7 @@ function withMiddleware(job: Job, first: Arguments, recheck: Recheck, inner: Inn
   return () => throughMiddleware(job, first, tracked)(UNCHANGED).catch(onError);
 }
 
+const ignore = (): undefined => undefined;
 const wrapsTools = ({ tool }: Middleware): boolean => tool !== undefined;
 
 async function attemptOf(execute: () => unknown): Promise<Attempt> {
@@ -237,8 +244,11 @@ export async function invoke(outer: Job, args: Arguments, recheck: Recheck): Pro
   // A nested agent writes to the journal, so it is always waited for. It settles promptly by itself.
   if (isCutOff && isNested) {
     scope.run.wake();
-    await (inner ? inner.running?.catch(() => {}) : running);
+    const late = await (inner ? inner.running?.then(ignore, ignore) : running);
+    if (late?.ended === 'threw' && scope.run.callbackErrors.has(late.error)) return late;
   }
+  // Code would take what middleware made of it for a call that did not act.
+  if (isNested && inner?.failure && isUnderCode(scope.run.view, call)) return inner.failure;
   if (inner?.isAsking) return PAUSED_ATTEMPT;
   if (inner?.wait && attempt === TIMED_OUT) return { ended: 'returned', value: inner.wait };
   if (attempt.ended !== 'returned') signal.throwIfAborted();

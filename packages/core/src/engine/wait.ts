@@ -5,6 +5,7 @@ import {
   childOf,
   deadlineOf,
   isFinished,
+  isUnderCode,
   nextDeadline,
   openCallsIn,
   type SignalWait,
@@ -13,6 +14,7 @@ import {
   type Wait,
 } from '../journal/view.ts';
 import type { Post } from '../store/store.ts';
+import { hasCode, TurnloopError } from '../util/errors.ts';
 import { own } from '../util/json.ts';
 import { MAX_DELAY_MS } from '../util/time.ts';
 import type { Execution } from './execution.ts';
@@ -60,6 +62,15 @@ export function signalFor(run: Execution, wait: SignalWait): Signal | undefined 
   return matched.get(run)!.matches.get(wait.call);
 }
 
+/** For code that has asked for all the waits that it still has. Signals that were kept for others may now end a wait. */
+export function stopKeepingSignals(run: Execution, { id }: Thread): void {
+  if (!run.catchingUp.has(id)) return;
+  const before = matchSignals(run);
+  run.catchingUp.delete(id);
+  matched.delete(run);
+  if ([...matchSignals(run).keys()].some((call) => !before.has(call))) run.tellNews();
+}
+
 /** When a call's signal or time came, if it has. */
 function endOfWaitAt(run: Execution, { state }: Call): Moment | undefined {
   if (state.phase !== 'waiting' || state.wait.kind === 'question') return undefined;
@@ -95,6 +106,11 @@ function mayGoOn(run: Execution, calls: readonly Call[], threads: readonly Threa
 
 export const mayRunGoOn = (run: Execution): boolean => mayGoOn(run, callsOf(run.view, run.view.root), [run.view.root]);
 
+/** After any other error, a workflow's steps that have started finish first, or their outcomes would be unknown. */
+export const stopsAtOnce = (error: unknown): boolean =>
+  !(error instanceof TurnloopError) ||
+  hasCode(error, 'guardrail_blocked', 'store_failed', 'lease_lost', 'cancelled', 'aborted');
+
 interface Lane {
   calls: readonly Call[];
   work: () => Promise<unknown>;
@@ -108,6 +124,7 @@ export class Lanes {
   readonly #parked = new Set<Lane>();
   #busy = 0;
   #isEndingWait = false;
+  #failure: { error: unknown } | undefined;
   #checkedAt = Date.now();
 
   constructor(scope: Scope) {
@@ -127,13 +144,19 @@ export class Lanes {
     return this.#parked.size > 0;
   }
 
-  /** The first failure stops the run, which cancels the other lanes. */
+  /** The first failure stops the run, which cancels the other lanes. An agent under code throws it in `settle` instead. */
+  #onFailure(error: unknown): void {
+    const { run, thread } = this.#scope;
+    if (stopsAtOnce(error) || !isUnderCode(run.view, thread)) run.stop(error);
+    else this.#failure ??= { error };
+  }
+
   add(calls: readonly Call[], work: () => Promise<unknown>, onEnd?: () => void): void {
     const { run, signal } = this.#scope;
     const lane = { calls, work, news: run.news };
     this.#busy++;
     void work()
-      .catch((error: unknown) => signal.aborted || run.stop(error))
+      .catch((error: unknown) => signal.aborted || this.#onFailure(error))
       .then(() => {
         this.#busy--;
         onEnd?.();
@@ -145,6 +168,7 @@ export class Lanes {
   /** Adds a lane whose calls are waiting already. `restart` takes it up if their wait is over. */
   park(calls: readonly Call[], work: () => Promise<unknown>): void {
     this.#parked.add({ calls, work, news: -1 });
+    this.#scope.run.journal.inbox?.watch();
   }
 
   /**
@@ -154,7 +178,7 @@ export class Lanes {
   restart(inOrderOfTime: boolean = false): void {
     const { run, signal } = this.#scope;
     let earliest: { lane: Lane; at: Moment } | undefined;
-    for (const lane of signal.aborted ? [] : this.#parked) {
+    for (const lane of signal.aborted || this.#failure ? [] : this.#parked) {
       if (lane.news === run.news) continue;
       const at = inOrderOfTime && !run.isDraining ? endOfWaitAt(run, lane.calls[0]!) : undefined;
       if (at === undefined) {
@@ -187,6 +211,7 @@ export class Lanes {
   /** Waits until every lane has finished or is parked. */
   async settle(): Promise<void> {
     for (this.restart(); this.isBusy; this.restart()) await this.nextChange();
+    if (this.#failure) throw this.#failure.error;
     this.#scope.signal.throwIfAborted();
   }
 }

@@ -228,6 +228,12 @@ export const stepNameOf = ({ asker }: Call): string | undefined => ('name' in as
 export const isModelsDoing = (view: RunView, call: Call | undefined): boolean =>
   call !== undefined && (call.asker.kind === 'model' || isModelsDoing(view, own(view.calls, call.thread)));
 
+/** Whether a thread runs inside a step, at any depth. */
+export function isUnderCode(view: RunView, { id }: Pick<Thread, 'id'>): boolean {
+  const call = own(view.calls, id);
+  return call !== undefined && (stepNameOf(call) !== undefined || isUnderCode(view, { id: call.thread }));
+}
+
 /** The calls that a thread is working on: those of its latest response, or its steps. */
 export function callsOf(view: RunView, { state }: Thread): Call[] {
   const ids = state.phase === 'tools' ? state.calls : state.phase === 'script' ? Object.values(state.steps) : [];

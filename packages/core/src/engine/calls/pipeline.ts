@@ -9,7 +9,6 @@ import {
   isUnaccountedFor,
   openCallsIn,
   questionOf,
-  type RunView,
   stepNameOf,
 } from '../../journal/view.ts';
 import { ProviderError } from '../../model/errors.ts';
@@ -19,9 +18,10 @@ import { WaitRequest } from '../../tools/kinds/wait.ts';
 import type { LocalTool } from '../../tools/tool.ts';
 import { type ErrorCode, hasCode, ToolError, TurnloopError } from '../../util/errors.ts';
 import { isSameJson, toJson } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
 import { nameOfCall, safetyChecksOf } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
-import type { Outcome } from '../../wire/output.ts';
+import { type Outcome, truncate } from '../../wire/output.ts';
 import { refuseUntoldRepeat, settleEarlierOutcomesOf } from '../earlier-outcomes.ts';
 import { guard } from '../guardrails.ts';
 import { type Arguments, type Attempt, type CallHost, type Job, PAUSED_ATTEMPT, sideEffectsOf } from '../job.ts';
@@ -110,6 +110,7 @@ async function runStages(host: CallHost, call: Call, hold: boolean, headStart: H
     if (call.editedFrom !== undefined && !isSameJson(call.editedFrom, ranWith))
       outcome.note = `An approver changed the arguments. The call ran with: ${JSON.stringify(ranWith)}`;
     outcome.maxLength = tool.options.maxOutputLength;
+    if (status !== 'completed') addInnerCalls(outcome, job);
     outcome.isData = source && 'signal' in source;
     const next = status === 'completed' && call.asker.kind !== 'call' ? nextPhaseOf(tool) : undefined;
     // Code would take an error about the result for a call that did not act, and would try it again.
@@ -162,7 +163,7 @@ async function recheckArguments(job: Job, from: Arguments, value: unknown): Retu
     return { args, ask: objection && (() => askApproval(job, args, { ...objection, rewritten: true })) };
   } catch (error) {
     // A guardrail's block is the run's failure, whatever the middleware makes of it.
-    if (!(error instanceof ToolError)) scope.run.stop(error);
+    if (!(error instanceof ToolError) || scope.run.callbackErrors.has(error)) scope.run.stop(error);
     throw error;
   }
 }
@@ -260,7 +261,7 @@ async function verdictOn(
   if (attempt.ended === 'timed_out') {
     const warning = sideEffectsOf(tool) === 'none' ? '' : ` ${MAY_HAVE_ACTED}`;
     const problem = attempt.problem ?? `${subjectOf(call)} timed out after ${timeoutMs} ms.${warning}`;
-    return { status: 'timed_out', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
+    return { status: 'timed_out', outcome: { problem } };
   }
   const { error } = attempt;
   const formatted =
@@ -268,14 +269,19 @@ async function verdictOn(
   const cause = call.asker.kind === 'run' && error instanceof TurnloopError ? error.code : 'an internal error';
   const problem =
     formatted ?? (error instanceof ToolError ? error.message : `${subjectOf(call)} failed with ${cause}.`);
-  return { status: 'failed', outcome: { problem: problem + stepsThatRan(scope.run.view, call, tool) } };
+  return { status: 'failed', outcome: { problem } };
 }
 
 /** A model that hears only that a workflow or an agent failed would call it again, and so repeat what did act. */
-function stepsThatRan(view: RunView, call: Call, { target }: LocalTool): string {
-  const calls = target && isModelsDoing(view, call) ? callsWithin(view, call) : [];
-  const hasActed = calls.some(({ mayAct, progress }) => mayAct && progress !== 'failed');
-  return hasActed ? describeInnerCalls(view, call) : '';
+function addInnerCalls(outcome: Outcome, { scope, call, tool }: Job): void {
+  const { view } = scope.run;
+  const calls = tool.target && isModelsDoing(view, call) ? callsWithin(view, call) : [];
+  // A workflow's failure is that of its step, and the model is told that already.
+  const isWorkflow = childOf(view, call)?.state.phase === 'script';
+  if (!calls.some(({ mayAct, progress }) => mayAct && !(isWorkflow && progress === 'failed'))) return;
+  outcome.problem =
+    truncate(outcome.problem!, outcome.maxLength ?? LIMITS.toolOutputLength / 2) + describeInnerCalls(view, call);
+  outcome.maxLength = undefined;
 }
 
 function nextPhaseOf({ role, target, options }: LocalTool): { handoff: string } | { ends: object } | undefined {

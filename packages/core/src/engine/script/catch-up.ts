@@ -1,63 +1,105 @@
-// Code that runs again may fail again, or take a turn that leaves a step behind. So before its unfinished steps go on,
-// it gets its saved results, then the steps that may fail it are tried, and then it gets the waits that are over.
-import { type Call, childOf, isWaitingForEvent, type RunView } from '../../journal/view.ts';
+// Code that runs again may fail again, or hear that its work was called off. So its steps are held until it is idle:
+// it has had its saved results, and the waits that are over. Then the steps that failed the run are tried, and when
+// it is idle again, the others start. Nested code runs meanwhile, and holds its steps at the same gate.
+import { type Call, childOf, type RunView } from '../../journal/view.ts';
+import type { LocalTool } from '../../tools/tool.ts';
 import { own } from '../../util/json.ts';
 import { hasUnknownOutcome } from '../calls/outcomes.ts';
 import type { Scope } from '../scope.ts';
 
-/** The calls that last failed the run, and those around them. */
-function failedIn({ calls, failedCalls }: RunView): Set<string> {
-  const ids = new Set(failedCalls);
-  for (const id of ids) ids.add(own(calls, id)?.thread ?? id);
-  return ids;
+interface Gate {
+  isOpen: boolean;
+  /** The calls that last failed the run, and those around them. */
+  failed: ReadonlySet<string>;
+  /** What it waits for, by call: code that is not idle, and steps that are being tried again. */
+  busy: Set<string | undefined>;
+  retries: (() => void)[];
+  others: (() => void)[];
 }
 
+function newGate({ calls, failedCalls }: RunView): Gate {
+  const failed = new Set(failedCalls);
+  for (const id of failed) failed.add(own(calls, id)?.thread ?? id);
+  return { isOpen: false, failed, busy: new Set(), retries: [], others: [] };
+}
+
+/** For a call that runs nested code, the catch-up of the code around it. */
+const outerOf = new WeakMap<Call, CatchUp>();
+
 export class CatchUp {
-  /** How many of the thread's results the code gets meanwhile. */
-  results: number;
   readonly #scope: Scope;
-  /** The steps that go first: those that failed the run, and nested code, which a crash may have kept from failing it. */
-  readonly #first: ReadonlySet<string>;
-  readonly #firstStarts: (() => void)[] = [];
-  readonly #starts: (() => void)[] = [];
+  readonly #outer: CatchUp | undefined;
+  readonly #gate: Gate;
+  readonly #hasFailed: () => boolean;
+  readonly #nestedStarts: (() => void)[] = [];
+  #held = 0;
 
-  /** Nothing, for code that has nothing to catch up with. `open` are its unfinished steps. */
-  static of(scope: Scope, open: readonly Call[], saved: number): CatchUp | undefined {
-    const { view, catchingUp } = scope.run;
-    const failed = failedIn(view);
-    const first = open.filter((call) => failed.has(call.id) || childOf(view, call)?.state.phase === 'script');
-    const isNeeded = saved > 0 || first.length > 0 || open.some(isWaitingForEvent) || catchingUp.has(scope.thread.id);
-    return isNeeded ? new CatchUp(scope, new Set(first.map(({ id }) => id)), saved) : undefined;
-  }
-
-  private constructor(scope: Scope, first: ReadonlySet<string>, saved: number) {
+  /** `open` are the code's unfinished steps. */
+  constructor(scope: Scope, open: readonly Call[], hasFailed: () => boolean) {
+    const { view } = scope.run;
+    const call = own(view.calls, scope.thread.id);
+    const outer = (this.#outer = call && outerOf.get(call));
     this.#scope = scope;
-    this.#first = first;
-    this.results = saved;
+    this.#hasFailed = hasFailed;
+    this.#gate = outer ? outer.#gate : newGate(view);
+    if (!outer) this.#gate.isOpen = open.length === 0;
   }
 
-  /** Keeps a step's start for later, unless it may go on now. Gives whether it did. */
-  defer(call: Call, isNew: boolean, start: () => void): boolean {
-    if ((isNew && this.#first.size === 0) || hasUnknownOutcome(this.#scope.run.view, [call])) return false;
-    (this.#first.has(call.id) ? this.#firstStarts : this.#starts).push(start);
-    return true;
+  /** This code, or code around it, has failed while steps were held. They never start. */
+  get isAbandoned(): boolean {
+    return !this.#gate.isOpen && (this.#hasFailed() || Boolean(this.#outer?.isAbandoned));
   }
 
-  /** Call it when a step has its slot, and not before: the other steps must not wait for a queue of slots. */
-  onBegin({ id }: Call): void {
-    if (this.#first.has(id)) this.#scope.run.catchingUp.add(id);
+  get isHolding(): boolean {
+    return this.#held > 0;
   }
 
-  /** Gives whether they are through: nested code when it has caught up itself, and any other step at its end or pause. */
-  startFirst(): boolean {
-    for (const start of this.#firstStarts.splice(0)) start();
-    for (const id of this.#scope.run.catchingUp) if (this.#first.has(id!)) return false;
-    return true;
+  /** One with a timeout is held like any step, since its time would run out at the gate. */
+  #isNestedCode(call: Call, { options }: LocalTool): boolean {
+    return childOf(this.#scope.run.view, call)?.state.phase === 'script' && options.timeoutMs === undefined;
   }
 
-  startOthers(): void {
-    const { run, thread } = this.#scope;
-    for (const start of this.#starts) start();
-    if (run.catchingUp.delete(thread.id)) run.tellNews();
+  /** Starts a step, now or in its turn. */
+  admit(call: Call, tool: LocalTool, start: () => void): void {
+    const { isOpen, failed, retries, others } = this.#gate;
+    if (isOpen || hasUnknownOutcome(this.#scope.run.view, [call])) return start();
+    this.#held++;
+    const queue = this.#isNestedCode(call, tool) ? this.#nestedStarts : failed.has(call.id) ? retries : others;
+    queue.push(() => {
+      this.#held--;
+      if (!this.isAbandoned) start();
+    });
+  }
+
+  /** Call it when a step has its slot, and not before: the gate must not wait for a queue of slots. */
+  onStepBegin(call: Call, tool: LocalTool): void {
+    const { isOpen, failed, busy } = this.#gate;
+    if (isOpen) return;
+    if (this.#isNestedCode(call, tool)) outerOf.set(call, this);
+    if (outerOf.has(call) || failed.has(call.id)) busy.add(call.id);
+  }
+
+  onStepEnd(call: Call): void {
+    outerOf.delete(call);
+    this.#gate.busy.delete(call.id);
+    this.onBusy();
+  }
+
+  onBusy(): void {
+    if (!this.#gate.isOpen) this.#gate.busy.add(this.#scope.thread.id);
+  }
+
+  onIdle(): void {
+    const gate = this.#gate;
+    if (this.isAbandoned) return;
+    for (const start of this.#nestedStarts.splice(0)) start();
+    if (gate.isOpen) return;
+    gate.busy.delete(this.#scope.thread.id);
+    for (const queue of [gate.retries, gate.others]) {
+      if (gate.busy.size > 0) return;
+      for (const start of queue.splice(0)) start();
+    }
+    gate.isOpen = true;
+    this.#scope.run.wake();
   }
 }

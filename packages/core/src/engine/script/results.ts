@@ -32,11 +32,11 @@ export class Results {
     this.#finished = finished;
   }
 
-  /** Gives the code the earliest result that it is waiting for, of the first `count`, once that is saved. */
-  deliver(count: number = this.#finished.length): boolean {
+  /** Gives the code the earliest result that it is waiting for, once that is saved. */
+  deliver(): boolean {
     const { awaited } = this;
     let at = this.#passed.findIndex((id) => awaited.has(id));
-    while (at < 0 && awaited.size > 0 && this.#next < count) {
+    while (at < 0 && awaited.size > 0 && this.#next < this.#finished.length) {
       const id = this.#finished[this.#next++]!;
       this.#passed.push(id);
       if (awaited.has(id)) at = this.#passed.length - 1;

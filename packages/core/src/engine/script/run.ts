@@ -19,7 +19,7 @@ import {
   type StepResult,
 } from '../../tools/tool.ts';
 import { onAbort, untilAborted } from '../../util/abort.ts';
-import { configError, type ErrorCode, limitError, ToolError, TurnloopError } from '../../util/errors.ts';
+import { configError, limitError, ToolError, type TurnloopError } from '../../util/errors.ts';
 import { isSameJson, own, toJson, toJsonText } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { Slots } from '../../util/slots.ts';
@@ -34,15 +34,12 @@ import { runCall } from '../calls/pipeline.ts';
 import type { Progress } from '../execution.ts';
 import type { Frame } from '../frame.ts';
 import type { CallHost } from '../job.ts';
-import { Lanes } from '../wait.ts';
+import { Lanes, stopKeepingSignals, stopsAtOnce } from '../wait.ts';
 import { CatchUp } from './catch-up.ts';
 import { resultOfStep, Results } from './results.ts';
 import { UnclaimedSteps } from './unclaimed.ts';
 
 type ScriptState = Extract<ThreadState, { phase: 'script' }>;
-
-/** These stop the run at once. After any other, the steps that have started finish first, or their outcomes would be unknown. */
-const STOPS_AT_ONCE: readonly ErrorCode[] = ['guardrail_blocked', 'store_failed', 'lease_lost', 'cancelled', 'aborted'];
 
 const never = (): Promise<never> => new Promise(() => {});
 const isWait = (kind: string): boolean => kind === 'sleep' || kind === 'wait';
@@ -65,7 +62,7 @@ class ScriptRun implements ScriptHost {
   readonly #names = new Set<string>();
   readonly #results: Results;
   readonly #unclaimed: UnclaimedSteps;
-  #catchUp: CatchUp | undefined;
+  readonly #catchUp: CatchUp;
   /** The steps whose promise nothing is waiting on yet, by name. */
   readonly #unwatched = new Set<string>();
   /** `isFatal` is for an error that did not come out of the code. */
@@ -85,7 +82,7 @@ class ScriptRun implements ScriptHost {
     const open = callsOf(view, frame.thread).filter((call) => !isFinished(call));
     this.#results = new Results(view, state.finished);
     this.#unclaimed = new UnclaimedSteps(frame, open, () => this.#ending !== undefined);
-    this.#catchUp = CatchUp.of(frame, open, state.finished.length);
+    this.#catchUp = new CatchUp(frame, open, () => this.#hasFailed || this.#isClosed);
     const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
     this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
     this.#host = {
@@ -99,6 +96,7 @@ class ScriptRun implements ScriptHost {
       },
     };
     for (const { id } of openCallsIn(view, open)) frame.run.unrequested.add(id);
+    if (open.length > 0) frame.run.catchingUp.add(frame.thread.id);
   }
 
   async #resolve({ id, attempts }: Call): Promise<LocalTool | string> {
@@ -162,7 +160,7 @@ class ScriptRun implements ScriptHost {
     return new Promise((resolve) => {
       // The code may change a new step's arguments while that is held.
       const args = known ? undefined : toJsonText(step.args ?? {});
-      const begin = (): void => this.#begin(known ?? this.#record(step, args!), !known, tool as LocalTool, resolve);
+      const begin = (): void => this.#begin(known ?? this.#record(step, args!), tool as LocalTool, resolve);
       if (!known && this.#unclaimed.areLeft && !isWait(kind)) this.#unclaimed.held.set(name, begin);
       else if (known || !this.#frame.run.isHalted) begin();
       if (known) this.#unclaimed.claim(known);
@@ -179,49 +177,37 @@ class ScriptRun implements ScriptHost {
     return run.view.calls[id]!;
   }
 
-  #begin(call: Call, isNew: boolean, tool: LocalTool, resolve: (result: StepResult) => void): void {
+  #begin(call: Call, tool: LocalTool, resolve: (result: StepResult) => void): void {
     this.#results.awaited.set(call.id, resolve);
     if (isFinished(call)) return;
     this.#tools.set(call.id, tool);
     const { run } = this.#frame;
     const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
     const begin = (): Promise<void> => {
-      this.#catchUp?.onBegin(call);
+      this.#catchUp.onStepBegin(call, tool);
       return runCall(this.#host, call);
     };
     // An agent that is still in the queue when the code ends has nobody to answer.
-    const queued = async (): Promise<void> => (this.#ending && call.attempts === 0 ? undefined : begin());
+    const queued = async (): Promise<void> =>
+      this.#ending && !hasUnknownOutcome(run.view, [call]) ? undefined : begin();
     const work = async (): Promise<void> => {
       this.#results.unsaved.add(call.id);
       await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
       this.#results.unsaved.delete(call.id);
-      if (this.#catchUp && this.#lanes.isEndingWait) this.#catchUp.results = this.#state.finished.length;
-      if (run.catchingUp.delete(call.id)) run.tellNews();
+      this.#catchUp.onStepEnd(call);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
-    const start = (): void => this.#lanes.add([call], work);
     if (isWaitingForEvent(call)) this.#lanes.park([call], work);
-    else if (!this.#catchUp?.defer(call, isNew, start)) start();
+    else this.#catchUp.admit(call, tool, () => this.#lanes.add([call], work));
   }
 
   /** For an error that is no step's result, and so fails the run. */
   #onFailure(error: unknown): void {
     const { run, signal } = this.#frame;
-    if (signal.aborted || !(error instanceof TurnloopError) || STOPS_AT_ONCE.includes(error.code)) throw error;
+    if (signal.aborted || stopsAtOnce(error)) throw error;
     run.fatalErrors.add(error);
-    void this.fail(error);
-  }
-
-  #catchUpFurther(catchUp: CatchUp): void {
-    if (!this.#hasFailed) {
-      if (!catchUp.startFirst()) return;
-      if (!this.#ending) this.#lanes.restart(true);
-      if (this.#lanes.isEndingWait) return;
-      catchUp.startOthers();
-    }
-    this.#catchUp = undefined;
-    this.#changed();
+    void this.fail(error as TurnloopError);
   }
 
   /** The code threw, or returned too early, which fails it too. */
@@ -256,6 +242,7 @@ class ScriptRun implements ScriptHost {
     const frame = this.#frame;
     const { run, signal } = frame;
     const lanes = this.#lanes;
+    const catchUp = this.#catchUp;
     const stopListening = onAbort(signal, () => this.#changed());
     (async () => this.#script.run(this))().then(
       (value) => this.#onReturn(value),
@@ -270,30 +257,34 @@ class ScriptRun implements ScriptHost {
     try {
       while (!signal.aborted) {
         const changes = this.#changes;
+        catchUp.onBusy();
         await (this.#script.idle && !this.#ending
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
-        if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver(this.#catchUp?.results)))
-          continue;
+        if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver())) continue;
         // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
-        if (this.#catchUp && this.#results.awaited.size > 0) this.#catchUpFurther(this.#catchUp);
-        else if (!this.#ending) lanes.restart(true);
+        const isIdle = this.#results.awaited.size > 0;
+        if (isIdle) stopKeepingSignals(run, frame.thread);
+        if (isIdle && !this.#ending && !catchUp.isAbandoned) lanes.restart(true);
+        if (isIdle && !lanes.isEndingWait) catchUp.onIdle();
         if (changes !== this.#changes) continue;
-        const isStuck =
+        const mayPause =
           this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#unclaimed.held.size > 0;
+        const isStuck = catchUp.isAbandoned || (mayPause && !catchUp.isHolding);
         // If nothing is stuck or busy, the code is waiting for something of its own.
         if (lanes.isBusy || !isStuck) await lanes.nextChange();
         else if (!this.#unclaimed.settle()) break;
       }
     } finally {
       this.#isClosed = true;
+      catchUp.onBusy();
+      stopKeepingSignals(run, frame.thread);
       stopListening();
     }
     while (lanes.isBusy) await lanes.nextChange();
-    signal.throwIfAborted();
-
     const ending = this.#ending;
     if (ending && 'isFatal' in ending) throw ending.error;
+    signal.throwIfAborted();
     if (!ending || hasUnknownOutcome(run.view, callsOf(run.view, frame.thread))) return 'paused';
     if ('error' in ending) throw ending.error;
     if (ending.unfinished.length > 0 && this.#script.leftRunning) throw this.#script.leftRunning(ending.unfinished);
