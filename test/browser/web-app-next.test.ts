@@ -121,6 +121,8 @@ describe.runIf(hasChromium)('in a Next.js build', () => {
     await say(page, 'Refund order 17');
     await button(page, 'Approve').waitFor();
     await page.reload();
+    await say(page, 'Is it safe?');
+    await sees(page, 'That did not work.');
     await button(page, 'Approve').click();
     // This can only be seen if events come through as they happen.
     await sees(page, 'tool-slow: input-available');

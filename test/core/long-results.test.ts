@@ -192,3 +192,38 @@ test.each(['summary', 'auto'])('of equal results that a tool keeps, %s compactio
   await Runner.run(built, 'go');
   expect(outputs().filter((it) => it.startsWith('Rules'))).toEqual(['Rules for pdf.', 'Rules for tax.']);
 });
+
+describe('when the provider refuses a history for its size', () => {
+  const TOO_LONG = { status: 400, error: { code: 'context_length_exceeded', message: 'Too long.' } };
+  const HUGE = 'x'.repeat(30_000);
+
+  /** The last request of a session with these messages, whose first has the model load its rules. */
+  async function lastRequest(rules, messages) {
+    const calls = [toolCall('rules', {}), toolCall('look', {})];
+    const { agent, server } = await serve(({ input, instructions }) => {
+      if (instructions?.startsWith('Summarise')) return 'A summary.';
+      if (JSON.stringify(input).length > 20_000) return TOO_LONG;
+      return calls.length > 0 ? calls.splice(0) : 'Fine.';
+    });
+    const built = agent()
+      .tool(spyTool('rules', { keepResult: true, execute: () => rules }), spyTool('look'))
+      .build();
+    const runner = new Runner({ store: memoryStore() });
+    for (const text of messages) await runner.run(built, text, { session: 's' }).catch(() => {});
+    return server.requests.at(-1).text;
+  }
+
+  test('a kept result stays, and the messages that were too long go', async () => {
+    const text = await lastRequest('Never over 50.', ['Rules?', 'Thanks.', HUGE, HUGE, 'Refund 900.']);
+    expect([text.includes('Never over 50.'), text.includes(HUGE), text.includes('Refund 900.')]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+  });
+
+  test('a kept result goes if it is itself too long', async () => {
+    const text = await lastRequest(HUGE, ['Rules?', 'Refund 900.']);
+    expect([text.includes(HUGE), text.includes('Refund 900.')]).toEqual([false, true]);
+  });
+});

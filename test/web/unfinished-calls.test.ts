@@ -227,3 +227,26 @@ describe('a call whose arguments staff have edited', () => {
     expect(await resumedWith({ cents: 'all' }, true)).toMatchObject({ input: { cents: 8900 } });
   });
 });
+
+describe('a call is shown as denied only if it never ran', () => {
+  const hiding = (verdict) => ({ outputGuardrails: [{ name: 'hide', check: () => verdict }] });
+
+  test.each([
+    ['its result is rejected', hiding({ reject: 'Hidden.' }), UNCONFIRMED],
+    ['its result is blocked', hiding({ block: 'Hidden.' }), UNCONFIRMED],
+    ['a message ends its wait', { execute: () => waitFor('bank') }, UNCONFIRMED],
+    [
+      'it is rejected before it starts',
+      { inputGuardrails: hiding({ reject: 'No.' }).outputGuardrails },
+      { state: 'output-denied' },
+    ],
+  ])('when %s', async (_, options, card) => {
+    const build = (it) => it.tool(tool('pay', options));
+    const app = appWith(chatHandler, [toolCall('pay'), 'One.', 'Two.'], { build, worker: true, whenBusy: 'interrupt' });
+    startWorker(app);
+    const chat = chatOn(app);
+    await chat.sendMessage({ text: 'Pay.' });
+    await chat.sendMessage({ text: 'Any news?' });
+    await vi.waitFor(async () => expect((await answerOn(app)).parts[0]).toMatchObject(card));
+  });
+});

@@ -172,3 +172,22 @@ describe.each([false, true])('worker: %s', (worker) => {
     expect(textsIn(await eventsOf(post(say('Two'))))).toEqual([answer]);
   });
 });
+
+test("a message that is sent again shows its own answer, after one from the server's side", async () => {
+  const app = working(sseHandler, ['First.', 'Second.']);
+  await eventsOf(app.post(say('Hello')));
+  await app.runner.runs.send('web/a/c:1', 'The parcel has come.', { agent: app.agent });
+  await vi.waitFor(async () => expect(await app.runner.runs.list({ status: 'completed' })).toHaveLength(2));
+  expect(textsIn(await eventsOf(app.post(say('Hello'))))).toEqual(['First.']);
+});
+
+test('a history leaves out a run that is deleted while it is read', async () => {
+  const app = working(chatHandler, ['First.', 'Second.']);
+  const chat = chatOn(app);
+  for (const text of ['One', 'Two']) await chat.sendMessage({ text });
+  const { runs } = app.runner;
+  const listed = await runs.list();
+  await vi.waitFor(() => runs.delete(listed[0].runId));
+  vi.spyOn(runs, 'list').mockResolvedValueOnce(listed);
+  expect((await historyOn(app)).map(shown)).toEqual([['One'], ['First.']]);
+});

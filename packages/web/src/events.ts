@@ -87,7 +87,7 @@ export class Projection {
   cursor: number = 0;
   readonly #showTools: boolean | readonly string[];
   readonly #tools = new Map<string, string>();
-  /** The calls whose outcome someone was asked about. */
+  /** The calls whose outcome someone was asked about, or that were rejected after they had started. */
   readonly #doubted = new Set<string>();
   readonly #firstMessages: readonly string[];
 
@@ -140,7 +140,7 @@ export class Projection {
         tool: this.#tools.get(event.callId)!,
         until: event.wait.until,
       };
-    if (interruption?.kind === 'unknown_outcome') this.#doubted.add(callId!);
+    if (interruption?.kind === 'unknown_outcome' || event.mayHaveActed) this.#doubted.add(callId!);
     if (name === 'message_output_created') return { type: 'message', text: textOf(item.content), links: linksOf(item) };
     // A callback may still decide it. What is really left to the user comes with the end.
     if (interruption || item.type?.startsWith('tool_search')) return undefined;

@@ -3,7 +3,7 @@ import type { RunInput, RunSummary } from 'turnloop/core';
 import type { HandlerOptions } from './options.ts';
 import { pause, POLL_MS } from './polling.ts';
 import { refusalFor } from './refusal.ts';
-import { messagesOf } from './saved.ts';
+import { messagesOf, startOf } from './saved.ts';
 import { contentOf } from './user-message.ts';
 
 /** How far back a chat's history goes, and so how old a message can be that a browser sends again. */
@@ -45,7 +45,8 @@ async function findReader({ runner, whenBusy }: HandlerOptions, message: Message
   for (const { runId, metadata } of runs) {
     const state = await runner.runs.state(runId);
     const saved = messagesOf(state).get(id);
-    if (!saved && metadata?.message !== id) continue;
+    // A run takes its labels over from the one before, if its own message came without any.
+    if (!saved && !(startOf(state).messages ?? [metadata?.message]).includes(id)) continue;
     const isAsSent = !state.entries.some(
       (it) => it.type === 'guardrail_checked' && it.stage === 'input' && it.verdict !== 'allow',
     );

@@ -18,7 +18,9 @@ export async function historyOf(chat: unknown, visit: Visit): Promise<JsonObject
   const messages: JsonObject[] = [];
   for (const summary of (await visit.runsOf(chat, HISTORY_RUNS)).reverse()) {
     const { runId } = summary;
-    const state = await visit.ownRun(runId);
+    // It may have been pruned since it was listed.
+    const state = await visit.ownRunIfSaved(runId);
+    if (!state) continue;
     const start = startOf(state);
     const read = messagesOf(state);
     if (!start.messages) messages.push(...userMessage(start.metadata?.message ?? `${runId}_input`, start.input));

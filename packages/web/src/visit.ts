@@ -64,6 +64,13 @@ export class Visit {
     return state;
   }
 
+  ownRunIfSaved(runId: string): Promise<RunState | undefined> {
+    return this.ownRun(runId).catch((error: unknown) => {
+      if (error instanceof TurnloopError && error.code === 'run_not_found') return undefined;
+      throw error;
+    });
+  }
+
   /** Newest first. */
   runsOf(chat: unknown, limit: number): Promise<RunSummary[]> {
     return this.#options.runner.runs.list({ session: this.#sessionOf(chat), limit });
@@ -83,10 +90,7 @@ export class Visit {
     const metadata = { ...this.#grant.metadata, user, chat: chat as string, message };
     if (worker) return this.#sendToWorker({ session, id: message, input, metadata });
     const runId = await runIdFor(session, message);
-    const saved = await this.ownRun(runId).catch((error: unknown) => {
-      if (error instanceof TurnloopError && error.code === 'run_not_found') return undefined;
-      throw error;
-    });
+    const saved = await this.ownRunIfSaved(runId);
     const options = { runId, session, metadata, context, keepAgent };
     return this.#drive({ runId, saved }, () => runner.runStreamed(agent, input, options));
   }

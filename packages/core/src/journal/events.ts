@@ -3,6 +3,7 @@ import { isCallOutput, isLocalCall, kindOf } from '../wire/calls.ts';
 import { type ContentPart, isMessage, type Item, type ToolDefinition } from '../wire/items.ts';
 import type { CallStatus, Entry, Interruption } from './entries.ts';
 import { threadOf } from './fold.ts';
+import { mayHaveActed } from './history.ts';
 import { type Call, type RunView, stepNameOf, type Thread } from './view.ts';
 
 /** Who an event comes from. */
@@ -22,6 +23,8 @@ export interface ItemEventFields extends EventOrigin {
   callId?: string;
   /** How such a call ended, on the event of its output. */
   status?: CallStatus;
+  /** The call is `rejected`, but had started: its result was withheld, its wait ended, or its outcome stayed unknown. */
+  mayHaveActed?: true;
   interruption?: Interruption;
   wait?: RunWait;
   /** The id of a message from `runs.send`. */
@@ -111,8 +114,10 @@ export function eventsOf(view: RunView, entry: Entry): JournalEvent[] {
     case 'call_waiting':
       return [event('tool_waiting', view.calls[entry.call]!.item, view.calls[entry.call], { wait: publicWait(entry) })];
     case 'call_finished': {
-      const { items, call, status = 'completed', handoff } = entry;
-      return handoff === undefined ? [event(eventNameOf(items[0]!), items[0]!, view.calls[call], { status })] : [];
+      const { items, status = 'completed', handoff } = entry;
+      const call = view.calls[entry.call]!;
+      const doubt = status === 'rejected' && mayHaveActed(view, call) && { mayHaveActed: true as const };
+      return handoff === undefined ? [event(eventNameOf(items[0]!), items[0]!, call, { status, ...doubt })] : [];
     }
     case 'handed_off': {
       const call = view.calls[thread.handedOffBy!]!;

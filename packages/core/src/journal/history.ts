@@ -4,7 +4,7 @@ import { isCallOutput, isFromModel, kindOf, nameOfCall } from '../wire/calls.ts'
 import { type ContentPart, isMessage, type Item, qualifiedName } from '../wire/items.ts';
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
 import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
-import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, type HistoryEdit } from './entries.ts';
+import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, FROM_SUMMARY, type HistoryEdit } from './entries.ts';
 import { type Call, callsOf, childOf, type HeldItem, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
@@ -102,6 +102,12 @@ export function callsWithin(view: RunView, outer: Call): InnerCall[] {
   ];
 }
 
+/** A call that only runs other calls has acted if one of those has. */
+export const mayHaveActed = (view: RunView, call: Call): boolean =>
+  childOf(view, call)
+    ? callsWithin(view, call).some(({ mayAct }) => mayAct)
+    : call.attempts > 0 && call.mayAct === true;
+
 /**
  * What a nested agent, workflow or code had done when its call was cut off or failed. Without this, a model would make
  * that call again. Results are left out, since they have not passed the nested thread's output guardrails.
@@ -146,13 +152,20 @@ export function withoutAttachments(item: Item): Item {
   return { ...item, [field]: parts.map((part: ContentPart) => (isAttachment(part) ? { ...REFUSED_PART } : part)) };
 }
 
-/** Whether there is an image or a file among what the model has yet to answer. */
-export const hasNewAttachments = ({ history }: Thread): boolean =>
-  history.slice(history.findLastIndex(isFromModel) + 1).some((item) => withoutAttachments(item) !== item);
+/** Where the items begin that the model has yet to answer. A summary stands for answers too. */
+export const unansweredFrom = (history: readonly Item[], authors: readonly ItemAuthor[]): number =>
+  history.findLastIndex((item, at) => isFromModel(item) || authors[at] === FROM_SUMMARY) + 1;
+
+/** Whether there is an image or a file among those. */
+export const hasNewAttachments = ({ history, authors }: Thread): boolean =>
+  history.slice(unansweredFrom(history, authors)).some((item) => withoutAttachments(item) !== item);
 
 /** Without what the provider refused, which would fail every later request too: attachments, or input and results. */
 function withoutRefused(items: Authored[], onlyAttachments: boolean): Authored[] {
-  const start = items.findLastIndex(([item]) => isFromModel(item)) + 1;
+  const start = unansweredFrom(
+    items.map(([item]) => item),
+    items.map(([, author]) => author),
+  );
   const newest = items.slice(start).flatMap(([item, author]): Authored[] => {
     if (onlyAttachments) return [[withoutAttachments(item), author]];
     if (item.role === 'user' && author === FROM_OUTSIDE) return [];

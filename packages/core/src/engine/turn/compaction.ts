@@ -1,6 +1,6 @@
 // Shortens a long history with a summary. The journal keeps every item; only what the model sees changes.
 import { FROM_OUTSIDE, FROM_SUMMARY } from '../../journal/entries.ts';
-import { toEdit } from '../../journal/history.ts';
+import { toEdit, unansweredFrom } from '../../journal/history.ts';
 import { usesServerState } from '../../journal/view.ts';
 import { IncompleteResponseError, ProviderError } from '../../model/errors.ts';
 import type { Model } from '../../model/model.ts';
@@ -155,13 +155,15 @@ export async function compact(
   const text = await summarise(frame, models, asSent(frame, 0, cut).map(render).join(''));
   if (text === undefined) return 'paused';
   const kept = repairHistory([...old.filter(stays), ...history.slice(cut)], history);
-  // A request that came after the summary of its own work would read as a request to do it again.
-  const lastSummarised = old.findLastIndex((item) => !stays(item));
+  // A request that came after the summary of its own work would read as a request to do it again. What has no answer
+  // yet does come after it, which is how it is known if the provider refuses it.
+  const unanswered = unansweredFrom(history, authors);
+  const lastSummarised = old.findLastIndex((item, at) => at < unanswered && !stays(item));
   frame.record({
     type: 'compacted',
     summary: { role: 'user', content: SUMMARY_HEADING + text },
     history: toEdit(history, kept),
-    position: cutPoint(kept, old.slice(0, lastSummarised).filter(stays).length) || undefined,
+    position: cutPoint(kept, old.slice(0, Math.max(lastSummarised, 0)).filter(stays).length) || undefined,
   });
   await frame.run.journal.commit();
   return 'done';

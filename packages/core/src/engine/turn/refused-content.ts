@@ -1,9 +1,9 @@
 // A resume must get past content that the provider refuses, or one attachment would end a run for good.
-import { REFUSED_RESULT, toEdit, withoutAttachments } from '../../journal/history.ts';
+import { REFUSED_RESULT, toEdit, unansweredFrom, withoutAttachments } from '../../journal/history.ts';
 import { usesServerState } from '../../journal/view.ts';
 import type { ProviderError } from '../../model/errors.ts';
 import { isContentRefusal } from '../../model/failures.ts';
-import { isCallOutput, isFromModel, kindOf } from '../../wire/calls.ts';
+import { isCallOutput, kindOf } from '../../wire/calls.ts';
 import type { Item } from '../../wire/items.ts';
 import type { Frame } from '../frame.ts';
 
@@ -18,7 +18,7 @@ export function leaveOutRefused(frame: Frame, error: unknown): boolean {
   const isRefusal = isContentRefusal(error) && !(error as ProviderError).contextOverflow;
   if (!isRefusal || !run.followsFailure || thread.openRequest || usesServerState(run.view, thread)) return false;
   const { history } = thread;
-  const start = history.findLastIndex(isFromModel) + 1;
+  const start = unansweredFrom(history, thread.authors);
   for (const change of [withoutAttachments, withoutResult]) {
     const edited = history.map((item, at) => (at < start ? item : change(item)));
     if (edited.every((item, at) => item === history[at])) continue;
