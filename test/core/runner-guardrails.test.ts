@@ -94,3 +94,11 @@ test("keepAgent stays with the agent that took a handoff, behind the first agent
   expect((await failureOf(say('A secret.'))).code).toBe('guardrail_blocked');
   expect([(await say('Again.')).lastAgent.name, (await say('Anew.', false)).lastAgent.name]).toEqual(['next', 'agent']);
 });
+
+test('keepAgent follows an agent that was renamed', async () => {
+  const { agent } = await serve([toolCall('transfer_to_billing'), 'One.', 'Two.']);
+  const runner = new Runner({ store: memoryStore() });
+  const say = (next) => runner.run(agent().handoff(next.build()).build(), 'go', { session: 's', keepAgent: true });
+  await say(agent('billing'));
+  expect((await say(agent('payments').formerNames('billing'))).lastAgent.name).toBe('payments');
+});

@@ -31,6 +31,16 @@ const refunder = () =>
   });
 
 onEveryStore((database) => {
+  test('a run that is deleted without its key is not carried out when the key is back', async () => {
+    const { runs, keys } = sealedService((await database()).open());
+    await runs.send('chat', 'Refund.', { agent: 'support', metadata: acme });
+    const [[{ runId }], key] = [await runs.list(), keys.get('acme')];
+    keys.delete('acme');
+    await runs.delete(runId);
+    keys.set('acme', key);
+    expect([await runs.list(), await runs.inbox('chat')]).toEqual([[], []]);
+  });
+
   test('no content is readable at any point of a conversation', async () => {
     const slow = gate();
     const tools = [

@@ -86,8 +86,7 @@ export class Agent<in Context = unknown, out Output = string> {
 
   /** The agent with this name, now or formerly, among this one and those that handoffs lead to. */
   find(name: string): AnyAgent {
-    const { team } = this;
-    const found = team.get(name) ?? [...team.values()].find((agent) => agent.config.formerNames.includes(name));
+    const found = memberOf(this.team, name);
     if (found) return found;
     throw new TurnloopError(
       'agent_missing',
@@ -96,6 +95,9 @@ export class Agent<in Context = unknown, out Output = string> {
     );
   }
 }
+
+export const memberOf = (team: ReadonlyMap<string, AnyAgent>, name: string): AnyAgent | undefined =>
+  team.get(name) ?? [...team.values()].find((agent) => agent.config.formerNames.includes(name));
 
 function teamOf(first: AnyAgent): Map<string, AnyAgent> {
   const team = new Map([[first.name, first]]);

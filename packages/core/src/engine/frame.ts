@@ -116,7 +116,7 @@ export class Frame extends Scope {
   }
 
   async newTranscript(model: Model): Promise<Transcript> {
-    const transcript = await Transcript.create(model, this.catalog!, this.agent.config.offloadOver);
+    const transcript = await Transcript.create(model, this.catalog!, this.thread, this.agent.config.offloadOver);
     this.#transcripts.set(model, transcript);
     return transcript;
   }

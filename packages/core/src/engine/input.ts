@@ -1,4 +1,5 @@
 // What comes into a thread: its input, and the messages in its session's inbox. None is saved before its guardrails.
+import { memberOf } from '../agent/agent.ts';
 import { ProviderError } from '../model/errors.ts';
 import { type MessageBody, messagePostId } from '../store/inbox.ts';
 import type { Post } from '../store/store.ts';
@@ -149,14 +150,9 @@ function checkInputKind({ agent }: Frame, items: readonly Item[]): void {
 export async function acceptInput(frame: Frame): Promise<void> {
   const { thread, run } = frame;
   const { start, previousAgent } = run.view;
-  if (
-    frame.isRoot &&
-    start.keepAgent &&
-    previousAgent !== undefined &&
-    previousAgent !== thread.agent &&
-    frame.first.team.has(previousAgent)
-  ) {
-    frame.record({ type: 'agent_kept', agent: previousAgent });
+  const kept = frame.isRoot && start.keepAgent && previousAgent && memberOf(frame.first.team, previousAgent);
+  if (kept && kept.name !== thread.agent) {
+    frame.record({ type: 'agent_kept', agent: kept.name });
     frame.takeOver();
   }
   if (frame.isRoot && start.messages) return acceptPosted(frame, start.messages);

@@ -10,6 +10,7 @@ import { isSearchCall, isSearchOutput, loadedBy } from '../wire/kinds/search.ts'
 import { detach } from '../wire/repair.ts';
 import { Emulation } from './emulation.ts';
 import type { Model, ModelFeatures } from './model.ts';
+import { currentDefinitions, type Definitions, redefined } from './redefined.ts';
 
 /** A catalog as one kind of model gets it. All runs share it. */
 interface Dialect {
@@ -54,6 +55,7 @@ export class Transcript {
   #tools: ToolDefinition[];
   /** What `#tools` was made from. */
   #loaded: { from: unknown; count: number; searches?: number } = { from: undefined, count: 0 };
+  #current: Definitions | undefined;
   #history: readonly Item[] | undefined;
   #read = 0;
   #items: Item[] = [];
@@ -67,11 +69,19 @@ export class Transcript {
   /** Calls and results that are sent again after the server has compacted them away. */
   readonly #kept = new Map<string, Item[]>();
 
-  static async create(model: Model, catalog: Catalog, offloadOver: number | undefined): Promise<Transcript> {
+  static async create(
+    model: Model,
+    catalog: Catalog,
+    { loaded }: Thread,
+    offloadOver: number | undefined,
+  ): Promise<Transcript> {
     if (!dialects.has(catalog)) dialects.set(catalog, new WeakMap());
     const known = dialects.get(catalog)!;
     if (!known.has(model.features)) known.set(model.features, createDialect(catalog, model.features));
-    return new Transcript(model, catalog, await known.get(model.features)!, offloadOver);
+    const transcript = new Transcript(model, catalog, await known.get(model.features)!, offloadOver);
+    if (loaded.length > 0 && model.features.toolSearch === 'native')
+      transcript.#current = await currentDefinitions(catalog, loaded);
+    return transcript;
   }
 
   private constructor(model: Model, catalog: Catalog, dialect: Dialect, offloadOver: number | undefined) {
@@ -113,6 +123,7 @@ export class Transcript {
       else this.#dropped.add(pairId(original));
     } else if (isCallOutput(original)) item = this.#outputFor(pairId(original), item);
     if (!item) return;
+    if (this.#current && isSearchOutput(item)) item = redefined(item, this.#current);
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
       this.#items = [item];

@@ -122,9 +122,13 @@ async function dropOwnMessages(lease: HeldLease, runId: string): Promise<boolean
   return true;
 }
 
-function unlessKeyMissing(error: unknown): false {
-  if (hasCode(error, 'key_missing')) return false;
-  throw error;
+/** Without the key, a run's own messages cannot be told from later ones. If the key came back, they would be carried out. */
+async function dropSealedMessages({ store, inbox }: HeldLease, runId: string, error: unknown): Promise<false> {
+  if (!hasCode(error, 'key_missing')) throw error;
+  const { status, usage } = await storedSummary(store, runId);
+  const mayHaveUnread = usage?.requests === 0 && status !== 'interrupted' && !isEnded(status);
+  if (mayHaveUnread) await inStore(() => inbox!.store.deleteInbox(inbox!.key));
+  return false;
 }
 
 export async function deleteRun(storage: Storage, runId: string): Promise<void> {
@@ -137,8 +141,9 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
         'session_moved_on',
         `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
       );
-    // A run whose key is gone can still be deleted, and its session's messages cannot be read anyway.
-    const hasMessages = session !== undefined && (await dropOwnMessages(lease, runId).catch(unlessKeyMissing));
+    const hasMessages =
+      session !== undefined &&
+      (await dropOwnMessages(lease, runId).catch((error: unknown) => dropSealedMessages(lease, runId, error)));
     if (session !== undefined) storage.recent.forget(session);
     await lease.deleteRuns([runId]);
     if (hasMessages) await startFromInbox(lease, session);
