@@ -1,11 +1,12 @@
 // A step that has not started must not start for code that has failed, or is about to fail again.
 import { Agent, workflow } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { agentFor } from '../code/support.ts';
 import { failureOf } from '../support/serve.ts';
 import { spyTool } from '../support/tools.ts';
-import { agentOf, callerOf, delay, flowOf, stored } from './support.ts';
+import { agentOf, callerOf, DAY, delay, flowOf, range, stored } from './support.ts';
 
 const approvals = async (runner) => (await runner.runs.pending()).map(({ id }) => ({ id, decision: 'approve' }));
 
@@ -156,4 +157,93 @@ test('an approved agent that waits for a slot does not go on after the code has 
   await runner.run(claim, {}, { runId: 'run' });
   await failureOf(runner.resume(claim, 'run', { decisions: await approvals(runner) }));
   expect(pay.runs).toEqual([]);
+});
+
+describe('nested workflows that are held', () => {
+  const payers = (flow, pay, count) =>
+    range(count).map((n) =>
+      flow.run(
+        `payer ${n}`,
+        flowOf((inner) => inner.call(`pay ${n}`, pay, {})),
+        {},
+      ),
+    );
+
+  test("do not keep their middleware's lock", async () => {
+    let turn = Promise.resolve();
+    const inTurn = ({ tool }, next) => (tool.name === 'claim' ? (turn = turn.then(next, next)) : next());
+    const [runner, pay] = [stored({ middleware: [{ tool: inTurn }] }), spyTool('pay', { needsApproval: true })];
+    const claim = flowOf((flow) => Promise.all(payers(flow, pay, 2)));
+    const { runId } = await runner.run(claim, {});
+    const resumed = await runner.resume(claim, runId, {
+      decisions: await approvals(runner),
+      signal: AbortSignal.timeout(3_000),
+    });
+    expect([resumed.status, pay.runs.length]).toEqual(['completed', 2]);
+  });
+
+  test.each([
+    ['is behind them in the queue for a slot', (flow, watch) => flow.run('watch', watch, {})],
+    ['has a timeout', (flow, watch) => flow.call('watch', watch.asTool({ timeoutMs: DAY }), {})],
+  ])('pay nothing after a withdrawal in one that %s', async (_, watching) => {
+    const [runner, pay] = [stored(), spyTool('pay', { needsApproval: true })];
+    const run = (flow) => Promise.all([...payers(flow, pay, 2), watching(flow, flowOf(withdrawal))]);
+    const claim = flowOf(run, { concurrency: 2 });
+    const { runId } = await runner.run(claim, {});
+    await runner.runs.signal(runId, 'withdrawn', true);
+    const { message } = await failureOf(runner.resume(claim, runId, { decisions: await approvals(runner) }));
+    expect([message, pay.runs]).toEqual([expect.stringContaining('Withdrawn.'), []]);
+  });
+});
+
+test("a nested workflow's late reply loses to the deadline around it", async () => {
+  onTestFinished(() => vi.useRealTimers());
+  const reply = flowOf((flow) => Promise.all([flow.sleep('soon', DAY / 2), flow.waitFor('reply')]));
+  const seen = [];
+  async function run(flow) {
+    const both = [flow.run('ask', reply, {}), flow.sleep('deadline', DAY).then(() => 'deadline')];
+    seen.push(await Promise.race(both));
+    await Promise.all(both);
+  }
+  const [runner, claim] = [stored(), flowOf(run)];
+  const { runId } = await runner.run(claim, {});
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * DAY });
+  await runner.runs.signal(runId, 'reply', 'yes');
+  await runner.resume(claim, runId);
+  expect(seen).toEqual(['deadline']);
+});
+
+test('a redeploy that replaces a wait two levels down runs the new step, and its signal goes elsewhere', async () => {
+  const [runner, pay] = [stored(), spyTool('pay')];
+  const around = (run) => (flow) => flow.run('nested', flowOf(run), {});
+  const version = (inner) =>
+    flowOf((flow) => Promise.all([around(around(inner))(flow), flow.run('other', flowOf(waiting), {})]));
+  const waiting = (flow) => flow.waitFor('key');
+  const { runId } = await runner.run(version(waiting), {});
+  await runner.runs.signal(runId, 'key', 'value');
+  const next = version((flow) => flow.call('pay', pay, {}));
+  const { finalOutput } = await runner.resume(next, runId, { signal: AbortSignal.timeout(3_000) });
+  expect(finalOutput).toEqual(['pay done', 'value']);
+});
+
+test('steps wait only for the nested step that failed, and not for the rest of its workflow', async () => {
+  const [runner, paid] = [stored(), Promise.withResolvers()];
+  const pay = spyTool('pay', { needsApproval: true, execute: () => paid.resolve('paid') });
+  const { agent } = agentOf([{ status: 401 }, 'Fine.']);
+  const inner = flowOf((flow) => flow.run('check', agent, 'go').then(() => flow.step('after', () => paid.promise)));
+  const claim = flowOf((flow) => Promise.all([flow.call('pay', pay, {}), flow.run('inner', inner, {})]));
+  await failureOf(runner.run(claim, {}, { runId: 'run' }));
+  const options = { decisions: await approvals(runner), signal: AbortSignal.timeout(3_000) };
+  expect((await runner.resume(claim, 'run', options)).status).toBe('completed');
+});
+
+test('code that returns on a resume still makes the call that it did not await', async () => {
+  const [runner, ask, log] = [stored(), spyTool('ask', { needsApproval: true }), spyTool('log')];
+  const agent = agentFor('const asking = tools.ask({}); tools.log({}); await asking; tools.log({}); return 1', [
+    ask,
+    log,
+  ]);
+  const { runId } = await runner.run(agent, 'go');
+  await runner.resume(agent, runId, { decisions: await approvals(runner) });
+  expect([ask.runs.length, log.runs.length]).toEqual([1, 2]);
 });

@@ -166,3 +166,12 @@ test.each([
   const tool = clerkOf(spyTool('pay', payOptions), then).build().asTool(options);
   expect((await stored().run(callerOf(tool, TASK), 'go')).finalOutput).toContain('It had called: pay');
 });
+
+test("a guardrail's error is not hidden by a parallel call that failed first, and that code could catch", async () => {
+  const check = () => delay(50).then(() => Promise.reject(new Error('The scanner is down.')));
+  const pay = spyTool('pay', { outputGuardrails: [{ name: 'scan', check }] });
+  const helper = clerkOf(spyTool('look')).build().asTool({ maxTurns: 1 });
+  const { agent } = agentOf([[toolCall('clerk', TASK), toolCall('pay')]], helper, pay);
+  const claim = flowOf((flow) => flow.run('agent', agent, 'go').catch(() => 'Pay again.'));
+  expect((await failureOf(stored().run(claim, {}))).code).toBe('callback_failed');
+});

@@ -50,7 +50,7 @@ export class Execution {
   readonly callbackErrors: Set<unknown> = new Set();
   /** The calls that ended with an error of the run's. A resume tries them before it starts the steps beside them. */
   readonly failedCalls: string[] = [];
-  /** The questions that callbacks and `reconcile` have had their chance at, and that are now a person's. */
+  /** What happens once in an execution, such as the chance that callbacks and `reconcile` get at a question. */
   readonly considered: Set<string> = new Set();
   /** The unfinished steps that their code has not asked for again. It may have dropped them, so they take no signal. */
   readonly unrequested: Set<string> = new Set();

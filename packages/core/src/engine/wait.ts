@@ -68,7 +68,13 @@ export function stopKeepingSignals(run: Execution, { id }: Thread): void {
   const before = matchSignals(run);
   run.catchingUp.delete(id);
   matched.delete(run);
-  if ([...matchSignals(run).keys()].some((call) => !before.has(call))) run.tellNews();
+  for (const [call, { id: signal }] of matchSignals(run)) {
+    // Each is news once. News runs this code again, which would otherwise make the same news for ever.
+    const match = `signal ${call} ${signal}`;
+    if (before.has(call) || run.considered.has(match)) continue;
+    run.considered.add(match);
+    run.tellNews();
+  }
 }
 
 /** When a call's signal or time came, if it has. */
@@ -148,7 +154,8 @@ export class Lanes {
   #onFailure(error: unknown): void {
     const { run, thread } = this.#scope;
     if (stopsAtOnce(error) || !isUnderCode(run.view, thread)) run.stop(error);
-    else this.#failure ??= { error };
+    // No catch may get past a callback's error, so that one counts over another that came first.
+    else if (!this.#failure || run.callbackErrors.has(error)) this.#failure = { error };
   }
 
   add(calls: readonly Call[], work: () => Promise<unknown>, onEnd?: () => void): void {

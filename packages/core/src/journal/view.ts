@@ -222,6 +222,9 @@ export const isWaitingForEvent = ({ state }: Call): boolean =>
 
 export const childOf = (view: RunView, call: Call): Thread | undefined => own(view.threads, call.id);
 
+/** It runs a workflow or code that has begun. */
+export const isCode = (view: RunView, call: Call): boolean => childOf(view, call)?.state.phase === 'script';
+
 export const stepNameOf = ({ asker }: Call): string | undefined => ('name' in asker ? asker.name : undefined);
 
 /** Whether a model asked for the call, itself or through code or a workflow that it started. */

@@ -4,6 +4,7 @@ import { callsWithin, describeInnerCalls } from '../../journal/history.ts';
 import {
   type Call,
   childOf,
+  isCode,
   isFinished,
   isModelsDoing,
   isUnaccountedFor,
@@ -206,7 +207,7 @@ async function pastWaits(job: Job, attempt: Attempt, beganUnknown: boolean): Pro
     attempt.ended === 'timed_out' &&
     !isFromCode &&
     !beganUnknown &&
-    child?.state.phase !== 'script' &&
+    !isCode(view, call) &&
     !openCallsIn(view, [call]).some(isAskedAbout);
   if (attempt.ended !== 'paused' && child && !isModelsToHandle && hasUnknownOutcome(view, [call])) {
     askAboutAbandoned(scope, [call]);
@@ -277,7 +278,7 @@ function addInnerCalls(outcome: Outcome, { scope, call, tool }: Job): void {
   const { view } = scope.run;
   const calls = tool.target && isModelsDoing(view, call) ? callsWithin(view, call) : [];
   // A workflow's failure is that of its step, and the model is told that already.
-  const isWorkflow = childOf(view, call)?.state.phase === 'script';
+  const isWorkflow = isCode(view, call);
   if (!calls.some(({ mayAct, progress }) => mayAct && !(isWorkflow && progress === 'failed'))) return;
   outcome.problem =
     truncate(outcome.problem!, outcome.maxLength ?? LIMITS.toolOutputLength / 2) + describeInnerCalls(view, call);

@@ -1,105 +1,107 @@
-// Code that runs again may fail again, or hear that its work was called off. So its steps are held until it is idle:
-// it has had its saved results, and the waits that are over. Then the steps that failed the run are tried, and when
-// it is idle again, the others start. Nested code runs meanwhile, and holds its steps at the same gate.
-import { type Call, childOf, type RunView } from '../../journal/view.ts';
-import type { LocalTool } from '../../tools/tool.ts';
+// Code that runs again may fail again, or hear that its work was called off. So its steps are held until it has had
+// its saved results and the waits that are over. Then the steps that failed the run are tried, and then the others.
+// Nested code is rehearsed first: it gets as far as it can without starting a step, and pauses. If it waited instead,
+// it would keep its slot and its middleware's locks, and its timeout would run out.
+import { type Call, isCode, isFinished, isWaitingForEvent, openCallsIn, type RunView } from '../../journal/view.ts';
 import { own } from '../../util/json.ts';
 import { hasUnknownOutcome } from '../calls/outcomes.ts';
 import type { Scope } from '../scope.ts';
+import type { Lanes } from '../wait.ts';
 
-interface Gate {
-  isOpen: boolean;
-  /** The calls that last failed the run, and those around them. */
-  failed: ReadonlySet<string>;
-  /** What it waits for, by call: code that is not idle, and steps that are being tried again. */
-  busy: Set<string | undefined>;
-  retries: (() => void)[];
-  others: (() => void)[];
+type Work = () => Promise<void>;
+
+/** The calls that last failed the run, and those around them. */
+function failedIn({ calls, failedCalls }: RunView): Set<string> {
+  const ids = new Set(failedCalls);
+  for (const id of ids) ids.add(own(calls, id)?.thread ?? id);
+  return ids;
 }
 
-function newGate({ calls, failedCalls }: RunView): Gate {
-  const failed = new Set(failedCalls);
-  for (const id of failed) failed.add(own(calls, id)?.thread ?? id);
-  return { isOpen: false, failed, busy: new Set(), retries: [], others: [] };
-}
-
-/** For a call that runs nested code, the catch-up of the code around it. */
-const outerOf = new WeakMap<Call, CatchUp>();
+/** The calls whose code is being rehearsed. */
+const rehearsals = new WeakSet<Call>();
+/** For code that is being tried again, what tells the code around it that the step which had failed is through. */
+const retries = new WeakMap<Call, () => void>();
 
 export class CatchUp {
   readonly #scope: Scope;
-  readonly #outer: CatchUp | undefined;
-  readonly #gate: Gate;
-  readonly #hasFailed: () => boolean;
-  readonly #nestedStarts: (() => void)[] = [];
-  #held = 0;
+  readonly #lanes: Lanes;
+  /** The call that runs this code, if it is nested. */
+  readonly #call: Call;
+  readonly #isRehearsal: boolean;
+  #phase: 'replay' | 'retry' | 'over';
+  readonly #held = new Map<Call, Work>();
+  readonly #toRehearse: Call[] = [];
+  /** The rehearsals and retries that the next phase waits for. */
+  readonly #busy = new Set<Call>();
 
   /** `open` are the code's unfinished steps. */
-  constructor(scope: Scope, open: readonly Call[], hasFailed: () => boolean) {
-    const { view } = scope.run;
-    const call = own(view.calls, scope.thread.id);
-    const outer = (this.#outer = call && outerOf.get(call));
+  constructor(scope: Scope, lanes: Lanes, open: readonly Call[]) {
     this.#scope = scope;
-    this.#hasFailed = hasFailed;
-    this.#gate = outer ? outer.#gate : newGate(view);
-    if (!outer) this.#gate.isOpen = open.length === 0;
+    this.#lanes = lanes;
+    this.#call = own(scope.run.view.calls, scope.thread.id)!;
+    this.#isRehearsal = rehearsals.has(this.#call);
+    this.#phase = this.#isRehearsal || open.length > 0 ? 'replay' : 'over';
   }
 
-  /** This code, or code around it, has failed while steps were held. They never start. */
-  get isAbandoned(): boolean {
-    return !this.#gate.isOpen && (this.#hasFailed() || Boolean(this.#outer?.isAbandoned));
+  /** A rehearsal has come to a step that it may not start. */
+  get mustPause(): boolean {
+    return this.#isRehearsal && this.#held.size > 0;
   }
 
-  get isHolding(): boolean {
-    return this.#held > 0;
+  /** Starts a step, now or in its turn. An outcome that is unknown is looked into whatever becomes of the code. */
+  admit(call: Call, work: Work): void {
+    const { view } = this.#scope.run;
+    const isUnknown = this.#phase === 'replay' && hasUnknownOutcome(view, [call]);
+    if (this.#phase !== 'replay' || (isUnknown && !isCode(view, call))) return this.#lanes.add([call], work);
+    this.#held.set(call, work);
+    if (isUnknown) this.#rehearse(call);
+    else if (isCode(view, call)) this.#toRehearse.push(call);
   }
 
-  /** One with a timeout is held like any step, since its time would run out at the gate. */
-  #isNestedCode(call: Call, { options }: LocalTool): boolean {
-    return childOf(this.#scope.run.view, call)?.state.phase === 'script' && options.timeoutMs === undefined;
-  }
-
-  /** Starts a step, now or in its turn. */
-  admit(call: Call, tool: LocalTool, start: () => void): void {
-    const { isOpen, failed, retries, others } = this.#gate;
-    if (isOpen || hasUnknownOutcome(this.#scope.run.view, [call])) return start();
-    this.#held++;
-    const queue = this.#isNestedCode(call, tool) ? this.#nestedStarts : failed.has(call.id) ? retries : others;
-    queue.push(() => {
-      this.#held--;
-      if (!this.isAbandoned) start();
+  #rehearse(call: Call): void {
+    const { view } = this.#scope.run;
+    const work = this.#held.get(call)!;
+    const isWork = (it: Call): boolean => !isWaitingForEvent(it) && !isCode(view, it);
+    rehearsals.add(call);
+    this.#busy.add(call);
+    this.#lanes.add([], work, () => {
+      rehearsals.delete(call);
+      this.#busy.delete(call);
+      if (openCallsIn(view, [call]).some(isWork)) return;
+      // Code that only waits has no step to hold.
+      this.#held.delete(call);
+      if (!isFinished(call)) this.#lanes.park([call], work);
     });
   }
 
-  /** Call it when a step has its slot, and not before: the gate must not wait for a queue of slots. */
-  onStepBegin(call: Call, tool: LocalTool): void {
-    const { isOpen, failed, busy } = this.#gate;
-    if (isOpen) return;
-    if (this.#isNestedCode(call, tool)) outerOf.set(call, this);
-    if (outerOf.has(call) || failed.has(call.id)) busy.add(call.id);
-  }
-
-  onStepEnd(call: Call): void {
-    outerOf.delete(call);
-    this.#gate.busy.delete(call.id);
-    this.onBusy();
-  }
-
-  onBusy(): void {
-    if (!this.#gate.isOpen) this.#gate.busy.add(this.#scope.thread.id);
-  }
-
-  onIdle(): void {
-    const gate = this.#gate;
-    if (this.isAbandoned) return;
-    for (const start of this.#nestedStarts.splice(0)) start();
-    if (gate.isOpen) return;
-    gate.busy.delete(this.#scope.thread.id);
-    for (const queue of [gate.retries, gate.others]) {
-      if (gate.busy.size > 0) return;
-      for (const start of queue.splice(0)) start();
+  /** The code has had all the results that there are, and the waits that are over. */
+  goOn(): void {
+    const { run } = this.#scope;
+    // Nested code with nothing beside it needs no rehearsal.
+    const isNeeded = this.#isRehearsal || this.#held.size > 1;
+    for (const call of this.#toRehearse.splice(0)) if (isNeeded) this.#rehearse(call);
+    if (this.#isRehearsal || this.#busy.size > 0) return;
+    if (this.#phase === 'replay') {
+      this.#phase = 'retry';
+      const failed = failedIn(run.view);
+      for (const [call, work] of this.#held) if (failed.has(call.id)) this.#retry(call, work);
+      if (this.#busy.size > 0) return;
     }
-    gate.isOpen = true;
-    this.#scope.run.wake();
+    this.#phase = 'over';
+    for (const [call, work] of this.#held) this.#lanes.add([call], work);
+    this.#held.clear();
+    retries.get(this.#call)?.();
+  }
+
+  #retry(call: Call, work: Work): void {
+    const onThrough = (): void => {
+      retries.delete(call);
+      this.#busy.delete(call);
+      this.#scope.run.wake();
+    };
+    retries.set(call, onThrough);
+    this.#busy.add(call);
+    this.#held.delete(call);
+    this.#lanes.add([call], work, onThrough);
   }
 }

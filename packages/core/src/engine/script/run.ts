@@ -82,7 +82,7 @@ class ScriptRun implements ScriptHost {
     const open = callsOf(view, frame.thread).filter((call) => !isFinished(call));
     this.#results = new Results(view, state.finished);
     this.#unclaimed = new UnclaimedSteps(frame, open, () => this.#ending !== undefined);
-    this.#catchUp = new CatchUp(frame, open, () => this.#hasFailed || this.#isClosed);
+    this.#catchUp = new CatchUp(frame, this.#lanes, open);
     const concurrency = Math.min(script.concurrency ?? Infinity, options.toolConcurrency ?? Infinity);
     this.#agentSlots = concurrency < Infinity ? new Slots(concurrency) : undefined;
     this.#host = {
@@ -183,10 +183,7 @@ class ScriptRun implements ScriptHost {
     this.#tools.set(call.id, tool);
     const { run } = this.#frame;
     const slots = call.asker.kind === 'run' ? this.#agentSlots : undefined;
-    const begin = (): Promise<void> => {
-      this.#catchUp.onStepBegin(call, tool);
-      return runCall(this.#host, call);
-    };
+    const begin = (): Promise<void> => runCall(this.#host, call);
     // An agent that is still in the queue when the code ends has nobody to answer.
     const queued = async (): Promise<void> =>
       this.#ending && !hasUnknownOutcome(run.view, [call]) ? undefined : begin();
@@ -194,12 +191,11 @@ class ScriptRun implements ScriptHost {
       this.#results.unsaved.add(call.id);
       await (slots ? slots.use(queued) : begin()).catch((error: unknown) => this.#onFailure(error));
       this.#results.unsaved.delete(call.id);
-      this.#catchUp.onStepEnd(call);
       if (isFinished(call)) this.#tools.delete(call.id);
       this.#changes++;
     };
     if (isWaitingForEvent(call)) this.#lanes.park([call], work);
-    else this.#catchUp.admit(call, tool, () => this.#lanes.add([call], work));
+    else this.#catchUp.admit(call, work);
   }
 
   /** For an error that is no step's result, and so fails the run. */
@@ -257,27 +253,25 @@ class ScriptRun implements ScriptHost {
     try {
       while (!signal.aborted) {
         const changes = this.#changes;
-        catchUp.onBusy();
         await (this.#script.idle && !this.#ending
           ? untilAborted(this.#script.idle(), signal).catch(() => {})
           : nextTask());
         if (signal.aborted || (!this.#ending && !run.isHalted && this.#results.deliver())) continue;
         // Code that awaits no step is busy with something else, such as its input's schema, and has yet to catch up.
-        const isIdle = this.#results.awaited.size > 0;
-        if (isIdle) stopKeepingSignals(run, frame.thread);
-        if (isIdle && !this.#ending && !catchUp.isAbandoned) lanes.restart(true);
-        if (isIdle && !lanes.isEndingWait) catchUp.onIdle();
+        if (this.#results.awaited.size > 0) {
+          stopKeepingSignals(run, frame.thread);
+          if (!this.#ending) lanes.restart(true);
+          if (!this.#ending && !lanes.isEndingWait) catchUp.goOn();
+        }
         if (changes !== this.#changes) continue;
-        const mayPause =
-          this.#ending || run.isHalted || (lanes.hasParked && this.#awaitsStep()) || this.#unclaimed.held.size > 0;
-        const isStuck = catchUp.isAbandoned || (mayPause && !catchUp.isHolding);
+        const isWaiting = (lanes.hasParked && this.#awaitsStep()) || this.#unclaimed.held.size > 0;
+        const isStuck = this.#ending || run.isHalted || isWaiting || catchUp.mustPause;
         // If nothing is stuck or busy, the code is waiting for something of its own.
         if (lanes.isBusy || !isStuck) await lanes.nextChange();
         else if (!this.#unclaimed.settle()) break;
       }
     } finally {
       this.#isClosed = true;
-      catchUp.onBusy();
       stopKeepingSignals(run, frame.thread);
       stopListening();
     }
