@@ -198,10 +198,10 @@ describe('when the provider refuses a history for its size', () => {
   const HUGE = 'x'.repeat(30_000);
 
   /** The last request of a session with these messages, whose first has the model load its rules. */
-  async function lastRequest(rules, messages) {
+  async function lastRequest(rules, messages, summary = 'A summary.') {
     const calls = [toolCall('rules', {}), toolCall('look', {})];
     const { agent, server } = await serve(({ input, instructions }) => {
-      if (instructions?.startsWith('Summarise')) return 'A summary.';
+      if (instructions?.startsWith('Summarise')) return summary;
       if (JSON.stringify(input).length > 20_000) return TOO_LONG;
       return calls.length > 0 ? calls.splice(0) : 'Fine.';
     });
@@ -220,6 +220,20 @@ describe('when the provider refuses a history for its size', () => {
       false,
       true,
     ]);
+  });
+
+  test('a kept result goes if it does not fit beside the summary', async () => {
+    const rules = 'r'.repeat(18_000);
+    const text = await lastRequest(rules, ['Rules?', 'm'.repeat(3_000), 'Refund 900.'], 's'.repeat(3_000));
+    expect([text.includes(rules), text.includes('Refund 900.')]).toEqual([false, true]);
+  });
+
+  test('a system message stays ahead of the summary', async () => {
+    const input = [
+      { role: 'system', content: 'Be kind.' },
+      ...[HUGE, 'Go.'].map((content) => ({ role: 'user', content })),
+    ];
+    expect(JSON.parse(await lastRequest('None.', [input])).input[0]).toMatchObject({ content: 'Be kind.' });
   });
 
   test('a kept result goes if it is itself too long', async () => {

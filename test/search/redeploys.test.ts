@@ -37,3 +37,24 @@ describe.each([
     expect(after).toContain(before.slice(0, before.lastIndexOf(']')));
   });
 });
+
+test('a loaded tool is shown as it is after a rename, and so is its namespace', async () => {
+  const { agent, server } = await serve([toolSearch('refund'), 'Found.', 'Done.']);
+  const runner = new Runner({ store: memoryStore() });
+  for (const { name, unit, formerNames } of [
+    { name: 'refund', unit: 'cents' },
+    { name: 'pay_back', unit: 'dollars', formerNames: ['refund'] },
+  ]) {
+    const tools = [spyTool(name, { description: `Refunds in ${unit}.`, deferLoading: true, formerNames })];
+    const billing = toolNamespace({ name: 'billing', description: `Money in ${unit}.`, tools });
+    await runner.run(
+      agent()
+        .tool(billing, toolSearchTool({ execution: 'client' }))
+        .build(),
+      'Go.',
+      { session: 's' },
+    );
+  }
+  const { text } = server.requests.at(-1);
+  expect([text.includes('Refunds in dollars'), text.includes('cents')]).toEqual([true, false]);
+});

@@ -41,6 +41,18 @@ onEveryStore((database) => {
     expect([await runs.list(), await runs.inbox('chat')]).toEqual([[], []]);
   });
 
+  test('deleting a run without its key keeps later messages, and the ids that were delivered', async () => {
+    const { runs, keys } = sealedService((await database()).open());
+    const send = (id) => runs.send('chat', 'Refund.', { agent: 'support', id, mode: 'queue', metadata: acme });
+    for (const id of ['first', 'second']) await send(id);
+    const [[{ runId }], key] = [await runs.list(), keys.get('acme')];
+    keys.delete('acme');
+    await runs.delete(runId);
+    keys.set('acme', key);
+    await send('first');
+    expect((await runs.inbox('chat')).map(({ id }) => id)).toEqual(['second']);
+  });
+
   test('no content is readable at any point of a conversation', async () => {
     const slow = gate();
     const tools = [

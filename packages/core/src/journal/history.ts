@@ -1,5 +1,5 @@
 // The part of the fold that keeps a thread's history, and what of it a later run takes over.
-import { own } from '../util/json.ts';
+import { own, textLength } from '../util/json.ts';
 import { isCallOutput, isFromModel, kindOf, nameOfCall } from '../wire/calls.ts';
 import { type ContentPart, isMessage, type Item, qualifiedName } from '../wire/items.ts';
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
@@ -152,9 +152,17 @@ export function withoutAttachments(item: Item): Item {
   return { ...item, [field]: parts.map((part: ContentPart) => (isAttachment(part) ? { ...REFUSED_PART } : part)) };
 }
 
-/** Where the items begin that the model has yet to answer. A summary stands for answers too. */
-export const unansweredFrom = (history: readonly Item[], authors: readonly ItemAuthor[]): number =>
-  history.findLastIndex((item, at) => isFromModel(item) || authors[at] === FROM_SUMMARY) + 1;
+/**
+ * Where the items begin that the model has yet to answer. A summary stands for answers too. But if what was kept just
+ * before it is longer than all after it, that counts as new, or a session that it makes too long could never go on.
+ */
+export function unansweredFrom(history: readonly Item[], authors: readonly ItemAuthor[]): number {
+  const afterModel = history.findLastIndex(isFromModel) + 1;
+  const summary = authors.lastIndexOf(FROM_SUMMARY);
+  if (summary < afterModel) return afterModel;
+  const isKeptLonger = textLength(history.slice(afterModel, summary)) > textLength(history.slice(summary + 1));
+  return isKeptLonger ? afterModel : summary + 1;
+}
 
 /** Whether there is an image or a file among those. */
 export const hasNewAttachments = ({ history, authors }: Thread): boolean =>

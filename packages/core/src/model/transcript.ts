@@ -123,7 +123,7 @@ export class Transcript {
       else this.#dropped.add(pairId(original));
     } else if (isCallOutput(original)) item = this.#outputFor(pairId(original), item);
     if (!item) return;
-    if (this.#current && isSearchOutput(item)) item = redefined(item, this.#current);
+    if (this.#current && isSearchOutput(item)) item = redefined(item, this.catalog, this.#current);
     if (item.type === 'compaction' && this.#model.features.compaction === 'native') {
       // It stands for all that came before, but a call that is still open must stay for its output.
       this.#items = [item];

@@ -2,7 +2,7 @@
 import { fold, savedBaseOf } from '../journal/fold.ts';
 import { startOf } from '../journal/state.ts';
 import { isEnded, isLeftByFirstRelease } from '../journal/view.ts';
-import { ANY_KEY, tellOfPost } from '../store/inbox.ts';
+import { ANY_KEY, messagePostId, tellOfPost } from '../store/inbox.ts';
 import { type HeldLease, isBusy, PATIENCE_MS, whenFree } from '../store/lease.ts';
 import { needStore, openExisting, type Storage, withLease } from '../store/open.ts';
 import {
@@ -122,12 +122,13 @@ async function dropOwnMessages(lease: HeldLease, runId: string): Promise<boolean
   return true;
 }
 
-/** Without the key, a run's own messages cannot be told from later ones. If the key came back, they would be carried out. */
-async function dropSealedMessages({ store, inbox }: HeldLease, runId: string, error: unknown): Promise<false> {
+/** The same without the run's key, or the messages would be carried out if that came back. */
+async function dropSealedMessages(lease: HeldLease, runId: string, error: unknown): Promise<false> {
   if (!hasCode(error, 'key_missing')) throw error;
-  const { status, usage } = await storedSummary(store, runId);
-  const mayHaveUnread = usage?.requests === 0 && status !== 'interrupted' && !isEnded(status);
-  if (mayHaveUnread) await inStore(() => inbox!.store.deleteInbox(inbox!.key));
+  const summary = await storedSummary(lease.store, runId);
+  if (!summary.work?.unread) return false;
+  const inbox = { known: undefined, taken: summary.work.unread.map(messagePostId) };
+  if (!(await lease.append({ position: summary.work.length, entries: [], summary, inbox }))) throw lease.lost();
   return false;
 }
 

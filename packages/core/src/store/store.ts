@@ -44,6 +44,8 @@ export interface StoredSummary extends RunSummary {
     driver?: RunDriver | undefined;
     /** Some effect has started and has no outcome. */
     inFlight?: boolean | undefined;
+    /** The ids of the messages that the run was made for, until it has read them. */
+    unread?: string[] | undefined;
     /** The owner of the lease under which a session's run completed, by which a runner knows its own work again. */
     endedUnder?: string;
   };

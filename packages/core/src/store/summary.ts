@@ -2,7 +2,7 @@
 import type { EntryOf } from '../journal/entries.ts';
 import { publicWait, type RunWait } from '../journal/events.ts';
 import { sealedError } from '../journal/read.ts';
-import { nextDeadline, pendingOf, type RunView } from '../journal/view.ts';
+import { isEnded, nextDeadline, pendingOf, type RunView } from '../journal/view.ts';
 import type { RunSummary, StoredSummary } from './store.ts';
 
 /** While a run is at work, every commit rewrites its summary. A paused run's has all of its interruptions. */
@@ -49,7 +49,14 @@ export function storedSummaryOf(view: RunView): StoredSummary {
   const { stalled: _stalled, ...summary } = summaryOf(view);
   if (view.status === 'running') summary.interruptions = summary.interruptions.slice(0, MAX_LISTED_AT_WORK);
   const inFlight = view.unsafeCalls + view.openRequests > 0;
-  const work = { length: view.length, dueAt: dueAtOf(view), driver: view.driver, inFlight: inFlight || undefined };
+  const unread = view.root.state.phase === 'input' && !isEnded(view.status) ? view.start.messages : undefined;
+  const work = {
+    length: view.length,
+    dueAt: dueAtOf(view),
+    driver: view.driver,
+    inFlight: inFlight || undefined,
+    unread,
+  };
   return Object.assign(summary, { work });
 }
 

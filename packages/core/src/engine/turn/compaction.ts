@@ -158,12 +158,13 @@ export async function compact(
   // A request that came after the summary of its own work would read as a request to do it again. What has no answer
   // yet does come after it, which is how it is known if the provider refuses it.
   const unanswered = unansweredFrom(history, authors);
+  const opening = old.findIndex(({ role }) => role !== 'system' && role !== 'developer');
   const lastSummarised = old.findLastIndex((item, at) => at < unanswered && !stays(item));
   frame.record({
     type: 'compacted',
     summary: { role: 'user', content: SUMMARY_HEADING + text },
     history: toEdit(history, kept),
-    position: cutPoint(kept, old.slice(0, Math.max(lastSummarised, 0)).filter(stays).length) || undefined,
+    position: cutPoint(kept, old.slice(0, Math.max(lastSummarised, opening)).filter(stays).length) || undefined,
   });
   await frame.run.journal.commit();
   return 'done';
