@@ -1,11 +1,12 @@
 // Where two features meet, a message, a signal, a decision or a question must not fall between them.
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { encrypted, functionTool, waitFor, workflow } from 'turnloop';
+import { encrypted, functionTool, memoryStore, waitFor, workflow } from 'turnloop';
 import { toolCall } from 'turnloop/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { approve } from '../support/serve.ts';
+import { spyTool } from '../support/tools.ts';
 import { afterPolls, blockSpam, gate, onEveryStore, scripted, serviceOn, until } from './support.ts';
 
 const tool = (name, execute, options) => functionTool({ name, parameters: z.object({}), execute, ...options });
@@ -275,4 +276,29 @@ describe('erasing, labels and repeats', () => {
     await expect(runs.send('chat', 'Hi.', { ...TO, metadata })).rejects.toMatchObject({ code: 'limit_exceeded' });
     expect(await runs.inbox('chat')).toEqual([]);
   });
+});
+
+test('a message is not stranded behind a decision on a blocked run, if its own run cannot be made at once', async () => {
+  const [store, failing] = [memoryStore(), new Set()];
+  const append = (lease, batch) =>
+    batch.entries.some(({ type }) => failing.delete(type))
+      ? Promise.reject(new Error('down'))
+      : store.append(lease, batch);
+  const { runner, runs, work, settles } = serviceOn({ ...store, append });
+  const check = () => sleep(20).then(() => ({ block: 'Fraud.' }));
+  const tools = [
+    spyTool('pay', { needsApproval: true }),
+    spyTool('score', { outputGuardrails: [{ name: 'fraud', check }] }),
+  ];
+  const { agent } = scripted([[toolCall('pay'), toolCall('score')], 'Hello.'], { tools });
+  await expect(runner.run(agent, 'Pay.', { session: 'chat' })).rejects.toMatchObject({ code: 'guardrail_blocked' });
+
+  // The decision is posted but not saved, so the run counts as ready when the message comes.
+  const [{ runId, id }] = await runs.pending();
+  failing.add('decided');
+  await runs.decide(runId, [{ id, decision: 'reject' }]).catch(() => {});
+  await runs.send('chat', 'Hello?', { agent });
+  failing.add('run_cancelled');
+  work(agent);
+  await settles('chat', 'cancelled', 'completed');
 });

@@ -252,8 +252,9 @@ export class Journal {
     const taken = [...entries.flatMap((entry) => postsTakenBy(runId, entry)), ...this.#discarded, ...leftOver];
     // An ending that the store once failed to take comes back in a plain commit.
     const isLast = Boolean(last) || entries.some(isEnding);
-    const needsRun = isLast && needsNextRun(view, summary, messages);
-    const isOwn = isLast || isUnfinished(summary);
+    // A posted decision makes a blocked run `ready` until it is saved here, and messages may have come meanwhile.
+    const needsRun = (isLast || summary.status === 'failed') && needsNextRun(view, summary, messages);
+    const isOwn = isLast || needsRun || isUnfinished(summary);
     const { start } = view;
     const batch: Batch = { position, entries, summary };
     batch.inbox = {
