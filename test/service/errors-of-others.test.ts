@@ -1,9 +1,10 @@
 // An error that is about another run, model or guardrail must not be taken for this one's.
 import { Agent, memoryStore, Runner } from 'turnloop';
 import { scriptedModel, toolCall } from 'turnloop/testing';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { failureOf } from '../support/serve.ts';
 import { never, spyTool } from '../support/tools.ts';
+import { agentOf, callerOf, stored } from '../workflows/support.ts';
 import { scripted, serviceOn, until } from './support.ts';
 
 test('a message that is with its guardrail when the answer is blocked stays unread', async () => {
@@ -62,4 +63,39 @@ test('a callback that meets a cancelled run does not cancel its own', async () =
   const onApproval = () => runs.decide(runId, [{ id: interruptions[0].id, decision: 'reject' }]);
   const { code } = await failureOf(runner.run(agent, 'Pay.', { runId: 'second', onApproval }));
   expect([code, (await runs.get('second')).status]).toEqual(['callback_failed', 'failed']);
+});
+
+describe("another run's error", () => {
+  test('in model middleware does not take a message out of the session', async () => {
+    const judges = [
+      () =>
+        Runner.run(
+          judgeOn(() => TOO_LONG),
+          'Is it fine?',
+        ),
+    ];
+    const runner = stored({ middleware: [{ model: async (_, next) => (await judges.shift()?.(), next()) }] });
+    const { agent, requests } = agentOf(['Fine.']);
+    expect((await failureOf(runner.run(agent, 'Do not ship.', { session: 'chat' }))).code).toBe('callback_failed');
+    await runner.run(agent, 'Got that?', { session: 'chat' });
+    expect(requests.at(-1).input.map(({ content }) => content)).toEqual(['Do not ship.', 'Got that?']);
+  });
+
+  describe.each([
+    ['cancelled', (runner, agent) => runner.resume(agent, 'other')],
+    ['run_ended', (runner) => runner.runs.signal('other', 'key', 1)],
+    ['run_not_found', (runner, agent) => runner.resume(agent, 'missing')],
+  ])('with the code %s', (code, fail) => {
+    test.each(['tool', 'model'])("in %s middleware is a callback's failure", async (wrapper) => {
+      const [runner, inner] = [stored(), agentOf().agent];
+      await runner.runs.create(inner, 'go', { runId: 'other' });
+      await runner.runs.cancel('other');
+      const middleware = [{ [wrapper]: () => fail(runner, inner) }];
+      const error = await failureOf(
+        runner.run(callerOf(inner.asTool(), { input: 'Pay.' }), 'go', { runId: 'run', middleware }),
+      );
+      const { status } = await runner.runs.get('run');
+      expect([error.code, error.cause.code, status]).toEqual(['callback_failed', code, 'failed']);
+    });
+  });
 });

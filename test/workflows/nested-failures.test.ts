@@ -97,34 +97,6 @@ test('a signal that a nested agent was reading at its timeout serves the next wa
   expect((await runner.resume(agent, runId)).finalOutput).toBe('Done.');
 });
 
-describe("another run's error", () => {
-  test('in model middleware does not take a message out of the session', async () => {
-    const overflow = { status: 400, error: { code: 'context_length_exceeded', message: 'Too long.' } };
-    const judges = [() => judgeRun(overflow)];
-    const runner = stored({ middleware: [{ model: async (_, next) => (await judges.shift()?.(), next()) }] });
-    const { agent, requests } = agentOf(['Fine.']);
-    expect((await failureOf(runner.run(agent, 'Do not ship.', { session: 'chat' }))).code).toBe('callback_failed');
-    await runner.run(agent, 'Got that?', { session: 'chat' });
-    expect(requests.at(-1).input.map(({ content }) => content)).toEqual(['Do not ship.', 'Got that?']);
-  });
-
-  describe.each([
-    ['cancelled', (runner, agent) => runner.resume(agent, 'other')],
-    ['run_ended', (runner) => runner.runs.signal('other', 'key', 1)],
-    ['run_not_found', (runner, agent) => runner.resume(agent, 'missing')],
-  ])('with the code %s', (code, fail) => {
-    test.each(['tool', 'model'])("in %s middleware is a callback's failure", async (wrapper) => {
-      const [runner, inner] = [stored(), agentOf().agent];
-      await runner.runs.create(inner, 'go', { runId: 'other' });
-      await runner.runs.cancel('other');
-      const middleware = [{ [wrapper]: () => fail(runner, inner) }];
-      const error = await failureOf(runner.run(callerOf(inner.asTool(), TASK), 'go', { runId: 'run', middleware }));
-      const { status } = await runner.runs.get('run');
-      expect([error.code, error.cause.code, status]).toEqual(['callback_failed', code, 'failed']);
-    });
-  });
-});
-
 describe.each([
   ['throws', () => Promise.reject(new Error('The scanner is down.')), 'callback_failed'],
   ['gives no verdict', () => true, 'invalid_config'],

@@ -5,7 +5,7 @@ import { type ContentPart, isMessage, type Item, qualifiedName } from '../wire/i
 import { revokeGrant } from '../wire/kinds/mcp-approval.ts';
 import { isSearchCall, toolsLoadedBy } from '../wire/kinds/search.ts';
 import { type ItemAuthor, FROM_OUTSIDE, FROM_RUNTIME, FROM_SUMMARY, type HistoryEdit } from './entries.ts';
-import { type Call, callsOf, childOf, type HeldItem, type RunView, type Thread } from './view.ts';
+import { type Call, callsOf, childOf, type HeldItem, isWaitingForEvent, type RunView, type Thread } from './view.ts';
 
 export function noteLoaded(thread: Thread, item: Item): void {
   const tools = toolsLoadedBy(item);
@@ -68,10 +68,11 @@ export const authoredHeld = ({ item, kind }: HeldItem): Authored => [
 const MAX_CALLS_NAMED = 50;
 
 /** A call whose result a person gave has taken effect, and so has one that went on to wait. */
-function progressOf({ state }: Call): string {
+function progressOf(call: Call): string {
+  const { state } = call;
   if (state.phase === 'finished') return state.status === 'responded' ? 'completed' : state.status;
   if (state.phase === 'decided' && state.decision.decision === 'respond') return 'completed';
-  return state.phase === 'waiting' && state.wait.kind !== 'question' ? 'ran, and was waiting' : 'unfinished';
+  return isWaitingForEvent(call) ? 'ran, and was waiting' : 'unfinished';
 }
 
 interface InnerCall {
@@ -128,7 +129,7 @@ function outputOrExcuse(view: RunView, call: Call): Item[] {
   const kind = kindOf(item);
   if (state.phase === 'decided' && state.decision.decision === 'respond' && kind.namedType)
     return kind.answer(item, { value: state.decision.output });
-  if (state.phase === 'waiting' && state.wait.kind !== 'question')
+  if (isWaitingForEvent(call))
     return kind.answer(item, { problem: 'This call ran, and its run ended while it was waiting for its result.' });
   const problem =
     attempts > 0 ? 'This call was interrupted. It may or may not have taken effect.' : 'This call was not run.';

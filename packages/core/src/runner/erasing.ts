@@ -123,13 +123,11 @@ async function dropOwnMessages(lease: HeldLease, runId: string): Promise<boolean
 }
 
 /** The same without the run's key, or the messages would be carried out if that came back. */
-async function dropSealedMessages(lease: HeldLease, runId: string, error: unknown): Promise<false> {
-  if (!hasCode(error, 'key_missing')) throw error;
+async function dropSealedMessages(lease: HeldLease, runId: string): Promise<void> {
   const summary = await storedSummary(lease.store, runId);
-  if (!summary.work?.unread) return false;
+  if (!summary.work?.unread) return;
   const inbox = { known: undefined, taken: summary.work.unread.map(messagePostId) };
   if (!(await lease.append({ position: summary.work.length, entries: [], summary, inbox }))) throw lease.lost();
-  return false;
 }
 
 export async function deleteRun(storage: Storage, runId: string): Promise<void> {
@@ -142,12 +140,16 @@ export async function deleteRun(storage: Storage, runId: string): Promise<void> 
         'session_moved_on',
         `Later runs of session "${session}" rest on run "${runId}". Delete the whole session.`,
       );
-    const hasMessages =
-      session !== undefined &&
-      (await dropOwnMessages(lease, runId).catch((error: unknown) => dropSealedMessages(lease, runId, error)));
+    let hasMessages = false;
+    try {
+      hasMessages = session !== undefined && (await dropOwnMessages(lease, runId));
+    } catch (error) {
+      if (!hasCode(error, 'key_missing')) throw error;
+      await dropSealedMessages(lease, runId);
+    }
     if (session !== undefined) storage.recent.forget(session);
     await lease.deleteRuns([runId]);
-    if (hasMessages) await startFromInbox(lease, session);
+    if (hasMessages) await startFromInbox(lease, session!);
   });
   tellOfPost(store, ANY_KEY);
 }

@@ -34,6 +34,9 @@ export interface ToolDefinition {
 
 export type RunInput = string | readonly Item[];
 
+/** A message from the application, and not from the user or the model. */
+export const isInstruction = ({ role }: Item): boolean => role === 'system' || role === 'developer';
+
 /** Whether the item is a message, of any role. */
 export const isMessage = (item: Item): boolean => (item.type ?? 'message') === 'message';
 

@@ -1,6 +1,6 @@
 // Keeps a history acceptable to a provider after parts of it were cut out.
 import { isCall, isCallOutput, isFromModel, kindOf, pairId } from './calls.ts';
-import { assistantMessage, isMessage, type Item } from './items.ts';
+import { assistantMessage, isInstruction, isMessage, type Item } from './items.ts';
 import { withoutSpentGrants } from './kinds/mcp-approval.ts';
 
 /** Of the outputs, only those that a provider may have written are ever detached. */
@@ -66,6 +66,6 @@ export function repairHistory(kept: readonly Item[], original: readonly Item[] =
 
 /** Repairs an input that the caller may have cut. One that opens with the model's own items may have lost their reasoning. */
 export function repairInput(items: readonly Item[]): Item[] {
-  const start = items.findIndex((item) => item.role !== 'system' && item.role !== 'developer');
+  const start = items.findIndex((item) => !isInstruction(item));
   return repairHistory(items, start < 0 ? items : items.toSpliced(start, 0, { type: 'reasoning' }));
 }

@@ -26,7 +26,7 @@ export class CatchUp {
   readonly #scope: Scope;
   readonly #lanes: Lanes;
   /** The call that runs this code, if it is nested. */
-  readonly #call: Call;
+  readonly #call: Call | undefined;
   readonly #isRehearsal: boolean;
   #phase: 'replay' | 'retry' | 'over';
   readonly #held = new Map<Call, Work>();
@@ -38,8 +38,8 @@ export class CatchUp {
   constructor(scope: Scope, lanes: Lanes, open: readonly Call[]) {
     this.#scope = scope;
     this.#lanes = lanes;
-    this.#call = own(scope.run.view.calls, scope.thread.id)!;
-    this.#isRehearsal = rehearsals.has(this.#call);
+    this.#call = own(scope.run.view.calls, scope.thread.id);
+    this.#isRehearsal = this.#call !== undefined && rehearsals.has(this.#call);
     this.#phase = this.#isRehearsal || open.length > 0 ? 'replay' : 'over';
   }
 
@@ -90,7 +90,7 @@ export class CatchUp {
     this.#phase = 'over';
     for (const [call, work] of this.#held) this.#lanes.add([call], work);
     this.#held.clear();
-    retries.get(this.#call)?.();
+    if (this.#call) retries.get(this.#call)?.();
   }
 
   #retry(call: Call, work: Work): void {

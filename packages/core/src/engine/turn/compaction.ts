@@ -9,7 +9,7 @@ import { digest } from '../../util/json.ts';
 import { headOf } from '../../util/text.ts';
 import { answerOf } from '../../wire/answers.ts';
 import { isCall, isCallOutput, isFromModel, keyOfCall, keyOfResult, pairId } from '../../wire/calls.ts';
-import { isMessage, type Item, SUMMARY_HEADING, textOf } from '../../wire/items.ts';
+import { isInstruction, isMessage, type Item, SUMMARY_HEADING, textOf } from '../../wire/items.ts';
 import { repairHistory } from '../../wire/repair.ts';
 import { passBudgetGate, spendingOf } from '../budget.ts';
 import type { Progress } from '../execution.ts';
@@ -119,9 +119,7 @@ function itemsThatStay({ thread: { history, authors }, catalog }: Frame): Set<It
   const request = history.findLast(
     (item, at) => isMessage(item) && item.role === 'user' && authors[at] === FROM_OUTSIDE,
   );
-  const staying = new Set(
-    history.filter((item) => item === request || item.role === 'system' || item.role === 'developer'),
-  );
+  const staying = new Set(history.filter((item) => item === request || isInstruction(item)));
   const open = new Map<string, Item>();
   const kept = new Map<string, Item[]>();
   for (const item of history) {
@@ -158,7 +156,7 @@ export async function compact(
   // A request that came after the summary of its own work would read as a request to do it again. What has no answer
   // yet does come after it, which is how it is known if the provider refuses it.
   const unanswered = unansweredFrom(history, authors);
-  const opening = old.findIndex(({ role }) => role !== 'system' && role !== 'developer');
+  const opening = old.findIndex((item) => !isInstruction(item));
   const lastSummarised = old.findLastIndex((item, at) => at < unanswered && !stays(item));
   frame.record({
     type: 'compacted',
